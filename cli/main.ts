@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { Invalid } from "../components/input/invalid";
+
+// `npm run` starts in the package's folder, but paths start at the caller's.
+if (process.env.npm_lifecycle_event === "cli" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on("error", () => process.exit());
+
+const program = new Command("pulumi-hypershift").description("Tools around the stack files of pulumi-hypershift.");
+
+// Each verb is loaded when it is used, so that `check` never loads Pulumi.
+program
+  .command("check")
+  .description("Validate a stack file, offline.")
+  .argument("<stack-file>")
+  .action((file: string) => (require("./check") as typeof import("./check")).check(file));
+
+program
+  .command("render")
+  .description("Print the Kubernetes objects of a stack's clusters, offline.")
+  .argument("<stack-file>")
+  .option("--sensitive", "print secret values too")
+  .action((file: string, options: { sensitive?: boolean }) =>
+    (require("./render") as typeof import("./render")).render(file, options),
+  );
+
+program.parseAsync().catch((error: unknown) => {
+  console.error(error instanceof Invalid ? error.message : error);
+  process.exitCode = 1;
+});

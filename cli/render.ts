@@ -1,0 +1,28 @@
+import { stringify } from "yaml";
+import { isPlainObject, mapValues } from "../components/input/json";
+import { type Manifest, qualifiedName } from "../components/kubernetes/objects";
+import { readStackFile } from "../stacks/config/stack-file";
+import { declareOffline, mapSecrets } from "../stacks/offline";
+
+const MASK = "<hidden>";
+
+/** Other kinds stand between the supporting objects and the clusters. */
+const KIND_ORDER: Record<string, number> = { Namespace: 0, ConfigMap: 1, Secret: 2, HostedCluster: 4, NodePool: 5 };
+
+function masked(value: unknown): unknown {
+  return isPlainObject(value) ? mapValues(value, masked) : MASK;
+}
+
+export async function render(file: string, { sensitive = false }: { sensitive?: boolean }): Promise<void> {
+  const declared = await declareOffline(readStackFile(file));
+  const objects = declared
+    .filter(({ type }) => type.startsWith("kubernetes:"))
+    .map(({ inputs }) => mapSecrets(inputs, sensitive ? (secret) => secret : masked) as Manifest)
+    .map((object) => ({
+      object,
+      place: `${KIND_ORDER[object.kind] ?? 3} ${object.kind} ${qualifiedName(object.metadata)}`,
+    }))
+    .sort((a, b) => (a.place < b.place ? -1 : 1));
+  const options = { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false } as const;
+  process.stdout.write(objects.map(({ object }) => stringify(object, options)).join("---\n"));
+}

@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Problem } from "../input/invalid";
+import { isPlainObject, pruned, valueAt } from "../input/json";
+import type { AnyObject, FieldManager } from "../kubernetes/objects";
+import { isPulumi } from "../management/marks";
+import { isPending, PENDING } from "../run/pending";
+import type { ChangeRule } from "./rule";
+
+export interface Change {
+  readonly rule: ChangeRule;
+  readonly live: unknown;
+  readonly wanted: unknown;
+}
+
+/** The writers that own a field below `spec`, or a part of it. */
+export function managersOf({ metadata }: AnyObject, path: string): FieldManager[] {
+  const owns = (fields: unknown, [first, ...rest]: string[]): boolean => {
+    if (!isPlainObject(fields)) return false;
+    // An entry with nothing below it owns a whole value, such as a list or a reference.
+    return first === undefined || Object.keys(fields).length === 0 || owns(fields[`f:${first}`], rest);
+  };
+  return (metadata.managedFields ?? []).filter(({ fieldsV1 }) => owns(fieldsV1?.["f:spec"], path.split(".")));
+}
+
+/** How the wanted spec differs from the live one, in the fields that `rules` name. A value may be `PENDING`. */
+export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wantedSpec: unknown): Change[] {
+  const changes = rules.flatMap((rule) => {
+    const given = wantedAt(wantedSpec, rule.path);
+    const live = pruned(valueAt(object.spec, rule.path)) ?? rule.unset;
+    const wanted = given ?? rule.unset;
+    if (isDeepStrictEqual(live, wanted) || (!isPending(wanted) && rule.allows?.(live, wanted))) return [];
+    // Leaving a field out removes it only if Pulumi wrote it. What others wrote stays as it is.
+    const written = !object.metadata.managedFields || managersOf(object, rule.path).some(isPulumi);
+    return given === undefined && !written ? [] : [{ rule, live, wanted }];
+  });
+  const explained = ({ rule }: Change): boolean => changes.some((other) => other.rule.path.startsWith(`${rule.path}.`));
+  return changes.filter((change) => !explained(change));
+}
+
+function wantedAt(spec: unknown, path: string): unknown {
+  const step = (value: unknown, key: string): unknown => (value === PENDING ? PENDING : valueAt(value, key));
+  return pruned(path.split(".").reduce(step, spec));
+}
+
+export function refusals(changes: Change[], key: string, wayOut: string): Problem[] {
+  const describe = (value: unknown): string =>
+    value === undefined ? "unset" : isPending(value) ? "a value that this run would create" : JSON.stringify(value);
+  return changes
+    .filter(({ rule }) => rule.effect === "refused")
+    .map(({ rule, live, wanted }) => ({
+      key: rule.inStack ? rule.key : `${key}.${rule.key}`,
+      message:
+        `cannot change${rule.inStack ? ` for ${key}` : ""} from ${describe(live)} to ${describe(wanted)}: ${rule.reason ?? "it is fixed at creation"}. ` +
+        `Restore the old value, or ${wayOut}.`,
+    }));
+}

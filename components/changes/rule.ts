@@ -1,0 +1,36 @@
+/** What changing a field does to a cluster that exists. */
+export type Effect =
+  /** The preview fails. */
+  | "refused"
+  /** Every node is replaced, or updated where it stands. */
+  | "rolls"
+  /** Nodes are replaced under `upgradeType: Replace`. Under `InPlace`, only new nodes get it. */
+  | "machines"
+  | "newNodes";
+
+/** One row of the table that the preview and the manual share. A field with no row is free to change. */
+export interface ChangeRule {
+  /** The key in a stack file, below the cluster or the pool. */
+  readonly key: string;
+  /** The key starts at the top of the stack file instead. */
+  readonly inStack?: boolean;
+  /** The field, below `spec`. */
+  readonly path: string;
+  readonly effect: Effect;
+  /** What the API takes an absent field to be. */
+  readonly unset?: unknown;
+  /** Why it is refused, where the API itself would accept it. */
+  readonly reason?: string;
+  /** The changes that are harmless after all. */
+  allows?(live: unknown, wanted: unknown): boolean;
+}
+
+/** For a field that no key models. */
+export function refusedOverride(path: string, more: Partial<ChangeRule> = {}): ChangeRule {
+  return { key: `overrides.${path}`, path, effect: "refused", ...more };
+}
+
+/** For a field that may be set and changed, but never taken away. */
+export function unlessRemoved(_live: unknown, wanted: unknown): boolean {
+  return wanted !== undefined;
+}

@@ -1,0 +1,52 @@
+import * as pulumi from "@pulumi/pulumi";
+import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
+import type { Scope } from "../run/scope";
+import { type DnsProvider, type DnsRecord, isInZone, outsideZone, recordData } from "./provider";
+import { DEFAULT_TTL } from "./settings";
+
+export interface DnsRecordsArgs extends ComponentArgs {
+  /** The `ManagementCluster`, or another scope whose checks gate the records. */
+  readonly scope: Scope;
+  readonly provider: DnsProvider;
+  /** The records, by a role that becomes part of each resource's name. */
+  readonly records: Readonly<Record<string, DnsRecord>>;
+  /**
+   * Seconds for which resolvers may keep them.
+   * @default 300
+   */
+  readonly ttl?: number;
+}
+
+export function zoneFileLines({ name, type, values }: DnsRecord, ttl: number): pulumi.Output<string[]> {
+  return pulumi
+    .output(values)
+    .apply((known) => known.map((value) => `${name}. ${ttl} IN ${type} ${recordData(type, value)}`));
+}
+
+/** DNS records, through any provider. */
+export class DnsRecords extends CheckedComponent {
+  readonly ready: Ready;
+  /** The records as lines of a zone file. */
+  readonly lines: pulumi.Output<string[]>;
+
+  constructor(
+    name: string,
+    { scope, provider, records, ttl = DEFAULT_TTL, configKey: key = name }: DnsRecordsArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    super("DnsRecords", name, scope, opts);
+    const { zone } = provider;
+    const published = Object.entries(records).map(([role, record]) => {
+      if (zone && !isInZone(record.name, zone)) {
+        void scope.check(key, "its DNS zone", async (report) => report.error(key, outsideZone(record.name, zone)));
+        return undefined;
+      }
+      return provider.publish({ ...record, ttl, scope, key, resourceName: `${name}-${role}`, parent: this });
+    });
+    this.ready = allReady(...published);
+    this.lines = pulumi
+      .all(Object.values(records).map((record) => zoneFileLines(record, ttl)))
+      .apply((lines) => lines.flat());
+    this.registerOutputs();
+  }
+}

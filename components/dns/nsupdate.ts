@@ -1,0 +1,85 @@
+import { execute } from "../run/execute";
+import type { Step } from "../run/step-registry";
+import { foreignRecord, recordData, type RecordType } from "./provider";
+
+export interface DnsServer {
+  readonly server: string;
+  readonly port: number;
+  readonly zone: string;
+  readonly tsig: { readonly name: string; readonly algorithm: string; readonly secret: string };
+}
+
+export interface OwnedRecord {
+  readonly name: string;
+  readonly type: RecordType;
+  readonly owner: string;
+}
+
+const UPDATE_SECONDS = 60;
+
+/** A TXT record beside each of ours names its stack. The server tests it in the same message that changes the record. */
+function ownerRecord({ name, type, owner }: OwnedRecord): { name: string; data: string } {
+  const mark = `_pulumi-hypershift-${type.toLowerCase()}`;
+  return { name: name.startsWith("*.") ? `${mark}-wildcard${name.slice(1)}.` : `${mark}.${name}.`, data: `"${owner}"` };
+}
+
+function isOurs(record: OwnedRecord): string[][] {
+  const { name, data } = ownerRecord(record);
+  return [["prereq", "yxrrset", name, "TXT", data]];
+}
+
+function isFree({ name, type }: OwnedRecord): string[][] {
+  if (type === "CNAME") return [["prereq", "nxdomain", `${name}.`]];
+  return [type, "CNAME"].map((clashing) => ["prereq", "nxrrset", `${name}.`, clashing]);
+}
+
+/** Sends one update. Gives false if the server finds its prerequisites unmet. */
+async function update({ server, port, zone, tsig }: DnsServer, commands: string[][]): Promise<boolean> {
+  const lines = [
+    ["server", server, `${port}`],
+    ["zone", `${zone}.`],
+    ["key", `${tsig.algorithm}:${tsig.name}`, tsig.secret],
+    ...commands,
+    ["send"],
+  ];
+  if (lines.flat().some((word) => !/^[^\s;]+$/.test(word))) {
+    throw new Error("A DNS name, value or key is empty, or holds white space or a semicolon. Correct it.");
+  }
+  const stdin = lines.map((words) => `${words.join(" ")}\n`).join("");
+  const { exitCode, stdout, stderr } = await execute(["nsupdate", "-v"], { stdin, timeoutSeconds: UPDATE_SECONDS });
+  if (exitCode === 0) return true;
+  const answer = `${stdout}${stderr}`.replaceAll(tsig.secret, "[secret]").trim().replaceAll("\n", " ");
+  if (/update failed: (NXRRSET|YXRRSET|YXDOMAIN)/.test(answer)) return false;
+  throw new Error(`${server} did not accept an update of ${zone}: ${answer}. Check dns.server, dns.zone and dns.tsig.`);
+}
+
+/** Changes nothing: the messages hold prerequisites only. */
+export async function mayPublish(server: DnsServer, record: OwnedRecord): Promise<boolean> {
+  return (await update(server, isOurs(record))) || update(server, isFree(record));
+}
+
+function deletion(record: OwnedRecord): string[][] {
+  return [
+    ["update", "delete", `${record.name}.`, record.type],
+    ["update", "delete", ownerRecord(record).name, "TXT"],
+  ];
+}
+
+export const rfc2136Record: Step<{ server: DnsServer; record: OwnedRecord; values: string[]; ttl: number }> = {
+  async apply({ server, record, values, ttl }) {
+    const { name, type } = record;
+    const mark = ownerRecord(record);
+    const write = [
+      ...deletion(record),
+      ...values.map((value) => ["update", "add", `${name}.`, `${ttl}`, type, recordData(type, value)]),
+      ["update", "add", mark.name, `${ttl}`, "TXT", mark.data],
+    ];
+    const written =
+      (await update(server, [...isOurs(record), ...write])) || (await update(server, [...isFree(record), ...write]));
+    if (!written) throw new Error(foreignRecord(name, type));
+  },
+
+  async remove({ server, record }) {
+    await update(server, [...isOurs(record), ...deletion(record)]);
+  },
+};

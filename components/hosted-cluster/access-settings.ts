@@ -1,0 +1,102 @@
+import { certificates, privateKey } from "../input/credentials";
+import { anyMap, boolean, matching, normalizeUrl, oneOf, secretField, text, url } from "../input/fields";
+import { fileFor, listOf, optional, required, section, withDefault } from "../input/schema";
+
+// The settings of how a cluster reaches the outside, and how people reach it.
+
+export const proxySchema = section({
+  httpProxy: optional(secretField(normalizeUrl), "The proxy for HTTP."),
+  httpsProxy: optional(secretField(normalizeUrl), "The proxy for HTTPS."),
+  noProxy: optional(text, "Hosts and networks to reach directly, separated by commas."),
+  trustedCA: optional(certificates, "The CA certificates of a proxy that inspects TLS."),
+  trustedCAFile: fileFor("trustedCA"),
+});
+
+export const apiCertificateSchema = section({
+  names: optional(listOf(text), "The DNS names for which it is served, in place of those that it holds."),
+  certificate: required(certificates, "The certificate and its chain, in PEM form."),
+  certificateFile: fileFor("certificate"),
+  privateKey: required(privateKey, "Its key, in PEM form."),
+  privateKeyFile: fileFor("privateKey"),
+});
+
+const oauthClient = {
+  clientID: required(text, "The id under which the cluster is registered there."),
+  clientSecret: required(secretField(), "The secret of that registration."),
+};
+
+const trust = {
+  ca: optional(certificates, "The CA certificates of its server, in PEM form."),
+  caFile: fileFor("ca"),
+};
+
+/** Each kind's key, and its `type` in OpenShift. */
+export const IDENTITY_PROVIDER_TYPES = {
+  htpasswd: "HTPasswd",
+  openID: "OpenID",
+  github: "GitHub",
+  ldap: "LDAP",
+} as const;
+
+export const identityProviderSchema = section(
+  {
+    mappingMethod: withDefault(oneOf(["claim", "lookup", "add"]), "claim", "How its identities become users."),
+    htpasswd: optional(
+      section({
+        fileData: required(
+          secretField((users) => users.replaceAll("\r\n", "\n")),
+          "The lines that `htpasswd -B` writes.",
+        ),
+        fileDataFile: fileFor("fileData"),
+      }),
+      "Users and password hashes.",
+    ),
+    openID: optional(
+      section({
+        issuer: required(url, "The issuer's URL."),
+        ...oauthClient,
+        claims: withDefault(
+          anyMap,
+          { preferredUsername: ["preferred_username"], name: ["name"], email: ["email"] },
+          "Which claims give `preferredUsername`, `name`, `email` and `groups`.",
+        ),
+        extraScopes: optional(listOf(text), "Scopes to ask for besides `openid`."),
+        ...trust,
+      }),
+      "An OpenID Connect provider.",
+    ),
+    github: optional(
+      section({
+        ...oauthClient,
+        organizations: optional(listOf(text), "Organizations whose members may sign in."),
+        teams: optional(listOf(text), "Teams whose members may sign in, each as `organization/team`."),
+        hostname: optional(text, "The host of a GitHub Enterprise server."),
+        ...trust,
+      }),
+      "GitHub.",
+    ),
+    ldap: optional(
+      section({
+        url: required(
+          matching(/^ldaps?:\/\/.+/, "an LDAP URL such as ldaps://host/ou=users,dc=example,dc=com?uid"),
+          "The server and the search.",
+        ),
+        bindDN: optional(text, "The DN as which to search."),
+        bindPassword: optional(secretField(), "Its password."),
+        insecure: withDefault(boolean, false, "Whether to do without TLS."),
+        attributes: withDefault(
+          anyMap,
+          { id: ["dn"], preferredUsername: ["uid"], name: ["cn"], email: ["mail"] },
+          "Which attributes give `id`, `preferredUsername`, `name` and `email`.",
+        ),
+        ...trust,
+      }),
+      "An LDAP directory.",
+    ),
+  },
+  (provider, rules) => {
+    const kinds = Object.keys(IDENTITY_PROVIDER_TYPES);
+    const count = kinds.filter((kind) => kind in provider || !rules.valid(kind)).length;
+    if (count !== 1) rules.refuse("", `has ${count} of ${kinds.join(", ")}. Give exactly one.`);
+  },
+);

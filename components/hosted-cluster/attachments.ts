@@ -1,0 +1,123 @@
+import * as pulumi from "@pulumi/pulumi";
+import { mapValues } from "../input/json";
+import { CONFIG_MAP, type Manifest, type ObjectRef, SECRET, secretText, toBase64 } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Management } from "../management/management";
+import { ownerOf } from "../management/marks";
+import { ownedObject } from "../management/ownership";
+import { settled } from "../run/values";
+import { type NamedAttachment, SSH_KEY_ENTRY } from "./manifest";
+import type { ClusterSettings } from "./settings";
+
+export interface AttachmentOwner {
+  readonly management: Management;
+  readonly parent: pulumi.Resource;
+  readonly resourceName: string;
+  readonly key: string;
+  readonly settings: Pick<ClusterSettings, "namespace" | "adopt" | "protect">;
+}
+
+export function attachmentRef({ kind, name }: NamedAttachment, namespace: string): ObjectRef {
+  return { ...(kind === "Secret" ? SECRET : CONFIG_MAP), namespace, name };
+}
+
+/** Makes the objects that are not supplied, and checks the others. Names hold no hash: a new name would roll every node. */
+export function createAttachments(owner: AttachmentOwner, attachments: readonly NamedAttachment[]): pulumi.Resource[] {
+  attachments.filter(({ supplied }) => supplied).forEach((attachment) => checkSupplied(owner, attachment));
+  return attachments.filter(({ supplied }) => !supplied).map((attachment) => createAttachment(owner, attachment));
+}
+
+function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment): pulumi.Resource {
+  const { management, parent, resourceName, key, settings } = owner;
+  const { kind, name, type, role, suffix } = attachment;
+  const isEtcdKey = role === "etcdKey";
+  const content = attachment.data ?? (role === "sshKey" ? generateSshKey(owner) : {});
+  const encoded = (): object => mapValues(content, (text) => pulumi.secret(text).apply(toBase64));
+  const manifest: Manifest = {
+    apiVersion: "v1",
+    kind,
+    metadata: {
+      name,
+      namespace: settings.namespace,
+      labels: kind === "Secret" ? { "hypershift.openshift.io/safe-to-delete-with-cluster": "true" } : undefined,
+    },
+    type,
+    data: isEtcdKey ? { key: etcdKey(owner, attachment) } : kind === "Secret" ? encoded() : content,
+  };
+  return ownedObject(
+    management,
+    `${resourceName}-${suffix}`,
+    manifest,
+    { key, adopt: settings.adopt },
+    {
+      parent,
+      dependsOn: management.sharedNamespace(settings.namespace),
+      protect: (attachment.irreplaceable && settings.protect) || undefined,
+      ignoreChanges: isEtcdKey ? ["data"] : undefined,
+    },
+  );
+}
+
+/** A key that is there already, as after adoption or lost state, always wins: etcd's data is unreadable without it. */
+function etcdKey(
+  { management, parent, resourceName, key, settings }: AttachmentOwner,
+  attachment: NamedAttachment,
+): pulumi.Output<string> {
+  const { RandomBytes } = require("@pulumi/random/randomBytes") as typeof import("@pulumi/random/randomBytes");
+  const generated = new RandomBytes(
+    `${resourceName}-etcd-key`,
+    { length: 32 },
+    { parent, protect: settings.protect || undefined },
+  );
+  const existing = management.inspect(key, "its etcd key", async (live, report) => {
+    const found = (await live.find(attachmentRef(attachment, settings.namespace)))?.data?.key;
+    if (settings.adopt && !found) {
+      report.error(
+        `${key}.objectNames.etcdKey`,
+        `there is no Secret ${attachment.name} to adopt. Name the cluster's own, or restore it.`,
+      );
+    }
+    return found;
+  });
+  return pulumi.secret(existing).apply((found) => (found ? pulumi.output(found) : generated.base64));
+}
+
+function generateSshKey({ parent, resourceName, settings }: AttachmentOwner): Record<string, pulumi.Input<string>> {
+  const { PrivateKey } = require("@pulumi/tls/privateKey") as typeof import("@pulumi/tls/privateKey");
+  // RSA, since FIPS mode refuses Ed25519.
+  const pair = new PrivateKey(
+    `${resourceName}-ssh-key-pair`,
+    { algorithm: "RSA", rsaBits: 4096 },
+    { parent, protect: settings.protect || undefined },
+  );
+  return { [SSH_KEY_ENTRY]: pair.publicKeyOpenssh, id_rsa: pair.privateKeyPem };
+}
+
+function checkSupplied({ management, key, settings }: AttachmentOwner, attachment: NamedAttachment): void {
+  const { kind, name, role } = attachment;
+  void management.inspect(key, `its supplied ${kind}s`, async (live, report) => {
+    const found = await live.find(attachmentRef(attachment, settings.namespace));
+    const problem = !found
+      ? `there is no ${kind} ${settings.namespace}/${name}. Create it, or set objectNames.${role}.`
+      : ownerOf(found) === management.owner &&
+        `this stack made ${name}, and would now delete it. Take ${role} off the list.`;
+    if (problem) report.error(`${key}.suppliedObjects`, problem);
+  });
+}
+
+/** Whether an entry of a live object has other content than this run gives it. */
+export async function contentChanges(
+  live: Snapshot,
+  namespace: string,
+  attachment: NamedAttachment,
+  entry: string,
+): Promise<boolean> {
+  const object = attachment.supplied ? undefined : await live.find(attachmentRef(attachment, namespace));
+  if (!object) return false;
+  // A generated key never changes, but it may be taking the place of a given one.
+  if (!attachment.data) return object.data?.id_rsa === undefined;
+  const present = attachment.kind === "Secret" ? secretText(object, entry) : object.data?.[entry];
+  const wanted = attachment.data[entry];
+  // An output may be waiting for the checks, so it cannot be compared in them.
+  return !pulumi.Output.isInstance(wanted) && present !== (await settled(wanted));
+}

@@ -1,0 +1,82 @@
+import { type ChangeRule, refusedOverride, unlessRemoved } from "../changes/rule";
+import { valueAt } from "../input/json";
+
+const NETWORK_OPERATOR = "operatorConfiguration.clusterNetworkOperator";
+const OVN = `${NETWORK_OPERATOR}.ovnKubernetesConfig`;
+const ETCD_VOLUME = "etcd.managed.storage.persistentVolume";
+
+const refused = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeRule => ({
+  key,
+  path,
+  effect: "refused",
+  ...more,
+});
+
+const rolls = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeRule => ({
+  key,
+  path,
+  effect: "rolls",
+  ...more,
+});
+
+/** What a change to a cluster does, on every platform. The content of the SSH key is compared apart, and rolls too. */
+export const CLUSTER_CHANGE_RULES: readonly ChangeRule[] = [
+  refused("baseDomain", "dns.baseDomain"),
+  refused("baseDomainPrefix", "dns.baseDomainPrefix"),
+  refused("infraID"),
+  refused("controllerAvailabilityPolicy", undefined, { unset: "HighlyAvailable" }),
+  refused("fips", undefined, { unset: false }),
+  refused("capabilities"),
+  refused("featureSet", "configuration.featureGate.featureSet", {
+    reason: "a feature set can be turned on, but never changed or turned off",
+    allows: (live) => !live || live === "Default",
+  }),
+  refused("olmCatalogPlacement", undefined, { unset: "management" }),
+  refused("networking.networkType", undefined, { reason: "the API accepts the change, and the network then breaks" }),
+  refused("networking.clusterNetwork"),
+  refused("networking.serviceNetwork"),
+  refused("networking.machineNetwork"),
+  refused("networking.allocateNodeCIDRs"),
+  refused("networking.disableMultiNetwork", `${NETWORK_OPERATOR}.disableMultiNetwork`, { unset: false }),
+  refused("networking.mtu", `${OVN}.mtu`),
+  refused("etcd.size", `${ETCD_VOLUME}.size`, { unset: "8Gi" }),
+  refused("etcd.storageClassName", `${ETCD_VOLUME}.storageClassName`),
+  refused("objectNames.etcdKey", "secretEncryption.aescbc.activeKey.name", {
+    reason: "etcd's data is encrypted with that key",
+  }),
+  refusedOverride("secretEncryption", { allows: unlessRemoved }),
+  refusedOverride("platform.type"),
+  refusedOverride("services"),
+  refusedOverride("clusterID"),
+  refusedOverride("issuerURL", { unset: "https://kubernetes.default.svc" }),
+  refusedOverride("dns.publicZoneID"),
+  refusedOverride("dns.privateZoneID"),
+  refusedOverride("networking.apiServer.advertiseAddress"),
+  refusedOverride("networking.apiServer.port"),
+  refusedOverride("etcd.managementType"),
+  refusedOverride("etcd.managed.storage.restoreSnapshotURL"),
+  refusedOverride("etcd.managed.shards"),
+  refusedOverride("etcd.unmanaged.shards"),
+  refusedOverride("configuration.ingress.domain"),
+  refusedOverride("configuration.apiServer.tlsAdherence", { allows: unlessRemoved }),
+  refusedOverride(OVN, { allows: unlessRemoved }),
+  refusedOverride(`${OVN}.v4InternalSubnet`),
+  refusedOverride(`${OVN}.v6InternalSubnet`),
+  refusedOverride(`${OVN}.ipv6`, { allows: unlessRemoved }),
+  refusedOverride(`${OVN}.ipv6.internalJoinSubnet`),
+  refusedOverride(`${OVN}.ipv6.internalTransitSwitchSubnet`),
+
+  rolls("sshKey", "sshKey.name", { unset: "" }),
+  rolls("objectNames.pullSecret", "pullSecret.name"),
+  rolls("additionalTrustBundle", "additionalTrustBundle.name", { unset: "" }),
+  rolls("imageContentSources"),
+  // The operator writes an empty `trustedCA.name` back into a proxy that has none.
+  rolls("proxy", "configuration.proxy", {
+    allows: (live, wanted) =>
+      ["httpProxy", "httpsProxy", "noProxy", "trustedCA.name"].every(
+        (path) => (valueAt(live, path) || "") === (valueAt(wanted, path) || ""),
+      ),
+  }),
+  rolls("overrides.configuration.image", "configuration.image"),
+  rolls("overrides.configuration.apiServer.tlsSecurityProfile", "configuration.apiServer.tlsSecurityProfile"),
+];

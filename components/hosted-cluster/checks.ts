@@ -1,0 +1,88 @@
+import { upgradeProblem } from "../changes/versions";
+import { type JsonObject, valueAt } from "../input/json";
+import type { Release } from "../input/release";
+import { HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Management } from "../management/management";
+import { ownerOf, RESOURCE_ANNOTATION } from "../management/marks";
+import { lacksRoutes, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
+import { type Operator, unsupportedRelease } from "../operator/operator";
+import type { Report } from "../run/scope";
+import type { ClusterPlatform } from "./platform";
+import { type ClusterSettings, isPaused } from "./settings";
+import { lastCompleted, lastStarted, type LiveCluster } from "./status";
+
+export interface CheckedCluster {
+  readonly management: Management;
+  readonly operator?: Operator;
+  readonly platform: ClusterPlatform;
+  readonly resourceName: string;
+  readonly key: string;
+  readonly settings: ClusterSettings;
+  readonly release: Release;
+  readonly spec: JsonObject;
+}
+
+/** What a new cluster needs. A running one is not held up by, say, a worker that is cordoned today. */
+export function checkIfNew(cluster: CheckedCluster, isNew: Promise<boolean | undefined>): void {
+  const { management, platform, key, settings, spec } = cluster;
+  const demand = (
+    at: string,
+    subject: string,
+    lacks: (live: Snapshot, report: Report) => Promise<string | void>,
+  ): void =>
+    void management.inspect("management", subject, async (live, report) => {
+      const lack = (await isNew) && (await lacks(live, report));
+      if (lack) report.error(at, lack);
+    });
+
+  demand(`${key}.etcd.storageClassName`, "its StorageClasses", (live) =>
+    lacksStorageClass(live, settings.etcd.storageClassName),
+  );
+  if (settings.controllerAvailabilityPolicy === "HighlyAvailable") {
+    demand(`${key}.controllerAvailabilityPolicy`, "its workers", (live) => lacksThreeWorkers(live, settings));
+  }
+  const services = Array.isArray(spec.services) ? spec.services : [];
+  if (services.some((service) => valueAt(service, "servicePublishingStrategy.type") === "Route")) {
+    demand("management", "its Route API", lacksRoutes);
+  }
+  demand("management", "its version and network", async (live, report) => platform.checkNew?.(live, report, key));
+  demand(`${key}.namespace`, "its other clusters", (live) => movedFrom(live, cluster));
+  demand(`${key}.adopt`, "the cluster to adopt", async () =>
+    settings.adopt
+      ? `there is no such cluster in the namespace ${settings.namespace}. Correct the name, or remove \`adopt\`.`
+      : undefined,
+  );
+}
+
+/** Under another namespace or name, the same resource would be a new cluster, and the old one would be deleted. */
+async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCluster): Promise<string | undefined> {
+  const own = await live.once("clusters by resource", async () => {
+    const clusters = (await live.list(HOSTED_CLUSTER)).filter((object) => ownerOf(object) === management.owner);
+    return new Map(clusters.map(({ metadata }) => [metadata.annotations?.[RESOURCE_ANNOTATION], metadata]));
+  });
+  const old = own.get(resourceName);
+  return (
+    old &&
+    `cannot change: the cluster is ${qualifiedName(old)}, and clusters do not move. Restore it, or declare a new cluster under another name.`
+  );
+}
+
+export async function checkRelease(
+  { operator, key, settings, release }: CheckedCluster,
+  existing: LiveCluster | undefined,
+  report: Report,
+): Promise<void> {
+  if (existing?.spec?.release?.image === release.image) return;
+  const started = lastStarted(existing)?.version;
+  const supported = await operator?.releases;
+  const problem =
+    (existing &&
+      isPaused(settings.pausedUntil) &&
+      "cannot change while the cluster is paused: its pools would get ahead of it. Remove pausedUntil first.") ||
+    (release.version && started && upgradeProblem(release.version, started, lastCompleted(existing)?.version)) ||
+    (release.version && supported && unsupportedRelease(release.version, supported));
+  if (problem) report.error(`${key}.release`, problem);
+  else if (!release.version)
+    report.note(`${key}.release`, "skipped the version checks: the image's tag names no version.");
+}

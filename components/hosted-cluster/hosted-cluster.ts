@@ -1,0 +1,272 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import type { Cause } from "../changes/forecast";
+import { Review } from "../changes/review";
+import { deepMerge, valueAt } from "../input/json";
+import { parseRelease, type Release } from "../input/release";
+import { NODE_POOL, refOf } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Management } from "../management/management";
+import { ownedObject, takeOverFields } from "../management/ownership";
+import { DONE } from "../management/progress";
+import { untilObject } from "../management/wait";
+import type { Operator } from "../operator/operator";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  Dependencies,
+  parseSettings,
+  type Ready,
+} from "../run/component";
+import { gate, type Verdict } from "../run/failure";
+import type { Report } from "../run/scope";
+import { afterDeclarations } from "../run/values";
+import { contentChanges, createAttachments } from "./attachments";
+import { CLUSTER_CHANGE_RULES } from "./change-rules";
+import { type CheckedCluster, checkIfNew, checkRelease } from "./checks";
+import { type ClusterPlan, planCluster, SSH_KEY_ENTRY } from "./manifest";
+import { clusterDomain, deriveInfraId } from "./names";
+import { type ClusterOutputs, clusterOutputs } from "./outputs";
+import type { ClusterPlatform } from "./platform";
+import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
+import { assessCluster, type ClusterGoal, lastCompleted, lastStarted, type LiveCluster } from "./status";
+
+export interface HostedClusterArgs extends Readonly<z.input<z.ZodObject<typeof clusterShape>>>, ComponentArgs {
+  readonly management: Management;
+  /** Where its nodes run, such as `openstackCluster(...)`. */
+  readonly platform: ClusterPlatform;
+  /**
+   * The operator to wait for, which then outlives the cluster.
+   * @default one that runs already, unchecked
+   */
+  readonly operator?: Operator;
+  /**
+   * The name of the HostedCluster.
+   * @default the resource's name
+   */
+  readonly name?: string;
+}
+
+/** What the checks found out about a cluster that exists. */
+export interface ClusterBefore {
+  readonly object: LiveCluster;
+  readonly nodes: number;
+  /** The changes of this run that roll every pool. */
+  readonly causes: Cause[];
+}
+
+/** What a cluster needs to know of a pool. */
+export interface Member {
+  readonly uses: Ready;
+  readonly wantsNodes: boolean;
+  readonly verdict: Promise<Verdict>;
+}
+
+/** The infra id that a cluster gets in this stack, for resources that are made before it. */
+export function infraIdOf(
+  name: string,
+  { namespace, infraID }: Pick<ClusterSettings, "namespace" | "infraID">,
+): string {
+  return infraID ?? deriveInfraId(pulumi.getProject(), pulumi.getStack(), namespace, name);
+}
+
+/** A hosted control plane with its Secrets. Declare its pools in the same turn, before any `await`. */
+export class HostedCluster extends CheckedComponent {
+  readonly management: Management;
+  readonly clusterName: string;
+  readonly key: string;
+  readonly settings: ClusterSettings;
+  readonly release: Release;
+  readonly object: KubernetesObject;
+  readonly before: Promise<ClusterBefore | undefined>;
+  /** Good once pools may be written: the control plane is available, and any upgrade of it is complete. */
+  readonly controlPlane: Promise<Verdict<LiveCluster>>;
+  /** Resolves when the control plane, all pools and the installation are done. */
+  readonly ready: Ready;
+  readonly outputs: ClusterOutputs;
+  private readonly members: Member[] = [];
+  private readonly usedByPools = new Dependencies();
+
+  constructor(
+    name: string,
+    { management, platform, operator, configKey = name, ...args }: HostedClusterArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const { name: clusterName, ...settings } = parseSettings(
+      namedClusterSchema(platform.defaults),
+      { ...args, name: args.name ?? name },
+      configKey,
+    );
+    super("HostedCluster", name, management, opts);
+    const infraID = infraIdOf(clusterName, settings);
+    const plan = planCluster(clusterName, { ...settings, infraID }, platform);
+    const { spec } = plan.manifest;
+    this.management = management;
+    this.clusterName = clusterName;
+    this.key = configKey;
+    this.settings = settings;
+    this.release = parseRelease(String(valueAt(spec, "release.image")));
+
+    const checked = {
+      management,
+      operator,
+      platform,
+      resourceName: name,
+      key: configKey,
+      settings,
+      release: this.release,
+      spec,
+    };
+    const rules = [...CLUSTER_CHANGE_RULES, ...platform.rules];
+    const review = new Review(configKey, rules, spec, "declare a new cluster under another name and move to it");
+    this.before = this.check(checked, plan, review);
+    this.object = this.createObjects(checked, plan, review);
+    this.controlPlane = this.waitForControlPlane();
+
+    const verdict = this.waitForInstallation(platform);
+    const appsDomain = String(
+      valueAt(spec, "configuration.ingress.domain") ?? `apps.${clusterDomain(clusterName, settings)}`,
+    );
+    this.ready = gate(verdict, [this.object]);
+    this.outputs = clusterOutputs(management, verdict, { appsDomain, infraID, paused: this.paused });
+    this.registerOutputs();
+  }
+
+  get paused(): boolean {
+    return isPaused(this.settings.pausedUntil);
+  }
+
+  /** `NodePool` calls this. Pools go with their cluster, so the cluster depends on all that they use. */
+  addPool(member: Member): void {
+    this.members.push(member);
+    this.usedByPools.add(member.uses);
+  }
+
+  private check(cluster: CheckedCluster, plan: ClusterPlan, review: Review): Promise<ClusterBefore | undefined> {
+    const { management, key } = cluster;
+    const found = management.inspect(key, "the live cluster", async (live, report) => {
+      const object = await live.find<LiveCluster>(refOf(plan.manifest));
+      await checkRelease(cluster, object, report);
+      if (!object) return { before: undefined };
+      const changes = await review.beforeAnything(object, report);
+      const causes = changes.map(({ rule }) => ({ key: `${key}.${rule.key}`, effect: rule.effect }));
+      return { before: { object, causes, nodes: await this.countNodes(live) } };
+    });
+    checkIfNew(
+      cluster,
+      found.then((result) => result && !result.before),
+    );
+    const keyCauses = management.inspect(key, "its SSH key", (live) => this.sshKeyCauses(live, plan));
+    return management.check(key, "what rolls its pools", async (report) => {
+      const before = (await found)?.before;
+      return (
+        before && this.announceRoll({ ...before, causes: [...before.causes, ...((await keyCauses) ?? [])] }, report)
+      );
+    });
+  }
+
+  private async countNodes(live: Snapshot): Promise<number> {
+    const { namespace } = this.settings;
+    const counts = await live.once(`nodes by cluster in ${namespace}`, async () => {
+      const byCluster = new Map<unknown, number>();
+      for (const { spec, status } of await live.list({ ...NODE_POOL, namespace })) {
+        byCluster.set(spec?.clusterName, (byCluster.get(spec?.clusterName) ?? 0) + Number(status?.replicas ?? 0));
+      }
+      return byCluster;
+    });
+    return counts.get(this.clusterName) ?? 0;
+  }
+
+  private async sshKeyCauses(live: Snapshot, { attachments }: ClusterPlan): Promise<Cause[]> {
+    const sshKey = attachments.find(({ role }) => role === "sshKey");
+    const changed = sshKey && (await contentChanges(live, this.settings.namespace, sshKey, SSH_KEY_ENTRY));
+    return changed ? [{ key: `${this.key}.sshKey`, effect: "rolls" }] : [];
+  }
+
+  private announceRoll(before: ClusterBefore, report: Report): ClusterBefore {
+    for (const { key } of before.causes)
+      report.warn(key, `this change rolls every pool of the cluster ${this.clusterName}.`);
+    return before;
+  }
+
+  private createObjects(
+    cluster: CheckedCluster,
+    { manifest, attachments }: ClusterPlan,
+    review: Review,
+  ): KubernetesObject {
+    const { management, operator, platform, resourceName, key, settings } = cluster;
+    const objects = createAttachments({ management, parent: this, resourceName, key, settings }, attachments);
+    const existing = this.before.then((before) => before?.object);
+    const namespace = management.sharedNamespace(settings.namespace);
+    // A proxy's URL may hold a password.
+    const proxy = valueAt(manifest.spec, "configuration.proxy");
+    const spec = proxy ? deepMerge(manifest.spec, { configuration: { proxy: pulumi.secret(proxy) } }) : manifest.spec;
+    const object = ownedObject(
+      management,
+      resourceName,
+      { ...manifest, spec },
+      { key, adopt: settings.adopt },
+      {
+        parent: this,
+        protect: settings.protect || undefined,
+        customTimeouts: { delete: management.timeouts.delete },
+        dependsOn: allReady(
+          namespace,
+          ...objects,
+          operator?.ready,
+          platform.needs,
+          this.usedByPools.ready,
+          review.beforeWriting(existing),
+        ),
+      },
+    );
+    management.guard(object);
+    if (settings.adopt) takeOverFields(management, resourceName, object, this);
+    return object;
+  }
+
+  /** A first installation completes only once pools exist, so only a cluster that has completed before waits for that. */
+  private async waitForControlPlane(): Promise<Verdict<LiveCluster>> {
+    const before = await this.before;
+    const canComplete = before && before.nodes > 0 && lastCompleted(before.object) !== undefined;
+    return this.waitFor(canComplete ? "completed" : "available");
+  }
+
+  private async waitForInstallation({ leftToDo }: ClusterPlatform): Promise<Verdict<LiveCluster>> {
+    await afterDeclarations();
+    const controlPlane = await this.controlPlane;
+    const pools = await Promise.all(this.members.map(({ verdict }) => verdict));
+    const failed = [controlPlane, ...pools].find((verdict) => !verdict.ok);
+    if (failed) return { ...failed, seen: controlPlane.seen };
+
+    const hasNodes = this.members.some(({ wantsNodes }) => wantsNodes);
+    if (hasNodes && (!leftToDo || lastCompleted(controlPlane.seen))) return this.waitFor("completed");
+    if (
+      !pulumi.runtime.isDryRun() &&
+      controlPlane.seen &&
+      lastStarted(controlPlane.seen)?.state !== "Completed" &&
+      !this.paused
+    ) {
+      const remaining = [!hasNodes && "give it a pool with nodes", leftToDo].filter(Boolean).join(", and ");
+      void pulumi.log.warn(
+        `The control plane is available. For ${this.clusterName} to complete its rollout, ${remaining}.`,
+        this,
+      );
+    }
+    return controlPlane;
+  }
+
+  private async waitFor(stage: ClusterGoal["stage"]): Promise<Verdict<LiveCluster>> {
+    const { management, release } = this;
+    const existing = (await this.before)?.object;
+    const previousImage = existing?.spec?.release?.image === release.image ? undefined : lastStarted(existing)?.image;
+    const limit = stage === "completed" ? "version" : "controlPlane";
+    return untilObject<LiveCluster>(management, this.object, {
+      subject: `cluster ${this.clusterName}`,
+      timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
+      assess: (cluster) => (this.paused ? DONE : assessCluster(cluster, { release, stage, previousImage })),
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import { sha256 } from "../input/digest";
+
+const LONGEST_LABEL = 63;
+
+/** In the CLI's form, but the same on every run, and different for clusters of one name in two stacks. */
+export function deriveInfraId(project: string, stack: string, namespace: string, name: string): string {
+  const suffix = BigInt(`0x${sha256(JSON.stringify([project, stack, namespace, name]))}`)
+    .toString(36)
+    .slice(-5);
+  return `${name.slice(0, 21).replace(/-+$/, "")}-${suffix}`;
+}
+
+export function controlPlaneNamespace(namespace: string, name: string): string {
+  return `${namespace}-${name}`;
+}
+
+export function clusterNameProblem(namespace: string, name: string): string | undefined {
+  const { length } = controlPlaneNamespace(namespace, name);
+  if (length <= LONGEST_LABEL) return undefined;
+  return (
+    `the name is too long: its control plane's namespace, ${controlPlaneNamespace(namespace, name)}, would have ${length} ` +
+    `characters and may have ${LONGEST_LABEL}. Shorten the name or the namespace by ${length - LONGEST_LABEL}.`
+  );
+}
+
+/** What `api.` and `*.apps.` stand before. */
+export function clusterDomain(
+  name: string,
+  { baseDomain, baseDomainPrefix = name }: { baseDomain: string; baseDomainPrefix?: string },
+): string {
+  return baseDomainPrefix === "none" ? baseDomain : `${baseDomainPrefix}.${baseDomain}`;
+}

@@ -1,0 +1,38 @@
+import type { Input } from "@pulumi/pulumi";
+import type { ChangeRule } from "../changes/rule";
+import type { JsonObject } from "../input/json";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Ready } from "../run/component";
+import type { Report } from "../run/scope";
+import type { PlatformDefaults } from "./settings";
+
+/** A Secret or ConfigMap that a cluster or a pool refers to by name. */
+export interface Attachment {
+  /** Its entry in `objectNames` and `suppliedObjects`, or else just a name for it. */
+  readonly role: string;
+  /** The object is `<cluster>-<suffix>`, and so is its Pulumi resource. */
+  readonly suffix: string;
+  readonly kind: "Secret" | "ConfigMap";
+  readonly type?: string;
+  /** Plain text. Absent when the settings give none, which is right only for a supplied object. */
+  readonly data?: Record<string, Input<string>>;
+  /** The cluster cannot live without this very content, so `protect` covers it. */
+  readonly irreplaceable?: boolean;
+}
+
+/** All that a platform adds to a HostedCluster. The component itself knows no platform. */
+export interface ClusterPlatform {
+  /** Merged over the common spec. Lookups may be promises, and what resources give must be outputs. */
+  spec(nameOf: (attachment: Attachment) => string): JsonObject;
+  readonly attachments?: readonly Attachment[];
+  readonly defaults?: PlatformDefaults;
+  readonly rules: readonly ChangeRule[];
+  /** What must exist before the cluster, and outlive it. */
+  readonly needs?: Ready;
+  /** The spec has its own `secretEncryption`, so no etcd key is made. */
+  readonly encryptsSecrets?: boolean;
+  /** What the user must do before the installation can complete. While set, `up` waits for control plane and nodes only. */
+  readonly leftToDo?: string;
+  /** What the platform asks of the management cluster, for a cluster that does not exist yet. */
+  checkNew?(live: Snapshot, report: Report, key: string): Promise<void>;
+}

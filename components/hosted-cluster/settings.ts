@@ -1,0 +1,286 @@
+import type { z } from "zod";
+import { cidr, cidrsOverlap, isIpv6 } from "../input/addresses";
+import { certificates, pullSecret, sshKeyOrNone } from "../input/credentials";
+import * as fields from "../input/fields";
+import { Invalid, show } from "../input/invalid";
+import { release } from "../input/release";
+import {
+  field,
+  fileFor,
+  listOf,
+  mapOf,
+  optional,
+  required,
+  type Rules,
+  type Section,
+  section,
+  withDefault,
+} from "../input/schema";
+import { size } from "../input/units";
+import { apiCertificateSchema, identityProviderSchema, proxySchema } from "./access-settings";
+import { clusterNameProblem } from "./names";
+
+const { anyMap, boolean, dnsLabel, domain, integer, labels, oneOf, text } = fields;
+
+const availability = oneOf(["HighlyAvailable", "SingleReplica"]);
+
+const capabilities = listOf(
+  oneOf(["ImageRegistry", "openshift-samples", "Insights", "baremetal", "Console", "NodeTuning", "Ingress"]),
+);
+
+export const taintEffect = oneOf(["NoSchedule", "PreferNoSchedule", "NoExecute"]);
+
+/** `true`, or a time. `false` is the same as leaving it out. */
+export const pausedUntil: fields.Field<string | boolean> = field<string | boolean>(
+  { type: ["string", "boolean"] },
+  (input) => {
+    const flag = boolean.safeParse(input);
+    if (flag.success) return flag.data;
+    const isTime = typeof input === "string" && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(input);
+    if (isTime && !Number.isNaN(Date.parse(input))) return input;
+    throw new Invalid(`${show(input)} is neither true nor a time such as 2030-01-31T08:00:00Z.`);
+  },
+);
+
+export function isPaused(until: unknown): boolean {
+  return String(until) === "true" || (typeof until === "string" && Date.parse(until) > Date.now());
+}
+
+const networkingSchema = section({
+  networkType: withDefault(
+    oneOf(["OVNKubernetes", "Calico", "OpenShiftSDN", "Other"]),
+    "OVNKubernetes",
+    "The network plugin.",
+  ),
+  clusterNetwork: withDefault(listOf(cidr), ["10.132.0.0/14"], "The networks of pods: one, or one per IP family."),
+  serviceNetwork: withDefault(listOf(cidr), ["172.31.0.0/16"], "The networks of services: one, or one per IP family."),
+  machineNetwork: optional(listOf(cidr), "The networks of nodes. On OpenStack it is 10.0.0.0/16 unless set."),
+  allocateNodeCIDRs: optional(
+    boolean,
+    "Whether Kubernetes gives each node a pod range. Only with `networkType: Other`.",
+  ),
+  disableMultiNetwork: optional(boolean, "Whether to leave out Multus. Only with `networkType: Other`."),
+  mtu: optional(
+    integer(576, 9216),
+    "The MTU of OVNKubernetes' tunnels, 100 below that of the uplink. It is detected unless set.",
+  ),
+});
+
+const tolerationSchema = section({
+  key: optional(fields.labelKey, "The taint's key."),
+  operator: optional(oneOf(["Equal", "Exists"]), "How the value is compared."),
+  value: optional(fields.labelValue, "The taint's value."),
+  effect: optional(taintEffect, "The taint's effect."),
+  tolerationSeconds: optional(integer(0, 1e9), "How long a NoExecute taint is tolerated."),
+});
+
+/** The objects that a cluster refers to by name. */
+export const OBJECT_ROLES = [
+  "pullSecret",
+  "sshKey",
+  "etcdKey",
+  "trustBundle",
+  "cloudCredentials",
+  "signingKey",
+] as const;
+
+const objectName = (usual: string): z.ZodOptional<fields.Field<string>> =>
+  optional(fields.objectName, `The name in place of \`<cluster>-${usual}\`.`);
+
+export const clusterShape = {
+  namespace: withDefault(
+    dnsLabel,
+    "clusters",
+    "The namespace of the cluster's objects. It is made if absent, and never deleted.",
+  ),
+  baseDomain: required(domain, "The cluster's names end in `<cluster>.<baseDomain>`."),
+  baseDomainPrefix: optional(domain, "What stands before `baseDomain` in place of the cluster's name, or `none`."),
+  release: required(release, "An OpenShift version, which means its multi-architecture image, or a release image."),
+  infraID: optional(
+    dnsLabel,
+    "What marks the cluster's cloud resources. It is derived from project, stack, namespace and name unless set.",
+  ),
+  pullSecret: optional(pullSecret, "The cluster's pull secret, in place of the stack's."),
+  pullSecretFile: fileFor("pullSecret"),
+  sshKey: optional(
+    sshKeyOrNone,
+    "The public keys that may log in to nodes, in place of the stack's, or `false` for none.",
+  ),
+  sshKeyFile: fileFor("sshKey"),
+  generateSshKey: optional(
+    boolean,
+    "Whether to make a key pair for the nodes. The private key is kept in the cluster's SSH Secret.",
+  ),
+  controllerAvailabilityPolicy: withDefault(
+    availability,
+    "HighlyAvailable",
+    "Whether the control plane runs on three workers or on one.",
+  ),
+  infrastructureAvailabilityPolicy: optional(
+    availability,
+    "The same for the cluster's router and registry, which are single unless set.",
+  ),
+  fips: withDefault(boolean, false, "Whether the nodes run in FIPS mode."),
+  featureSet: optional(
+    oneOf(["TechPreviewNoUpgrade", "DevPreviewNoUpgrade"]),
+    "An OpenShift feature set. A cluster with one can never be upgraded.",
+  ),
+  capabilities: optional(
+    section({
+      enabled: optional(capabilities, "Optional parts of OpenShift to add."),
+      disabled: optional(capabilities, "Optional parts of OpenShift to leave out."),
+    }),
+    "Optional parts of OpenShift.",
+  ),
+  networking: withDefault(networkingSchema, {}, "The cluster's networks."),
+  etcd: withDefault(
+    section({
+      size: withDefault(size, "8Gi", "The size of each etcd volume."),
+      storageClassName: optional(
+        fields.objectName,
+        "Their StorageClass, in place of the management cluster's default.",
+      ),
+    }),
+    {},
+    "The storage of etcd.",
+  ),
+  nodeSelector: optional(labels, "Labels of the management cluster's nodes on which the control plane may run."),
+  tolerations: optional(listOf(tolerationSchema), "Taints of those nodes that the control plane tolerates."),
+  labels: optional(labels, "Labels for the HostedCluster."),
+  annotations: optional(fields.annotations, "Annotations for the HostedCluster."),
+  podLabels: optional(labels, "Labels for the control plane's pods."),
+  olmCatalogPlacement: withDefault(oneOf(["management", "guest"]), "management", "Where the operator catalogs run."),
+  olmDisableDefaultSources: optional(boolean, "Whether to leave out the default operator catalogs."),
+  imageContentSources: optional(
+    listOf(
+      section({
+        source: required(text, "A repository that images name."),
+        mirrors: required(listOf(text), "Repositories to try in its place, in order."),
+      }),
+    ),
+    "Mirrors of image repositories.",
+  ),
+  additionalTrustBundle: optional(certificates, "CA certificates that nodes and the control plane trust, in PEM form."),
+  additionalTrustBundleFile: fileFor("additionalTrustBundle"),
+  proxy: optional(proxySchema, "The proxy through which the cluster reaches the outside."),
+  identityProviders: optional(
+    mapOf(dnsLabel, identityProviderSchema),
+    "Ways to sign in, by name. With one, there is no kubeadmin password.",
+  ),
+  apiCertificates: optional(
+    mapOf(dnsLabel, apiCertificateSchema),
+    "Certificates that the API serves for other DNS names.",
+  ),
+  kubeAPIServerDNSName: optional(domain, "One more DNS name for the API. You publish it."),
+  pausedUntil: optional(
+    pausedUntil,
+    "`true` or a time: the operator leaves the cluster alone until then, and `up` does not wait for it.",
+  ),
+  cleanupCloudResources: withDefault(
+    boolean,
+    true,
+    "Whether deleting the cluster also deletes the load balancers and volumes that it made.",
+  ),
+  protect: withDefault(boolean, false, "Whether deleting the cluster or its keys fails."),
+  adopt: withDefault(boolean, false, "Whether to take over a cluster and pools of these names that no stack has made."),
+  objectNames: optional(
+    section({
+      pullSecret: objectName("pull-secret"),
+      sshKey: objectName("ssh-key"),
+      etcdKey: objectName("etcd-encryption-key"),
+      trustBundle: objectName("user-ca-bundle"),
+      cloudCredentials: objectName("cloud-credentials"),
+      signingKey: objectName("signing-key"),
+    }),
+    "Other names for the cluster's Secrets and its trust bundle.",
+  ),
+  suppliedObjects: optional(
+    listOf(oneOf(OBJECT_ROLES)),
+    "Which of those objects exist already. They are never written or deleted.",
+  ),
+  overrides: optional(
+    anyMap,
+    "Merged over the HostedCluster's spec. Maps merge, lists replace, and `null` removes a field.",
+  ),
+};
+
+export type ClusterSettings = z.output<z.ZodObject<typeof clusterShape>>;
+
+/** What a platform assumes where the settings are silent. */
+export interface PlatformDefaults {
+  readonly machineNetwork?: string[];
+}
+
+export function clusterRules(defaults: PlatformDefaults): (settings: ClusterSettings, rules: Rules) => void {
+  return (settings, rules) => {
+    if (rules.isMap("networking")) networkRules({ ...defaults, ...settings.networking }, rules);
+    if (rules.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
+      rules.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");
+    }
+    const { enabled = [], disabled = [] } = (rules.valid("capabilities") && settings.capabilities) || {};
+    for (const both of enabled.filter((capability) => disabled.includes(capability))) {
+      rules.refuse("capabilities", `${both} is both enabled and disabled. Keep one of the two.`);
+    }
+    if (disabled.includes("Ingress") && !disabled.includes("Console")) {
+      rules.refuse("capabilities.disabled", "has Ingress, which Console needs. Disable Console too.");
+    }
+  };
+}
+
+export function lacksPullSecret({ pullSecret, suppliedObjects }: ClusterSettings, rules: Rules, at = ""): boolean {
+  return (
+    rules.valid(`${at}pullSecret`, `${at}suppliedObjects`) && !pullSecret && !suppliedObjects?.includes("pullSecret")
+  );
+}
+
+const namedShape = { ...clusterShape, name: dnsLabel };
+const namedSchemas = new Map<string, Section<typeof namedShape>>();
+
+/** The component's settings. Building a schema costs far more than using it, so a fleet shares one. */
+export function namedClusterSchema(defaults: PlatformDefaults = {}): Section<typeof namedShape> {
+  const schema =
+    namedSchemas.get(JSON.stringify(defaults)) ??
+    section(namedShape, clusterRules(defaults), (settings, rules) => {
+      const problem = rules.valid("name", "namespace") && clusterNameProblem(settings.namespace, settings.name);
+      if (problem) rules.refuse("name", problem);
+      if (lacksPullSecret(settings, rules))
+        rules.refuse("pullSecret", "is required. Give it, or list it in suppliedObjects.");
+    });
+  namedSchemas.set(JSON.stringify(defaults), schema);
+  return schema;
+}
+
+function networkRules(networking: ClusterSettings["networking"], rules: Rules): void {
+  const lists = (["clusterNetwork", "serviceNetwork", "machineNetwork"] as const).filter((list) =>
+    rules.valid(`networking.${list}`),
+  );
+  const networks = lists.flatMap((list) =>
+    (networking[list] ?? []).map((network, index) => ({ list, network, index })),
+  );
+  networks.forEach(({ list, network, index }, position) => {
+    for (const other of networks.slice(0, position)) {
+      if (cidrsOverlap(network, other.network)) {
+        rules.refuse(
+          `networking.${list}`,
+          `${network} overlaps ${other.network} of ${other.list}. Choose networks that are apart.`,
+        );
+      } else if (index === 0 && other === networks[0] && isIpv6(network) !== isIpv6(other.network)) {
+        rules.refuse(
+          `networking.${list}`,
+          `starts with another IP family than ${other.list}. Put the same family first in each list.`,
+        );
+      }
+    }
+  });
+  for (const list of lists) {
+    const { length } = networking[list] ?? [""];
+    if (length < 1 || length > 2) rules.refuse(`networking.${list}`, `has ${length} networks. Give one or two.`);
+  }
+  if (!rules.valid("networking.networkType")) return;
+  const needs = { allocateNodeCIDRs: "Other", disableMultiNetwork: "Other", mtu: "OVNKubernetes" } as const;
+  for (const [key, type] of Object.entries(needs)) {
+    if (networking[key as keyof typeof needs] && networking.networkType !== type) {
+      rules.refuse(`networking.${key}`, `works only with \`networkType: ${type}\`. Remove it, or change the type.`);
+    }
+  }
+}

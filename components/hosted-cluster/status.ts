@@ -1,0 +1,105 @@
+import type { Release } from "../input/release";
+import { condition, currentCondition, describeCondition, type KubeObject } from "../kubernetes/objects";
+import { DONE, doubtful, firstFalse, type Progress, waiting } from "../management/progress";
+
+export interface HistoryEntry {
+  readonly state: "Completed" | "Partial";
+  readonly image: string;
+  readonly version?: string;
+}
+
+interface VersionStatus {
+  readonly desired?: { readonly image?: string; readonly version?: string };
+  readonly history?: readonly HistoryEntry[];
+}
+
+export type LiveCluster = KubeObject<
+  { release?: { image: string }; pausedUntil?: string },
+  {
+    version?: VersionStatus;
+    controlPlaneVersion?: VersionStatus;
+    kubeconfig?: { name: string };
+    kubeadminPassword?: { name: string };
+    controlPlaneEndpoint?: { host: string; port: number };
+  }
+>;
+
+export interface ClusterGoal {
+  readonly release: Release;
+  /** `available` needs no nodes. `completed` needs nodes and working ingress. */
+  readonly stage: "available" | "completed";
+  /** The image that the status named before this run changed the release. */
+  readonly previousImage?: string;
+}
+
+const VALIDITY = [
+  "ValidReleaseImage",
+  "ValidConfiguration",
+  "SupportedHostedCluster",
+  "ValidHostedControlPlaneConfiguration",
+  "ValidReleaseInfo",
+  "ReconciliationActive",
+];
+
+export function lastCompleted(cluster: LiveCluster | undefined): HistoryEntry | undefined {
+  return cluster?.status?.version?.history?.find(({ state }) => state === "Completed");
+}
+
+/** The newest release that began to roll out. */
+export function lastStarted(cluster: LiveCluster | undefined): Partial<HistoryEntry> | undefined {
+  return cluster?.status?.version?.history?.[0];
+}
+
+/** The status may name the digest of the tag that the spec gives. */
+function isWanted(entry: Partial<HistoryEntry> | undefined, { release, previousImage }: ClusterGoal): boolean {
+  if (entry?.image === release.image) return true;
+  if (!entry?.image?.includes("@") || release.image.includes("@") || entry.image === previousImage) return false;
+  return !release.version || entry.version === release.version;
+}
+
+function fault(cluster: LiveCluster, goal: ClusterGoal): string | undefined {
+  const progressing = currentCondition(cluster, "Progressing");
+  const upgrading = lastCompleted(cluster) !== undefined && !isWanted(lastCompleted(cluster), goal);
+  return (
+    firstFalse(cluster, [...VALIDITY, "PlatformCredentialsFound"]) ??
+    (progressing?.reason === "Blocked" ? describeCondition(progressing) : undefined) ??
+    // These are False as a matter of course during an installation, and on a cluster with no nodes.
+    (upgrading && goal.stage === "completed"
+      ? firstFalse(cluster, ["ClusterVersionReleaseAccepted", "ClusterVersionSucceeding"])
+      : undefined)
+  );
+}
+
+export function assessCluster(cluster: LiveCluster, goal: ClusterGoal): Progress {
+  const image = cluster.spec?.release?.image;
+  if (image !== goal.release.image) {
+    return {
+      state: "failed",
+      message: `its release was changed to ${image} outside Pulumi. Set that release in the stack, or run \`pulumi up --refresh\`.`,
+    };
+  }
+  const problem = fault(cluster, goal);
+  if (problem) return doubtful(problem);
+
+  const detail = firstFalse(cluster, ["ReconciliationSucceeded", "ClusterVersionSucceeding"]);
+  const available = currentCondition(cluster, "Available");
+  if (available?.status !== "True" || !cluster.status?.kubeconfig?.name) {
+    return waiting(`control plane: ${available?.status === "False" ? available.message : "starting"}`, detail);
+  }
+
+  const { version, controlPlaneVersion } = cluster.status;
+  const wanted = goal.release.version ?? goal.release.image;
+  if (goal.stage === "completed") {
+    const newest = version?.history?.[0];
+    if (newest?.state === "Completed" && isWanted(newest, goal)) return DONE;
+    const progress = condition(cluster, "ClusterVersionProgressing");
+    return waiting(`rolling out ${wanted}${progress?.status === "True" ? `: ${progress.message}` : ""}`, detail);
+  }
+  // `Available` stays True while an upgrade starts, so a cluster that ran another release must show the new one.
+  const own = controlPlaneVersion?.history ?? [];
+  const arrived =
+    own.length > 1
+      ? own[0]?.state === "Completed" && isWanted(own[0], goal)
+      : !version?.history?.length || isWanted(version.history[0], goal);
+  return arrived ? DONE : waiting(`control plane: moving to ${wanted}`, detail);
+}

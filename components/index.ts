@@ -1,0 +1,26 @@
+export type { ChangeRule } from "./changes/rule";
+export { DnsRecords, type DnsRecordsArgs } from "./dns/dns-records";
+export { manualDns } from "./dns/manual";
+export { type DnsProvider, type DnsRecord, type Publication, recordsFor } from "./dns/provider";
+export { rfc2136Dns, type Rfc2136DnsArgs } from "./dns/rfc2136";
+export { HostedCluster, type HostedClusterArgs } from "./hosted-cluster/hosted-cluster";
+export type { ClusterOutputs } from "./hosted-cluster/outputs";
+export type { ClusterPlatform } from "./hosted-cluster/platform";
+export type { Management } from "./management/management";
+export { ManagementCluster, type ManagementClusterArgs } from "./management/management-cluster";
+export { NodePool, type NodePoolArgs, type PoolOutputs } from "./node-pool/node-pool";
+export type { PoolPlatform } from "./node-pool/platform";
+export { designateDns, type DesignateDnsArgs } from "./openstack/designate";
+export { IngressFloatingIp, type IngressFloatingIpArgs } from "./openstack/ingress-floating-ip";
+export { OpenStackCloud, type OpenStackCloudArgs } from "./openstack/openstack-cloud";
+export {
+  openstackCluster,
+  type OpenstackClusterArgs,
+  openstackPool,
+  type OpenstackPoolArgs,
+} from "./openstack/platform";
+export { RhcosImage, type RhcosImageArgs } from "./openstack/rhcos-image";
+export { HyperShiftOperator, type HyperShiftOperatorArgs } from "./operator/hypershift-operator";
+export type { Operator } from "./operator/operator";
+export type { Ready } from "./run/component";
+export type { Scope } from "./run/scope";

@@ -1,0 +1,41 @@
+import { isIP } from "node:net";
+import ipaddr from "ipaddr.js";
+import { normalizeDomain, textField } from "./fields";
+import { Invalid, show } from "./invalid";
+
+export function normalizeAddress(input: string): string {
+  if (!isIP(input.trim())) throw new Invalid(`${show(input)} is not an IP address. Write one such as 192.0.2.10.`);
+  return ipaddr.parse(input.trim()).toString();
+}
+
+export function normalizeCidr(input: string): string {
+  const written = input.trim();
+  const family = isIP(written.split("/")[0] ?? "");
+  if (!family || !ipaddr.isValidCIDR(written)) {
+    throw new Invalid(`${show(input)} is not a network. Write one such as 10.0.0.0/16.`);
+  }
+  const [address, bits] = ipaddr.parseCIDR(written);
+  const network = (family === 4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(written).toString();
+  if (network !== address.toString()) {
+    throw new Invalid(`${show(input)} is an address inside a network. The network is ${network}/${bits}.`);
+  }
+  return `${network}/${bits}`;
+}
+
+export function isIpv6(addressOrCidr: string): boolean {
+  return addressOrCidr.includes(":");
+}
+
+export function cidrsOverlap(first: string, second: string): boolean {
+  if (isIpv6(first) !== isIpv6(second)) return false;
+  const [firstAddress, firstBits] = ipaddr.parseCIDR(first);
+  const [secondAddress, secondBits] = ipaddr.parseCIDR(second);
+  return firstAddress.match(secondAddress, Math.min(firstBits, secondBits));
+}
+
+export const address = textField(normalizeAddress);
+
+export const cidr = textField(normalizeCidr);
+
+/** An IP address or a DNS name. */
+export const host = textField((input) => (isIP(input.trim()) ? normalizeAddress(input) : normalizeDomain(input)));

@@ -1,0 +1,81 @@
+import { createPrivateKey, X509Certificate } from "node:crypto";
+import type { Input } from "@pulumi/pulumi";
+import { type Field, secretField, textField } from "./fields";
+import { Invalid } from "./invalid";
+import { isPlainObject, valueAt } from "./json";
+import { field } from "./schema";
+
+/** Text as a file holds it: no byte-order mark, Unix line ends, one last newline. */
+export function tidyText(text: string): string {
+  return `${text.replaceAll("\r\n", "\n").trim()}\n`;
+}
+
+export function normalizePullSecret(text: string): string {
+  const fix = 'It must be JSON such as {"auths":{"<registry>":{"auth":"..."}}}, as console.redhat.com gives it.';
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(text.trim());
+  } catch {
+    throw new Invalid(`is not a pull secret: it is not JSON. ${fix}`);
+  }
+  const registries = valueAt(parsed, "auths");
+  const logins = isPlainObject(registries) ? Object.values(registries) : [];
+  if (!logins.some((login) => valueAt(login, "auth") || valueAt(login, "password"))) {
+    throw new Invalid(`is not a pull secret: it holds no registry login. ${fix}`);
+  }
+  return `${JSON.stringify(parsed)}\n`;
+}
+
+export function normalizeSshKeys(text: string): string {
+  if (/PRIVATE KEY|PuTTY-User-Key-File/.test(text)) {
+    throw new Invalid("is a private key. Give the public one, from the .pub file.");
+  }
+  const lines = text.split("\n").map((line) => line.trim());
+  const keys = lines.filter((line) => line !== "" && !line.startsWith("#"));
+  if (keys.length === 0 || !keys.every((key) => /^(ssh|ecdsa|sk)-[\w@.-]+\s+AAAA[\w+/]+=*(\s|$)/.test(key))) {
+    throw new Invalid("is not an SSH public key. Give one key per line, such as `ssh-ed25519 AAAA...`.");
+  }
+  return tidyText(keys.join("\n"));
+}
+
+export function normalizeCertificates(text: string): string {
+  if (text.includes("PRIVATE KEY")) throw new Invalid("holds a private key. Give the certificates alone.");
+  const blocks = text.match(/-----BEGIN CERTIFICATE-----[^-]*(-----END CERTIFICATE-----)?/g) ?? [];
+  if (blocks.length === 0) throw new Invalid("holds no certificate. Give PEM text, with a BEGIN CERTIFICATE line.");
+  blocks.forEach((block, index) => {
+    try {
+      new X509Certificate(block);
+    } catch {
+      throw new Invalid(`certificate ${index + 1} is damaged or cut short. Export it again in PEM form.`);
+    }
+  });
+  return tidyText(text);
+}
+
+function normalizePrivateKey(text: string): string {
+  try {
+    createPrivateKey(tidyText(text));
+  } catch {
+    throw new Invalid("is not a private key. Give one in PEM form, with no passphrase.");
+  }
+  return tidyText(text);
+}
+
+export const pullSecret = secretField(normalizePullSecret);
+
+export const sshKey = secretField(normalizeSshKeys);
+
+/** `false` lets one cluster go without the key that its stack gives to the others. */
+export const sshKeyOrNone: Field<Input<string> | false> = field(
+  { type: ["string", "boolean"], secret: true },
+  (input) => {
+    if (input === false || input === "false") return false;
+    const { data, error } = sshKey.safeParse(input);
+    if (error) throw new Invalid(error.issues[0]?.message);
+    return data;
+  },
+);
+
+export const certificates = textField(normalizeCertificates);
+
+export const privateKey = secretField(normalizePrivateKey);

@@ -1,0 +1,64 @@
+import { readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { parse, YAMLError } from "yaml";
+import { Invalid, show } from "./invalid";
+
+const MEBIBYTE = 1024 * 1024;
+
+let inputFolder: string | undefined;
+
+/** Sets where relative paths start. Until then they start at the working folder. */
+export function useInputFolder(folder: string): void {
+  inputFolder = resolve(folder);
+}
+
+export function resolvePath(path: string): string {
+  return resolve(
+    inputFolder ?? process.cwd(),
+    path.replace(/^~(?=$|\/)/, () => homedir()),
+  );
+}
+
+export function readText(path: string, limitMebibytes = 1): string {
+  const file = resolvePath(path);
+  // `show` keeps out of the message a secret that was pasted in place of its path.
+  const name = /[\n{]/.test(path) ? show(path) : file;
+  let bytes: Buffer;
+  try {
+    if (statSync(file).size > limitMebibytes * MEBIBYTE) {
+      throw new Invalid(`${name} is larger than the limit of ${limitMebibytes} MiB. Check that it is the right file.`);
+    }
+    bytes = readFileSync(file);
+  } catch (error) {
+    if (error instanceof Invalid) throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? "does not exist" : code === "EISDIR" ? "is a folder" : `cannot be read (${code})`;
+    throw new Invalid(`${name} ${cause}. Give the path of a readable file.`);
+  }
+  return decodeText(bytes, name);
+}
+
+export function decodeText(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\r\n", "\n");
+  } catch {
+    throw new Invalid(`${name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** Errors give the place and not the line's text, which may hold a secret. */
+export function parseYaml(text: string, name: string, schema: "core" | "failsafe" = "core"): unknown {
+  try {
+    return parse(text, { schema, merge: true, prettyErrors: false, logLevel: "error", maxAliasCount: 10_000 });
+  } catch (error) {
+    if (error instanceof YAMLError) {
+      const line = text.slice(0, error.pos[0]).split("\n").length;
+      const cause = error.code.toLowerCase().replaceAll("_", " ");
+      throw new Invalid(`${name} is not valid YAML: ${cause} at line ${line}. Correct that line.`);
+    }
+    throw new Invalid(
+      `${name} has a YAML alias that is undefined or expands too far. Quote a value that starts with *.`,
+    );
+  }
+}

@@ -1,0 +1,43 @@
+export type JsonObject = Record<string, unknown>;
+
+/** True for `{...}` alone: not for lists, and not for class instances such as Pulumi's outputs. */
+export function isPlainObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+export function mapValues<A, B>(
+  object: Readonly<Record<string, A>>,
+  convert: (value: A, key: string) => B,
+): Record<string, B> {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value, key)]));
+}
+
+/** The value at a dotted path such as `dns.baseDomain`. */
+export function valueAt(root: unknown, path: string): unknown {
+  return path.split(".").reduce((value, key) => (isPlainObject(value) ? value[key] : undefined), root);
+}
+
+/** Maps merge key by key. Lists and scalars replace. `null` removes the key. */
+export function deepMerge(base: JsonObject, overrides: JsonObject = {}): JsonObject {
+  const merged = new Map(Object.entries(base));
+  for (const [key, value] of Object.entries(overrides)) {
+    const current = merged.get(key);
+    if (value === null) merged.delete(key);
+    else if (isPlainObject(value)) merged.set(key, deepMerge(isPlainObject(current) ? current : {}, value));
+    else if (value !== undefined) merged.set(key, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Drops `undefined`, and the maps and lists that are empty without it. */
+export function withoutEmpty(value: JsonObject): JsonObject {
+  return (pruned(value) ?? {}) as JsonObject;
+}
+
+/** `withoutEmpty` for any value: gives `undefined` when nothing is left. */
+export function pruned(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => pruned(item) ?? {}) : undefined;
+  if (!isPlainObject(value)) return value;
+  const entries = Object.entries(mapValues(value, pruned)).filter(([, child]) => child !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

@@ -1,0 +1,176 @@
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { readText } from "./files";
+import { Invalid, type Problem, show } from "./invalid";
+import { isPlainObject, valueAt } from "./json";
+
+/** Stands for a `secure:` value where it cannot be decrypted: in `check` and `render`. */
+export const UNREADABLE_SECRET = "<secure value>";
+
+/** What `xFile: path` puts in the place of `x`, so that both are checked by the same field. */
+class FileReference {
+  constructor(
+    readonly path: unknown,
+    readonly givenTwice: boolean,
+  ) {}
+
+  read(): string {
+    if (this.givenTwice) throw new Invalid("is set together with the key without File. Keep one of the two.");
+    if (typeof this.path !== "string") throw new Invalid(`${show(this.path)} is not a path. Give the path of a file.`);
+    return readText(this.path);
+  }
+}
+
+/** A single value. `parse` gives its normal form or throws `Invalid`, and must accept its own result. */
+export function field<T>(jsonSchema: z.GlobalMeta, parse: (input: unknown) => T): z.ZodType<T, T> {
+  const schema = z.unknown().transform((input, context) => {
+    const fromFile = input instanceof FileReference;
+    try {
+      if (input === undefined) throw new Invalid("is required. Add it.");
+      return parse(fromFile ? input.read() : input);
+    } catch (error) {
+      if (!(error instanceof Invalid)) throw error;
+      context.issues.push({ code: "custom", input, message: error.message, params: { fromFile } });
+      return z.NEVER;
+    }
+  });
+  return schema.meta(jsonSchema) as z.ZodType<T, T>;
+}
+
+export function required<S extends z.ZodType>(schema: S, description: string): S {
+  return schema.meta({ ...schema.meta(), description });
+}
+
+export function optional<S extends z.ZodType>(schema: S, description: string): z.ZodOptional<S> {
+  return schema.optional().describe(description);
+}
+
+export function withDefault<S extends z.ZodType>(schema: S, value: z.input<S>, description: string): z.ZodPrefault<S> {
+  return schema.prefault(value as never).meta({ description, defaultValue: value });
+}
+
+/** Declares `xFile` beside `x`. `section` reads the file and hands its text to `x`. */
+export function fileFor(key: string): z.ZodOptional<z.ZodString> {
+  return optional(z.string(), `A file that holds \`${key}\`.`);
+}
+
+/** What a rule that spans several keys can do. */
+export interface Rules {
+  /** Whether the value at this dotted path, and all below it, passed its own checks. Ask before reading it. */
+  valid(...paths: string[]): boolean;
+  /** Whether this dotted path holds a map, whatever is wrong inside it. */
+  isMap(path: string): boolean;
+  refuse(path: string, message: string): void;
+  /** Runs `action`, and reports an `Invalid` that it throws at its own key, or else at `path`. */
+  attempt(path: string, action: () => void): void;
+}
+
+export type Shape = z.core.$ZodShape;
+export type Section<S extends Shape> = z.ZodType<z.output<z.ZodObject<S>>, z.input<z.ZodObject<S>>>;
+export type SectionRule<S extends Shape> = (value: z.output<z.ZodObject<S>>, rules: Rules) => void;
+
+/** A map with fixed keys. Its rules run even when a key is wrong, so that all errors come together. */
+export function section<S extends Shape>(shape: S, ...sectionRules: SectionRule<S>[]): Section<S> {
+  const keys = Object.keys(shape);
+  const fileKeys = keys.filter((key) => key.endsWith("File") && key.slice(0, -4) in shape);
+  const checked = z
+    .strictObject(shape, {
+      error: (issue) => {
+        if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(key, keys)).join("\n");
+        return `${issue.input === undefined ? "is required" : "is not a map"}. Its keys are ${keys.join(", ")}.`;
+      },
+    })
+    .superRefine((value, context) => sectionRules.forEach((rule) => rule(value, rulesFor(value, context))), {
+      when: ({ value }) => isPlainObject(value),
+    });
+  return z.preprocess((input) => withFileReferences(input, fileKeys), checked) as Section<S>;
+}
+
+function withFileReferences(input: unknown, fileKeys: string[]): unknown {
+  // Pulumi hands a key with nothing under it to the program as an empty text.
+  if (input === null || input === "") return {};
+  if (!isPlainObject(input)) return input;
+  const values = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+  for (const fileKey of fileKeys.filter((key) => values[key] !== undefined)) {
+    const key = fileKey.slice(0, -4);
+    values[key] = new FileReference(values[fileKey], values[key] !== undefined);
+    delete values[fileKey];
+  }
+  return values;
+}
+
+function unknownKey(key: string, known: string[]): string {
+  const lowered = known.map((name) => name.toLowerCase());
+  const nearest = closest(key.toLowerCase(), lowered);
+  return distance(key.toLowerCase(), nearest) <= Math.max(2, key.length / 2)
+    ? `is not a known key. Did you mean ${known[lowered.indexOf(nearest)]}?`
+    : `is not a known key. The keys here are ${known.join(", ")}.`;
+}
+
+function rulesFor(value: unknown, context: z.RefinementCtx): Rules {
+  const broken = new Set<string>();
+  const holdsBroken = new Set<string>();
+  for (const { code, path = [] } of context.issues) {
+    if (code === "unrecognized_keys") continue;
+    broken.add(path.join("."));
+    prefixes(path.join(".")).forEach((prefix) => holdsBroken.add(prefix));
+  }
+  const reachable = (path: string): boolean => !prefixes(path).some((prefix) => broken.has(prefix));
+  const refuse = (path: string, message: string): void =>
+    context.addIssue({ code: "custom", path: path ? path.split(".") : [], message });
+  return {
+    valid: (...paths) => paths.every((path) => reachable(path) && !holdsBroken.has(path)),
+    isMap: (path) => isPlainObject(valueAt(value, path)),
+    refuse,
+    attempt(path, action) {
+      try {
+        action();
+      } catch (error) {
+        if (!(error instanceof Invalid)) throw error;
+        refuse(error.key ?? path, error.message);
+      }
+    },
+  };
+}
+
+function prefixes(path: string): string[] {
+  return path.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
+}
+
+/** A map whose keys the user chooses. */
+export function mapOf<S extends z.ZodType>(
+  keys: z.ZodType<string, string>,
+  values: S,
+): z.ZodType<Record<string, z.output<S>>, Record<string, z.input<S>>> {
+  // Keys are checked apart from the record, which would skip the value under a bad key.
+  const record = z.record(z.string(), values, { error: "is not a map. Write one `name: value` entry per line." });
+  const checked = record.superRefine(
+    (map, context) => {
+      for (const key of Object.keys(map)) {
+        const message = keys.safeParse(key).error?.issues[0]?.message;
+        if (message) context.addIssue({ code: "custom", path: [key], message });
+      }
+    },
+    { when: ({ value }) => isPlainObject(value) },
+  );
+  return z.preprocess((input) => (input === null || input === "" ? {} : input), checked) as never;
+}
+
+export function listOf<S extends z.ZodType>(items: S): z.ZodArray<S> {
+  return z.array(items, {
+    error: ({ input }) =>
+      input === undefined ? "is required. Add it." : `${show(input)} is not a list. Write it as [first, second].`,
+  });
+}
+
+export function problemsOf(error: z.ZodError, root = ""): Problem[] {
+  return error.issues.flatMap((issue) => {
+    const path = [...(root ? [root] : []), ...issue.path.map(String)];
+    if (issue.code === "unrecognized_keys") {
+      const messages = issue.message.split("\n");
+      return issue.keys.map((key, index) => ({ key: [...path, key].join("."), message: messages[index] ?? "" }));
+    }
+    const suffix = issue.code === "custom" && issue.params?.fromFile ? "File" : "";
+    return [{ key: path.join(".") + suffix, message: issue.message }];
+  });
+}

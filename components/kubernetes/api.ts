@@ -1,0 +1,99 @@
+import type { IncomingMessage } from "node:http";
+import type { RequestOptions } from "node:https";
+import { json, text } from "node:stream/consumers";
+import { messageOf } from "../input/invalid";
+import { HttpError, send, unlessMissing } from "../run/http";
+import { type AnyObject, apiPath, type Collection, type KubeObject, type ObjectRef } from "./objects";
+
+/** How to reach a cluster. With nothing set, it is the caller's own `KUBECONFIG` and current context. */
+export interface ClusterAccess {
+  /** A path, relative to the project's folder. */
+  readonly kubeconfigFile?: string;
+  /** A kubeconfig's text, for a cluster that the same stack creates. */
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+export interface Listing<T> {
+  readonly items: T[];
+  readonly metadata: { readonly resourceVersion: string };
+}
+
+interface RequestDetails {
+  readonly method?: string;
+  readonly contentType?: string;
+  readonly body?: string;
+  readonly timeout?: number;
+}
+
+const WATCH_SECONDS = 240;
+
+/** Plain JSON over the client library's sign-in. Its typed API would drop the fields of custom resources. */
+export class KubeApi {
+  private constructor(
+    readonly server: string,
+    private readonly signIn: (options: RequestOptions) => Promise<void>,
+  ) {}
+
+  static async connect({ kubeconfigFile, kubeconfig, context }: ClusterAccess): Promise<KubeApi> {
+    const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
+    const config = new KubeConfig();
+    try {
+      if (kubeconfig) config.loadFromString(kubeconfig);
+      else if (kubeconfigFile) config.loadFromFile(kubeconfigFile);
+      else config.loadFromDefault();
+    } catch (error) {
+      // The lines after the first quote the file, tokens included.
+      throw new Error(`the kubeconfig cannot be read (${messageOf(error).split("\n")[0]}).`);
+    }
+    if (context) config.setCurrentContext(context);
+    const server = config.getCurrentCluster()?.server;
+    if (!server) throw new Error(`the kubeconfig has no ${context ? `context "${context}"` : "current context"}.`);
+    // The library's own guess when it finds no kubeconfig at all.
+    if (server === "http://localhost:8080") throw new Error("there is no kubeconfig.");
+    return new KubeApi(server.replace(/\/+$/, ""), (options) => config.applyToHTTPSOptions(options));
+  }
+
+  async request<T>(path: string, details: RequestDetails = {}): Promise<T> {
+    return (await json(await this.open(path, details))) as T;
+  }
+
+  get<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
+    return unlessMissing(this.request<T>(apiPath(ref)));
+  }
+
+  /** A kind that the cluster does not know has no objects. */
+  async list<T extends AnyObject = KubeObject>(collection: Collection, query = ""): Promise<T[]> {
+    return (await unlessMissing(this.request<Listing<T>>(apiPath(collection) + query)))?.items ?? [];
+  }
+
+  mergePatch<T extends AnyObject = KubeObject>(ref: ObjectRef, patch: object, subresource = ""): Promise<T> {
+    const path = `${apiPath(ref)}${subresource && `/${subresource}`}`;
+    const body = JSON.stringify(patch);
+    return this.request(path, { method: "PATCH", contentType: "application/merge-patch+json", body });
+  }
+
+  /** A forced server-side apply of YAML or JSON text. */
+  async apply(ref: ObjectRef, body: string, manager: string, dryRun = false): Promise<void> {
+    const query = `?force=true&fieldManager=${manager}${dryRun ? "&dryRun=All" : ""}`;
+    await this.request(apiPath(ref) + query, { method: "PATCH", contentType: "application/apply-patch+yaml", body });
+  }
+
+  /** One JSON event per line. The server ends it after a while, which also exposes a dead connection. */
+  watch(collection: Collection, resourceVersion: string): Promise<IncomingMessage> {
+    const query = `?watch=true&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`;
+    return this.open(apiPath(collection) + query, { timeout: (WATCH_SECONDS + 30) * 1000 });
+  }
+
+  private async open(path: string, details: RequestDetails): Promise<IncomingMessage> {
+    const { contentType = "application/json", body, ...rest } = details;
+    const options: RequestOptions = { ...rest, headers: { accept: "application/json", "content-type": contentType } };
+    await this.signIn(options);
+    const response = await send(new URL(this.server + path), options, body);
+    const status = response.statusCode ?? 0;
+    if (status < 300) return response;
+    const answer = await text(response);
+    const isJson = response.headers["content-type"] === "application/json";
+    throw new HttpError(status, isJson ? (JSON.parse(answer) as Error).message : `HTTP ${status} for ${path}`);
+  }
+}

@@ -1,0 +1,50 @@
+import { hasStatus, unlessMissing } from "../run/http";
+import type { KubeApi } from "./api";
+import { type AnyObject, apiPath, type Collection, type KubeObject, type ObjectRef, qualifiedName } from "./objects";
+
+/** The cluster as it was before this run changed it. Each collection is read once, however many clusters ask. */
+export class Snapshot {
+  private readonly answers = new Map<string, Promise<unknown>>();
+
+  constructor(readonly api: KubeApi) {}
+
+  /** Runs `read` once per `key`, for all callers. */
+  once<T>(key: string, read: () => Promise<T>): Promise<T> {
+    if (!this.answers.has(key)) this.answers.set(key, read());
+    return this.answers.get(key) as Promise<T>;
+  }
+
+  async serves(apiVersion: string): Promise<boolean> {
+    const path = `/apis/${apiVersion}`;
+    return (await this.once(path, () => unlessMissing(this.api.request(path)))) !== undefined;
+  }
+
+  /** One object, by a request of its own. */
+  get<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
+    return this.once(apiPath(ref), () => this.api.get<T>(ref));
+  }
+
+  /** One object, out of the list of its kind. For kinds of which each cluster has some. */
+  async find<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
+    return (await this.index(ref)).get(qualifiedName(ref)) as T | undefined;
+  }
+
+  async list<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {
+    const objects = [...(await this.index(collection)).values()] as T[];
+    return objects.filter(({ metadata }) => !collection.namespace || metadata.namespace === collection.namespace);
+  }
+
+  private async index({ apiVersion, kind, namespace, acrossNamespaces }: Collection): Promise<Map<string, AnyObject>> {
+    const read = (collection: Collection): Promise<Map<string, AnyObject>> =>
+      this.once(apiPath(collection), async () => {
+        const objects = await this.api.list(collection);
+        return new Map(objects.map((object) => [qualifiedName(object.metadata), object]));
+      });
+    try {
+      return await read({ apiVersion, kind, namespace: acrossNamespaces ? undefined : namespace });
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      return read({ apiVersion, kind, namespace });
+    }
+  }
+}

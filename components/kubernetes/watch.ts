@@ -1,0 +1,108 @@
+import { EventEmitter } from "node:events";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../input/invalid";
+import { hasStatus, unlessMissing } from "../run/http";
+import type { KubeApi, Listing } from "./api";
+import { type AnyObject, apiPath, type Collection, qualifiedName } from "./objects";
+
+const RETRY_MS = 1000;
+
+/** One object by name, or all of a collection. */
+export type Selection = Collection & { readonly name?: string };
+
+/** A live copy of one collection, which outlasts dropped connections. It never keeps the program running. */
+export class Watch {
+  /** Why the copy may be out of date. */
+  trouble?: string;
+  private objects = new Map<string, AnyObject>();
+  private readonly events = new EventEmitter().setMaxListeners(0);
+
+  constructor(
+    private readonly api: KubeApi,
+    private readonly collection: Collection,
+  ) {}
+
+  /** Resolves once the first listing has ended. Rejects only if this identity may not list. */
+  async start(): Promise<this> {
+    const version = await this.relist().catch((error: unknown) => {
+      if (hasStatus(error, 403)) throw error;
+      this.trouble = messageOf(error);
+      return undefined;
+    });
+    void this.follow(version);
+    return this;
+  }
+
+  select({ namespace, name }: Selection): AnyObject[] {
+    if (name) return [this.objects.get(qualifiedName({ namespace, name }))].filter((object) => object !== undefined);
+    return [...this.objects.values()].filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+  }
+
+  /** Gives the function that ends the subscription. */
+  subscribe({ namespace, name }: Selection, listener: () => void): () => void {
+    const topic = name ? `object ${qualifiedName({ namespace, name })}` : "any";
+    this.events.on(topic, listener);
+    return () => this.events.off(topic, listener);
+  }
+
+  /** Gives no version while the kind is not installed. */
+  private async relist(): Promise<string | undefined> {
+    const listing = await unlessMissing(this.api.request<Listing<AnyObject>>(apiPath(this.collection)));
+    this.objects = new Map(listing?.items.map((object) => [qualifiedName(object.metadata), object]));
+    this.trouble = undefined;
+    this.events.eventNames().forEach((topic) => this.events.emit(topic));
+    return listing?.metadata.resourceVersion;
+  }
+
+  private async follow(firstVersion: string | undefined): Promise<void> {
+    for (let version = firstVersion; ; version = undefined) {
+      try {
+        version ??= await this.relist();
+        if (version) await this.readEvents(version);
+      } catch (error) {
+        this.trouble = messageOf(error);
+      }
+      await sleep(RETRY_MS, undefined, { ref: false });
+    }
+  }
+
+  private async readEvents(version: string): Promise<void> {
+    const stream = await this.api.watch(this.collection, version);
+    stream.socket.unref();
+    try {
+      for await (const line of createInterface({ input: stream })) {
+        const { type, object } = JSON.parse(line) as { type: string; object: AnyObject };
+        if (type === "ERROR") return;
+        const name = qualifiedName(object.metadata);
+        if (type === "DELETED") this.objects.delete(name);
+        else this.objects.set(name, object);
+        this.events.emit(`object ${name}`);
+        this.events.emit("any");
+      }
+    } finally {
+      stream.destroy();
+    }
+  }
+}
+
+/** One watch per kind, or per kind and namespace for an identity that may see no more. */
+export class Watches {
+  private readonly started = new Map<string, Promise<Watch>>();
+
+  constructor(private readonly api: KubeApi) {}
+
+  async covering({ apiVersion, kind, namespace, acrossNamespaces }: Collection): Promise<Watch> {
+    try {
+      return await this.watch({ apiVersion, kind, namespace: acrossNamespaces ? undefined : namespace });
+    } catch {
+      return this.watch({ apiVersion, kind, namespace });
+    }
+  }
+
+  private watch(collection: Collection): Promise<Watch> {
+    const watch = this.started.get(apiPath(collection)) ?? new Watch(this.api, collection).start();
+    this.started.set(apiPath(collection), watch);
+    return watch;
+  }
+}

@@ -1,0 +1,221 @@
+import { relative } from "node:path";
+import { Command } from "@pulumi/command/local/command";
+import { NamespacePatch } from "@pulumi/kubernetes/core/v1/namespacePatch";
+import { Provider } from "@pulumi/kubernetes/provider";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { messageOf } from "../input/invalid";
+import { type ClusterAccess, KubeApi } from "../kubernetes/api";
+import { type AnyObject, apiPath, type KubeObject, type ObjectRef } from "../kubernetes/objects";
+import { Snapshot } from "../kubernetes/snapshot";
+import { Watches } from "../kubernetes/watch";
+import { afterChecks, Dependencies, parseSettings, type Ready } from "../run/component";
+import { failure, type Verdict } from "../run/failure";
+import { hasStatus } from "../run/http";
+import { PENDING } from "../run/pending";
+import { Preflight, type Report } from "../run/scope";
+import { step } from "../run/step";
+import { afterDeclarations, laterOutput, settled } from "../run/values";
+import { warnOfDeletions, warnOfLittleRoom } from "./fleet-checks";
+import type { Management } from "./management";
+import { managementSchema, type Timeouts } from "./settings";
+import { clusterIdentity, differentCluster } from "./steps";
+import { follow, type Wait } from "./wait";
+
+export interface ManagementClusterArgs extends Readonly<z.input<typeof managementSchema>> {
+  /**
+   * The kubeconfig of a cluster that this same program creates. The checks then run once it exists.
+   * @default the caller's own `KUBECONFIG`
+   */
+  readonly kubeconfig?: pulumi.Input<string>;
+}
+
+interface Connection {
+  readonly snapshot: Snapshot;
+  readonly watches: Watches;
+  readonly identity: string;
+}
+
+/** The cluster that runs the control planes. Every other component takes it as `management`. */
+export class ManagementCluster extends pulumi.ComponentResource implements Management {
+  readonly owner: string;
+  readonly provider: pulumi.ProviderResource;
+  readonly access: pulumi.Input<ClusterAccess>;
+  readonly identity: pulumi.Output<string>;
+  readonly timeouts: Timeouts;
+  private readonly preflight = new Preflight();
+  private readonly connection: Promise<Connection | undefined>;
+  private readonly namespaces = new Map<string, pulumi.Resource>();
+  private readonly declared = new Map<string, ObjectRef>();
+  private guarded?: Dependencies;
+  private guardCount = 0;
+
+  constructor(
+    private readonly name: string,
+    { kubeconfig, ...args }: ManagementClusterArgs = {},
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const { server, kubeconfigFile, context, timeouts } = parseSettings(managementSchema, args, name);
+    super("hypershift:index:ManagementCluster", name, {}, opts);
+    this.owner = this.preflight.owner;
+    this.timeouts = timeouts;
+    const file = kubeconfigFile && relative(process.cwd(), kubeconfigFile);
+    const text = kubeconfig && pulumi.secret(kubeconfig);
+    this.access = pulumi.output({ kubeconfigFile: file, kubeconfig: text, context });
+    this.provider = this.createProvider(text ?? file, context);
+
+    const reached = this.check(name, "the management cluster", (report) => this.connect(server, report));
+    this.identity = this.rememberIdentity(reached);
+    this.connection = this.check(name, "its identity", async (report) => this.confirmIdentity(await reached, report));
+
+    void this.inspect(name, "what this run deletes", (live, report) =>
+      warnOfDeletions(live, this.owner, this.declared, report),
+    );
+    void this.inspect(name, "the free CPU and memory", (live, report) => warnOfLittleRoom(live, this.declared, report));
+    this.registerOutputs();
+  }
+
+  check<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined> {
+    return this.preflight.check(key, subject, run);
+  }
+
+  checked(): Promise<void> {
+    return this.preflight.checked();
+  }
+
+  inspect<T>(
+    key: string,
+    subject: string,
+    run: (live: Snapshot, report: Report) => Promise<T>,
+  ): Promise<T | undefined> {
+    return this.check(key, subject, async (report) => {
+      const connection = await this.connection;
+      return connection && run(connection.snapshot, report);
+    });
+  }
+
+  async read<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
+    const snapshot = (await this.connection)?.snapshot;
+    try {
+      return await (pulumi.runtime.isDryRun() ? snapshot?.find<T>(ref) : snapshot?.api.get<T>(ref));
+    } catch (error) {
+      if (hasStatus(error, 403)) return undefined;
+      throw failure(`Could not read ${ref.kind} ${ref.name}: ${messageOf(error)}. Run the same command again.`);
+    }
+  }
+
+  async until<T extends AnyObject>(wait: Wait<T>): Promise<Verdict<T[]>> {
+    const connection = await this.connection;
+    if (!connection) return { ok: true };
+    if (pulumi.runtime.isDryRun()) {
+      const { snapshot } = connection;
+      const { name } = wait.of;
+      const look = name
+        ? snapshot.find<T>({ ...wait.of, name }).then((one) => (one ? [one] : []))
+        : snapshot.list<T>(wait.of);
+      return { ok: true, seen: await look.catch(() => undefined) };
+    }
+    try {
+      return await follow(connection.watches, wait, this.timeouts.grace);
+    } catch (error) {
+      return { ok: false, error: failure(`${wait.subject}: cannot follow its progress: ${messageOf(error)}`) };
+    }
+  }
+
+  sharedNamespace(name: string): pulumi.Resource {
+    const namespace =
+      this.namespaces.get(name) ??
+      new NamespacePatch(
+        `${this.name}-namespace-${name}`,
+        { metadata: { name } },
+        {
+          parent: this,
+          provider: this.provider,
+          retainOnDelete: true,
+          dependsOn: afterChecks(this),
+        },
+      );
+    this.namespaces.set(name, namespace);
+    return namespace;
+  }
+
+  guard(resources: Ready | pulumi.Resource): void {
+    if (!this.guarded) {
+      // A program that declares more after an `await` gets one more guard.
+      this.guarded = new Dependencies();
+      void afterDeclarations().then(() => (this.guarded = undefined));
+      step(
+        `${this.name}-guard${this.guardCount++ || ""}`,
+        { step: "same-cluster", actions: ["remove"], args: { access: this.access, identity: this.identity } },
+        { parent: this, dependsOn: this.guarded.ready },
+      );
+    }
+    this.guarded.add(resources);
+  }
+
+  declare(ref: ObjectRef): void {
+    this.declared.set(apiPath(ref), ref);
+  }
+
+  private createProvider(kubeconfig: pulumi.Input<string> | undefined, context: string | undefined): Provider {
+    return new Provider(
+      `${this.name}-provider`,
+      {
+        // Left out, the SDK would store the caller's own KUBECONFIG path.
+        kubeconfig: kubeconfig ?? "",
+        context,
+        // While this is constant, no other setting replaces the provider and with it every cluster.
+        clusterIdentifier: "management",
+        deleteUnreachable: false,
+        enableServerSideApply: true,
+        enableSecretMutable: true,
+        enableConfigMapMutable: true,
+        // Lets a run finish a create that was cut short. The ownership checks make it safe.
+        upsertExistingObjects: true,
+      },
+      { parent: this },
+    );
+  }
+
+  private async connect(server: string | undefined, report: Report): Promise<Connection | undefined> {
+    const access = await settled(this.access);
+    if (access === PENDING || access.kubeconfig === PENDING) return undefined;
+    let api: KubeApi | undefined;
+    try {
+      api = await KubeApi.connect(access);
+      if (server && new URL(server).href.replace(/\/+$/, "") !== new URL(api.server).href.replace(/\/+$/, "")) {
+        report.error(
+          `${this.name}.server`,
+          `is ${server}, but the kubeconfig points at ${api.server}. Switch the kubeconfig.`,
+        );
+        return undefined;
+      }
+      return { snapshot: new Snapshot(api), watches: new Watches(api), identity: await clusterIdentity(api) };
+    } catch (error) {
+      const cause = api ? `${api.server} did not let us in: ${messageOf(error)}.` : messageOf(error);
+      const key = access.kubeconfigFile ? `${this.name}.kubeconfigFile` : "KUBECONFIG";
+      report.error(this.name, `${cause} Point ${key} at the management cluster, and sign in.`);
+      return undefined;
+    }
+  }
+
+  /** A command that does nothing and ignores changes: its output stays the first cluster's identity. */
+  private rememberIdentity(reached: Promise<Connection | undefined>): pulumi.Output<string> {
+    const checked = this.checked();
+    const uid = laterOutput(reached.then(async (connection) => connection?.identity ?? checked.then(() => undefined)));
+    const memory = new Command(
+      `${this.name}-identity`,
+      { environment: { KUBE_SYSTEM_UID: uid as pulumi.Output<string> } },
+      { parent: this, ignoreChanges: ["environment"] },
+    );
+    return memory.environment.apply((environment) => environment?.KUBE_SYSTEM_UID ?? "");
+  }
+
+  private async confirmIdentity(connection: Connection | undefined, report: Report): Promise<Connection | undefined> {
+    if (!connection) return undefined;
+    const remembered = await settled(this.identity);
+    if (remembered === PENDING || remembered === connection.identity) return connection;
+    report.error(this.name, differentCluster(connection.snapshot.api.server));
+    return undefined;
+  }
+}

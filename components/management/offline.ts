@@ -1,0 +1,38 @@
+import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
+import { Provider } from "@pulumi/kubernetes/provider";
+import type * as pulumi from "@pulumi/pulumi";
+import { OfflineScope } from "../run/scope";
+import type { Management } from "./management";
+import { timeoutsSchema } from "./settings";
+
+/** A management cluster on which nothing is seen and nothing is waited for. Use it only under Pulumi's mocks. */
+export class OfflineManagement extends OfflineScope implements Management {
+  readonly provider = new Provider("offline", { kubeconfig: "" });
+  readonly access = {};
+  readonly identity = "";
+  readonly timeouts = timeoutsSchema.parse({});
+  private readonly namespaces = new Map<string, pulumi.Resource>();
+
+  inspect(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  read(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  until(): Promise<{ ok: true }> {
+    return Promise.resolve({ ok: true });
+  }
+
+  sharedNamespace(name: string): pulumi.Resource {
+    const namespace =
+      this.namespaces.get(name) ?? new Namespace(name, { metadata: { name } }, { provider: this.provider });
+    this.namespaces.set(name, namespace);
+    return namespace;
+  }
+
+  guard(): void {}
+
+  declare(): void {}
+}

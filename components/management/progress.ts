@@ -1,0 +1,29 @@
+import { type AnyObject, currentCondition, describeCondition } from "../kubernetes/objects";
+
+/** What one look at a live object says about a wait. */
+export type Progress =
+  | { readonly state: "done" }
+  | { readonly state: "waiting" | "doubtful" | "failed"; readonly message: string; readonly detail?: string };
+
+export const DONE: Progress = { state: "done" };
+
+/** `detail` is shown only if the wait times out. */
+export function waiting(message: string, detail?: string): Progress {
+  return { state: "waiting", message, detail };
+}
+
+/** A fault that sometimes passes. It fails the wait once it has stood for the grace period. */
+export function doubtful(message: string): Progress {
+  return { state: "doubtful", message };
+}
+
+/** A fault that waiting cannot cure. */
+export function failed(message: string): Progress {
+  return { state: "failed", message };
+}
+
+/** The controller's words for the first of these conditions that is False for the present spec. */
+export function firstFalse(object: AnyObject, types: readonly string[]): string | undefined {
+  const found = types.map((type) => currentCondition(object, type)).find((candidate) => candidate?.status === "False");
+  return found && describeCondition(found);
+}

@@ -1,0 +1,94 @@
+import { valueAt } from "../input/json";
+import { minorsBetween } from "../input/release";
+import type { KubeObject } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+
+// Each function here gives what the management cluster lacks, or nothing if it lacks nothing.
+
+interface Taint {
+  readonly key?: string;
+  readonly value?: string;
+  readonly effect?: string;
+}
+
+export interface Placement {
+  readonly nodeSelector?: Record<string, string>;
+  readonly tolerations?: readonly (Taint & { readonly operator?: string })[];
+}
+
+type Node = KubeObject<
+  { unschedulable?: boolean; taints?: Taint[] },
+  { allocatable?: { cpu?: string; memory?: string } }
+>;
+
+/** The nodes on which a control plane with this placement can run. */
+export async function workers(
+  live: Snapshot,
+  { nodeSelector = {}, tolerations = [] }: Placement = {},
+): Promise<Node[]> {
+  const harmless = (taint: Taint): boolean =>
+    taint.effect === "PreferNoSchedule" ||
+    // HyperShift's pods tolerate its own taints.
+    (taint.key ?? "").startsWith("hypershift.openshift.io/") ||
+    tolerations.some(
+      ({ key, value, effect, operator }) =>
+        (!key || key === taint.key) &&
+        (!effect || effect === taint.effect) &&
+        (operator === "Exists" || (value ?? "") === (taint.value ?? "")),
+    );
+  return (await live.list<Node>({ apiVersion: "v1", kind: "Node" })).filter(
+    ({ metadata, spec }) =>
+      !spec?.unschedulable &&
+      (spec?.taints ?? []).every(harmless) &&
+      Object.entries(nodeSelector).every(([key, value]) => metadata.labels?.[key] === value),
+  );
+}
+
+export async function lacksThreeWorkers(live: Snapshot, placement: Placement): Promise<string | undefined> {
+  const { length } = await workers(live, placement);
+  if (length >= 3) return undefined;
+  return `HighlyAvailable needs 3 workers in the management cluster, and ${length} can run this control plane. Add workers, or set SingleReplica.`;
+}
+
+export async function lacksStorageClass(live: Snapshot, name: string | undefined): Promise<string | undefined> {
+  const classes = await live.list({ apiVersion: "storage.k8s.io/v1", kind: "StorageClass" });
+  const suits = ({ metadata }: KubeObject): boolean =>
+    name ? metadata.name === name : metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true";
+  if (classes.some(suits)) return undefined;
+  const names = classes.map(({ metadata }) => metadata.name).join(", ");
+  const fix = names ? `Name one of ${names}.` : "Install a storage provider there first.";
+  return `the management cluster has no ${name ? `StorageClass "${name}"` : "default StorageClass"}. ${fix}`;
+}
+
+export async function lacksRoutes(live: Snapshot): Promise<string | undefined> {
+  if (await live.serves("route.openshift.io/v1")) return undefined;
+  return "it has no Route API, through which control planes are published. Use an OpenShift cluster.";
+}
+
+export async function lacksClusterAdmin(live: Snapshot): Promise<string | undefined> {
+  const review = await live.api.request("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", {
+    method: "POST",
+    body: JSON.stringify({ spec: { resourceAttributes: { verb: "*", group: "*", resource: "*" } } }),
+  });
+  if (valueAt(review, "status.allowed")) return undefined;
+  return "installing the operator needs cluster-admin, which this identity is not. Sign in as one, or set `source: existing`.";
+}
+
+const OPENSHIFT_CONFIG = "config.openshift.io/v1";
+
+export async function lacksOpenShift(live: Snapshot, minimum: string): Promise<string | undefined> {
+  const object = await live.get({ apiVersion: OPENSHIFT_CONFIG, kind: "ClusterVersion", name: "version" });
+  const version = valueAt(object, "status.desired.version");
+  if (typeof version !== "string") return `it is not OpenShift. Use a cluster that runs OpenShift ${minimum} or later.`;
+  return minorsBetween(minimum, version) < 0
+    ? `it runs OpenShift ${version}. Upgrade it to ${minimum} or later.`
+    : undefined;
+}
+
+export async function lacksOvn(live: Snapshot): Promise<string | undefined> {
+  const network = await live.get({ apiVersion: OPENSHIFT_CONFIG, kind: "Network", name: "cluster" });
+  const type = valueAt(network, "status.networkType") ?? valueAt(network, "spec.networkType");
+  return !type || type === "OVNKubernetes"
+    ? undefined
+    : `its network type is ${String(type)}. Migrate it to OVNKubernetes.`;
+}

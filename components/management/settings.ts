@@ -1,0 +1,38 @@
+import type { z } from "zod";
+import { path, text, textField, url } from "../input/fields";
+import { Invalid } from "../input/invalid";
+import { optional, section, withDefault } from "../input/schema";
+import { duration, durationSeconds, formatDuration } from "../input/units";
+
+export const managementShape = {
+  server: optional(url, "The URL of the management cluster's API. When set, any other cluster is refused."),
+  kubeconfigFile: optional(path, "A kubeconfig to use in place of the caller's `KUBECONFIG`. Only its path is stored."),
+  context: optional(text, "The kubeconfig context to use in place of the current one."),
+};
+
+/** A duration that something may take. */
+export const timeLimit = textField((input) => {
+  const seconds = durationSeconds(input);
+  if (seconds === 0) throw new Invalid("is zero, which leaves no time. Write a duration such as 45m.");
+  return formatDuration(seconds);
+});
+
+export const timeoutsSchema = section({
+  operator: withDefault(timeLimit, "20m", "How long each stage of the operator's installation may take."),
+  controlPlane: withDefault(timeLimit, "45m", "How long a control plane may take to become available."),
+  nodes: withDefault(timeLimit, "2h", "How long a pool may take to reach its size and version."),
+  version: withDefault(timeLimit, "2h", "How long a cluster may take to complete its installation or upgrade."),
+  delete: withDefault(timeLimit, "1h", "How long a cluster or a pool may take to go."),
+  grace: withDefault(
+    duration,
+    "90s",
+    "How long a reported fault may stand before the run fails. Some pass by themselves.",
+  ),
+});
+
+export type Timeouts = z.output<typeof timeoutsSchema>;
+
+export const managementSchema = section({
+  ...managementShape,
+  timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
+});

@@ -1,0 +1,60 @@
+import { managersOf } from "../changes/compare";
+import { boundsOf, type Cause, type PoolSize } from "../changes/forecast";
+import { contentChanges } from "../hosted-cluster/attachments";
+import type { ClusterBefore } from "../hosted-cluster/hosted-cluster";
+import { lastCompleted } from "../hosted-cluster/status";
+import { isOlder, minorsBetween } from "../input/release";
+import type { Snapshot } from "../kubernetes/snapshot";
+import { isOutsider, ownerOf } from "../management/marks";
+import type { Report } from "../run/scope";
+import { type PoolPlan, sizeOf } from "./manifest";
+import { describeSize, type LivePool } from "./status";
+
+export async function configCauses(live: Snapshot, { manifest, attachments }: PoolPlan): Promise<Cause[]> {
+  const { namespace = "" } = manifest.metadata;
+  const changed = await Promise.all(
+    attachments.map((configMap) => contentChanges(live, namespace, configMap, configMap.entry)),
+  );
+  return attachments.filter((_, index) => changed[index]).map(({ role }) => ({ key: role, effect: "rolls" }));
+}
+
+/** After `oc scale`, the count belongs to whoever scaled, and Pulumi can neither see it without a refresh nor remove it. */
+export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, report: Report): void {
+  if (!managersOf(pool, "replicas").some(isOutsider)) return;
+  const liveSize = describeSize(sizeOf(pool.spec ?? {}));
+  if (!("replicas" in size)) {
+    const first = ownerOf(pool) ? "run `pulumi up --refresh` with the old `replicas`" : "adopt it with its `replicas`";
+    report.error(
+      `${key}.autoScaling`,
+      `cannot be turned on while another tool holds the pool at ${liveSize}. First ${first}.`,
+    );
+  } else if (ownerOf(pool) && liveSize !== describeSize(size)) {
+    report.warn(
+      `${key}.replicas`,
+      `the pool was scaled to ${liveSize} outside Pulumi. \`pulumi up --refresh\` restores ${size.replicas}.`,
+    );
+  }
+}
+
+/** A cluster with no nodes cannot complete an upgrade, and the operator holds back a pool that is a minor ahead of it. */
+export function isHeldBack(version: string | undefined, cluster: ClusterBefore | undefined): boolean {
+  const completed = lastCompleted(cluster?.object)?.version;
+  return Boolean(version && completed && cluster?.nodes === 0 && minorsBetween(completed, version) > 0);
+}
+
+export function releaseProblem(
+  version: string | undefined,
+  size: PoolSize,
+  pool: LivePool | undefined,
+  cluster: ClusterBefore | undefined,
+): string | undefined {
+  const running = pool?.status?.replicas ? pool.status.version : undefined;
+  if (version && running && isOlder(version, running)) {
+    return `cannot go back from ${running} to ${version}: nodes have no downgrades. Restore ${running}, or add a new pool at ${version}.`;
+  }
+  if (boundsOf(size)[1] > 0 && isHeldBack(version, cluster)) {
+    const completed = lastCompleted(cluster?.object)?.version;
+    return `a pool at ${version} gets no nodes until its cluster completes that upgrade, which needs nodes. Set this to ${completed} for one run.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,209 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { boundsOf, forecast, type PoolSize, rolledNodes } from "../changes/forecast";
+import { Review } from "../changes/review";
+import { skewProblem } from "../changes/versions";
+import { createAttachments } from "../hosted-cluster/attachments";
+import type { HostedCluster } from "../hosted-cluster/hosted-cluster";
+import { isPaused } from "../hosted-cluster/settings";
+import { lastStarted } from "../hosted-cluster/status";
+import { parseRelease, type Release } from "../input/release";
+import { durationSeconds, formatDuration } from "../input/units";
+import { refOf } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
+import { ownedObject, takeOverFields } from "../management/ownership";
+import { DONE, type Progress, waiting } from "../management/progress";
+import { untilObject } from "../management/wait";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { gate, type Verdict } from "../run/failure";
+import { laterOutput } from "../run/values";
+import { POOL_CHANGE_RULES } from "./change-rules";
+import { checkScaledOutside, configCauses, isHeldBack, releaseProblem } from "./checks";
+import { planPool, type PoolPlan, sizeOf } from "./manifest";
+import type { PoolPlatform } from "./platform";
+import { poolSchema, type PoolSettings, type poolShape } from "./settings";
+import { assessPool, type LivePool, rollHasBegun } from "./status";
+
+export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
+  readonly cluster: HostedCluster;
+  /** What its nodes are, such as `openstackPool(...)`. */
+  readonly platform: PoolPlatform;
+}
+
+export interface PoolOutputs {
+  readonly name: string;
+  /** The number of ready nodes. */
+  readonly nodes: pulumi.Output<number | undefined>;
+  readonly version: pulumi.Output<string | undefined>;
+}
+
+interface PoolBefore {
+  readonly object?: LivePool;
+  readonly willRoll: boolean;
+}
+
+// On top of the time that its nodes may take to drain and to detach their volumes.
+const DELETE_MARGIN_SECONDS = 600;
+
+/** A set of like nodes in a hosted cluster. */
+export class NodePool extends CheckedComponent {
+  /** Resolves when the pool has the wanted number of nodes, at the wanted version. */
+  readonly ready: Ready;
+  readonly outputs: PoolOutputs;
+  private readonly cluster: HostedCluster;
+  private readonly key: string;
+  private readonly settings: PoolSettings;
+  private readonly plan: PoolPlan;
+  private readonly size: PoolSize;
+  private readonly release: Release;
+
+  constructor(
+    name: string,
+    { cluster, platform, configKey = name, ...args }: NodePoolArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(poolSchema(platform.limits), { ...args, name: args.name ?? name }, configKey);
+    super("NodePool", name, cluster.management, { parent: cluster, ...opts });
+    const { name: poolName = name } = settings;
+    const { management, clusterName, release } = cluster;
+    this.cluster = cluster;
+    this.key = configKey;
+    this.settings = settings;
+    this.plan = planPool(
+      poolName,
+      { name: clusterName, namespace: cluster.settings.namespace, releaseImage: release.image },
+      settings,
+      platform,
+    );
+    const { spec } = this.plan.manifest;
+    this.size = sizeOf(spec);
+    this.release = parseRelease(spec.release.image);
+
+    const review = new Review(
+      configKey,
+      [...POOL_CHANGE_RULES, ...platform.rules],
+      spec,
+      "add a new pool and then remove this one",
+    );
+    const before = this.check(review);
+    const existing = before.then((found) => found?.object);
+    platform.check?.(configKey, existing);
+    const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
+    const uses = allReady(...createAttachments(owner, this.plan.attachments), platform.uses);
+    const clearance = this.clearance(platform);
+    const dependsOn = clearance.then(({ seen = [] }) =>
+      gate(clearance, allReady(cluster.object, uses, ...seen, review.beforeWriting(existing))),
+    );
+    const object = this.createObject(name, dependsOn);
+
+    const verdict = clearance.then((cleared): Promise<Verdict<LivePool>> | Verdict<LivePool> =>
+      cleared.ok ? this.waitForNodes(object, before) : { ok: false, error: cleared.error },
+    );
+    cluster.addPool({ uses, verdict, wantsNodes: boundsOf(this.size)[0] > 0 });
+    this.ready = gate(verdict, [object]);
+    this.outputs = {
+      name: poolName,
+      nodes: laterOutput(verdict.then(({ seen }) => seen && (seen.status?.replicas ?? 0))),
+      version: laterOutput(verdict.then(({ seen }) => seen && (seen.status?.version ?? ""))),
+    };
+    this.registerOutputs();
+  }
+
+  private check(review: Review): Promise<PoolBefore | undefined> {
+    const { cluster, key, plan, size, release } = this;
+    const configChanges = cluster.management.inspect(key, "its machine configs", (live) => configCauses(live, plan));
+    return cluster.management.inspect(key, "the live pool", async (live, report) => {
+      const object = await live.find<LivePool>(refOf(plan.manifest));
+      const clusterBefore = await cluster.before;
+      const problem =
+        skewProblem(release.version, cluster.release.version) ??
+        releaseProblem(release.version, size, object, clusterBefore);
+      if (problem) report.error(`${key}.release`, problem);
+      if (object) checkScaledOutside(object, size, key, report);
+
+      const changes = object ? await review.beforeAnything(object, report) : [];
+      const ownCauses = changes.map(({ rule: { key: changed, effect } }) => ({
+        key: changed === "release" && !this.settings.release ? `${cluster.key}.release` : changed,
+        effect,
+      }));
+      const change = {
+        live: object && { size: sizeOf(object.spec ?? {}), nodes: object.status?.replicas ?? 0 },
+        size,
+        inPlace: plan.manifest.spec.management?.upgradeType === "InPlace",
+        causes: [...(clusterBefore?.causes ?? []), ...ownCauses, ...((await configChanges) ?? [])],
+      };
+      report.note(key, forecast(change) + (this.paused ? ", once it is no longer paused" : ""));
+      return { object, willRoll: rolledNodes(change) > 0 };
+    });
+  }
+
+  private get paused(): boolean {
+    return this.cluster.paused || isPaused(this.settings.pausedUntil);
+  }
+
+  /** Whether the pool may be written. After a failure it is left exactly as it is. */
+  private async clearance({ prerequisites }: PoolPlatform): Promise<Verdict<pulumi.Resource[]>> {
+    const controlPlane = await this.cluster.controlPlane;
+    if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
+    return (await prerequisites) ?? { ok: true };
+  }
+
+  private createObject(name: string, dependsOn: Ready): KubernetesObject {
+    const {
+      management,
+      settings: { adopt },
+      object: hostedCluster,
+    } = this.cluster;
+    const leaving = [this.settings.nodeDrainTimeout, this.settings.nodeVolumeDetachTimeout]
+      .map((limit) => (limit === "none" ? 0 : durationSeconds(limit)))
+      .reduce((sum, seconds) => sum + seconds, DELETE_MARGIN_SECONDS);
+    const object = ownedObject(
+      management,
+      name,
+      this.plan.manifest,
+      { key: this.key, adopt },
+      {
+        parent: this,
+        dependsOn,
+        // Draining the last pool can block for ever, whereas a cluster that is being deleted skips the drain.
+        deletedWith: hostedCluster,
+        customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },
+      },
+    );
+    if (adopt) takeOverFields(management, name, object, this);
+    return object;
+  }
+
+  private async waitForNodes(
+    object: KubernetesObject,
+    found: Promise<PoolBefore | undefined>,
+  ): Promise<Verdict<LivePool>> {
+    const { cluster, size, release } = this;
+    const { timeouts } = cluster.management;
+    const [before, controlPlane, clusterBefore] = await Promise.all([
+      found,
+      cluster.controlPlane,
+      cluster.before,
+      object.written(),
+    ]);
+    const version =
+      release.image === cluster.release.image
+        ? (lastStarted(controlPlane.seen)?.version ?? release.version)
+        : release.version;
+    const goal = { size, version, mayBeHeldBack: isHeldBack(version, clusterBefore) };
+
+    // A roll that a Secret or a ConfigMap causes leaves the pool's generation alone, so its old status looks current.
+    let rollDueBy = before?.willRoll ? Date.now() + durationSeconds(timeouts.grace) * 1000 : 0;
+    const assess = (pool: LivePool): Progress => {
+      if (this.paused) return DONE;
+      if (before?.object && rollHasBegun(pool, before.object)) rollDueBy = 0;
+      const progress = assessPool(pool, goal);
+      return progress.state === "done" && Date.now() < rollDueBy ? waiting("waiting for the roll to begin") : progress;
+    };
+    return untilObject<LivePool>(cluster.management, object, {
+      subject: `pool ${object.ref.name} of cluster ${cluster.clusterName}`,
+      timeout: { key: "timeouts.nodes", duration: timeouts.nodes },
+      assess,
+    });
+  }
+}

@@ -1,0 +1,21 @@
+import type { Resource } from "@pulumi/pulumi";
+import type { ChangeRule } from "../changes/rule";
+import type { JsonObject } from "../input/json";
+import type { KubeObject } from "../kubernetes/objects";
+import type { Ready } from "../run/component";
+import type { Verdict } from "../run/failure";
+import type { PoolLimits } from "./settings";
+
+/** All that a platform adds to a NodePool. The component itself knows no platform. */
+export interface PoolPlatform {
+  /** The pool's `spec.platform`. Lookups may be promises, and what resources give must be outputs. */
+  readonly spec: JsonObject;
+  readonly limits: PoolLimits;
+  readonly rules: readonly ChangeRule[];
+  /** What the nodes use, which must outlive the cluster. It must not wait for the cluster. */
+  readonly uses?: Ready;
+  /** What must be done before the pool is written. It may wait for the cluster. The pool depends on what it has `seen`. */
+  readonly prerequisites?: Promise<Verdict<Resource[]>>;
+  /** Called while the pool is declared, so it may add checks. `existing` gives the live NodePool, if there is one. */
+  check?(key: string, existing: Promise<KubeObject | undefined>): void;
+}

@@ -1,0 +1,156 @@
+import type { z } from "zod";
+import { pausedUntil, taintEffect } from "../hosted-cluster/settings";
+import { tidyText } from "../input/credentials";
+import {
+  anyMap,
+  boolean,
+  dnsLabel,
+  type Field,
+  integer,
+  labelKey,
+  labels,
+  labelValue,
+  oneOf,
+  textField,
+} from "../input/fields";
+import { parseYaml } from "../input/files";
+import { Invalid, show } from "../input/invalid";
+import { valueAt } from "../input/json";
+import { release } from "../input/release";
+import { field, fileFor, listOf, mapOf, optional, required, type Rules, section, withDefault } from "../input/schema";
+import { durationSeconds, formatDuration } from "../input/units";
+
+export const MOST_NODES = 5000;
+
+export const DEFAULT_REPLICAS = 2;
+
+export const architecture = oneOf(["amd64", "arm64", "ppc64le"], { x86_64: "amd64", aarch64: "arm64" });
+
+export type Architecture = z.output<typeof architecture>;
+
+const nodeCount = integer(0, MOST_NODES);
+
+const countOrPercent: Field<number | string> = field<number | string>({ type: ["integer", "string"] }, (input) => {
+  if (typeof input === "string" && /^(100|[1-9]?\d)%$/.test(input)) return input;
+  const { data } = nodeCount.safeParse(input);
+  if (data === undefined) throw new Invalid(`${show(input)} is neither a number of nodes nor a share such as 25%.`);
+  return data;
+});
+
+const limitOrNone = textField((input) =>
+  input.toLowerCase() === "none" ? "none" : formatDuration(durationSeconds(input)),
+);
+
+const manifestText = textField((input) => {
+  const firstObject = input
+    .split(/^---[ \t]*$/m)
+    .map((document) => parseYaml(document, "it"))
+    .find((object) => object !== null);
+  if (!valueAt(firstObject, "kind"))
+    throw new Invalid("is not a manifest: it has no `kind`. Give an object such as a MachineConfig.");
+  return tidyText(input);
+});
+
+const manifests = mapOf(
+  dnsLabel,
+  section({ manifest: required(manifestText, "The object, as YAML text."), manifestFile: fileFor("manifest") }),
+);
+
+export const poolShape = {
+  name: optional(dnsLabel, "The NodePool's name, in place of `<cluster>-<key>`."),
+  replicas: optional(nodeCount, "The number of nodes. It is 2 unless this or `autoScaling` is set."),
+  autoScaling: optional(
+    section({
+      min: required(nodeCount, "The fewest nodes."),
+      max: required(integer(1, MOST_NODES), "The most nodes."),
+    }),
+    "Lets the cluster's autoscaler choose the number of nodes.",
+  ),
+  release: optional(release, "Holds the pool at this release, in place of following the cluster's."),
+  arch: withDefault(architecture, "amd64", "The nodes' architecture."),
+  autoRepair: withDefault(boolean, false, "Whether a node that stays unhealthy is replaced."),
+  upgradeType: optional(
+    oneOf(["Replace", "InPlace"]),
+    "How nodes take a change. It is Replace on a cloud, and InPlace on agent hosts.",
+  ),
+  maxSurge: optional(countOrPercent, "How many extra nodes a Replace roll may add at once. It is 1 unless set."),
+  maxUnavailable: optional(
+    countOrPercent,
+    "How many nodes a roll may take away at once. It is 0 for Replace and 1 for InPlace unless set.",
+  ),
+  nodeDrainTimeout: withDefault(
+    limitOrNone,
+    "30m",
+    "How long a leaving node may take to drain. `0s` and `none` mean no limit.",
+  ),
+  nodeVolumeDetachTimeout: withDefault(
+    limitOrNone,
+    "10m",
+    "How long its volumes may take to detach. `0s` and `none` mean no limit.",
+  ),
+  nodeLabels: optional(labels, "Labels for the nodes."),
+  taints: optional(
+    listOf(
+      section({
+        key: required(labelKey, "The taint's key."),
+        value: optional(labelValue, "Its value."),
+        effect: required(taintEffect, "What it does to pods that do not tolerate it."),
+      }),
+    ),
+    "Taints for the nodes.",
+  ),
+  config: optional(manifests, "Machine configs and kubelet configs for the nodes, by name."),
+  tuningConfig: optional(manifests, "Tuned and performance profiles for the nodes, by name."),
+  pausedUntil: optional(
+    pausedUntil,
+    "`true` or a time: the operator leaves the pool alone until then, and `up` does not wait for it.",
+  ),
+  overrides: optional(
+    anyMap,
+    "Merged over the NodePool's spec. Maps merge, lists replace, and `null` removes a field.",
+  ),
+};
+
+export type PoolSettings = z.output<z.ZodObject<typeof poolShape>>;
+
+/** What pools can be on a platform. */
+export interface PoolLimits {
+  readonly architectures: readonly Architecture[];
+  readonly defaultUpgradeType: "Replace" | "InPlace";
+  readonly autoScalesFromZero?: boolean;
+}
+
+export function poolRules(limits: PoolLimits): (settings: PoolSettings, rules: Rules) => void {
+  return (
+    { replicas, autoScaling, arch, upgradeType = limits.defaultUpgradeType, maxSurge, maxUnavailable },
+    rules,
+  ) => {
+    if (replicas !== undefined && autoScaling)
+      rules.refuse("replicas", "is set together with autoScaling. Keep one of the two.");
+    if (autoScaling && rules.valid("autoScaling")) {
+      const { min, max } = autoScaling;
+      if (min > max) rules.refuse("autoScaling", `has min ${min} above max ${max}. Lower min, or raise max.`);
+      if (min === 0 && !limits.autoScalesFromZero)
+        rules.refuse("autoScaling.min", "0 does not work on this platform. Set at least 1.");
+    }
+    if (rules.valid("arch") && !limits.architectures.includes(arch)) {
+      rules.refuse("arch", `${arch} does not run on this platform. Use ${limits.architectures.join(" or ")}.`);
+    }
+    if (!rules.valid("upgradeType", "maxSurge", "maxUnavailable")) return;
+    const isZero = (amount: number | string): boolean => parseInt(String(amount)) === 0;
+    if (upgradeType === "InPlace" && maxSurge !== undefined) {
+      rules.refuse("maxSurge", "has no effect with `upgradeType: InPlace`, which adds no nodes. Remove it.");
+    } else if (upgradeType === "Replace" && isZero(maxSurge ?? 1) && isZero(maxUnavailable ?? 0)) {
+      rules.refuse("maxSurge", "is 0 like maxUnavailable, so a roll could never start. Raise one of them.");
+    }
+  };
+}
+
+const schemas = new WeakMap<PoolLimits, z.ZodType<PoolSettings>>();
+
+/** The component's settings. Building a schema costs far more than using it, so a fleet shares one. */
+export function poolSchema(limits: PoolLimits): z.ZodType<PoolSettings> {
+  const schema = schemas.get(limits) ?? section(poolShape, poolRules(limits));
+  schemas.set(limits, schema);
+  return schema;
+}

@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import { normalizeCertificates } from "../input/credentials";
+import { parseYaml, readText, resolvePath } from "../input/files";
+import { Invalid, messageOf } from "../input/invalid";
+import { deepMerge, isPlainObject, type JsonObject, valueAt } from "../input/json";
+import { UNREADABLE_SECRET } from "../input/schema";
+import type { CredentialSettings } from "./settings";
+
+export type CloudAuth = Readonly<Partial<Record<string, string>>>;
+
+/** One entry of a clouds.yaml. */
+export interface Cloud {
+  readonly name: string;
+  readonly entry: JsonObject;
+  readonly auth: CloudAuth;
+  /** The content of the CA file, never its path. */
+  readonly caCert?: string;
+  /** The stack gives the credentials. Otherwise they are those of whoever runs it. */
+  readonly fromStack: boolean;
+}
+
+const USUAL_FOLDERS = [".", "~/.config/openstack", "/etc/openstack"];
+
+function findFile(base: string, folders: string[], preferred?: string): string | undefined {
+  const candidates = folders.flatMap((folder) =>
+    ["yaml", "yml", "json"].map((ending) => join(folder, `${base}.${ending}`)),
+  );
+  return [preferred ?? [], candidates].flat().filter(Boolean).map(resolvePath).find(existsSync);
+}
+
+function entriesOf(text: string, name: string, root = "clouds"): Map<string, JsonObject> {
+  const entries = valueAt(parseYaml(text, name), root);
+  // Read again with every scalar as text, or a password such as 0123 would become a number.
+  const asText = valueAt(parseYaml(text, name, "failsafe"), root) as Record<string, JsonObject>;
+  if (!isPlainObject(entries))
+    throw new Invalid(`${name} has no \`${root}:\` map. Give a clouds.yaml, not an openrc script.`);
+  const clouds = Object.entries(entries).filter((pair): pair is [string, JsonObject] => isPlainObject(pair[1]));
+  return new Map(clouds.map(([cloud, entry]) => [cloud, deepMerge(entry, { auth: asText[cloud]?.auth || undefined })]));
+}
+
+function readEntry({ cloud, cloudsFile, cloudsYaml }: CredentialSettings): JsonObject {
+  const file = cloudsYaml
+    ? "cloudsYaml"
+    : (cloudsFile ?? findFile("clouds", USUAL_FOLDERS, process.env.OS_CLIENT_CONFIG_FILE));
+  if (!file)
+    throw new Invalid(
+      `no clouds.yaml is in ${USUAL_FOLDERS.join(", ")} or at OS_CLIENT_CONFIG_FILE. Put one there, or set this key.`,
+    );
+  const entries = entriesOf(cloudsYaml ?? readText(file), file);
+  const entry = entries.get(cloud);
+  if (!entry)
+    throw new Invalid(`${file} has no cloud "${cloud}". Name one of: ${[...entries.keys()].join(", ")}.`, "cloud");
+  if (cloudsYaml) return entry;
+
+  const folders = cloudsFile ? [dirname(cloudsFile)] : USUAL_FOLDERS;
+  const secureFile = findFile("secure", folders, cloudsFile ? undefined : process.env.OS_CLIENT_SECURE_FILE);
+  const profileFile = entry.profile ? findFile("clouds-public", folders) : undefined;
+  const profile =
+    profileFile && entriesOf(readText(profileFile), profileFile, "public-clouds").get(String(entry.profile));
+  const withProfile = profile ? deepMerge(profile, { ...entry, profile: null }) : entry;
+  return deepMerge(withProfile, secureFile ? entriesOf(readText(secureFile), secureFile).get(cloud) : undefined);
+}
+
+/** Reads one cloud as the `openstack` command would, except that no `OS_*` variable adds to it. */
+export function readCloud(settings: CredentialSettings): Cloud {
+  const { cloud: name, cloudsFile, cloudsYaml } = settings;
+  const fromStack = Boolean(cloudsFile ?? cloudsYaml);
+  if (cloudsYaml === UNREADABLE_SECRET) return { name, fromStack, entry: { auth: UNREADABLE_SECRET }, auth: {} };
+
+  const { cacert, ...entry } = readEntry(settings);
+  const auth = (isPlainObject(entry.auth) ? entry.auth : {}) as CloudAuth;
+  if (!auth.auth_url || !URL.canParse(auth.auth_url))
+    throw new Invalid(`the cloud "${name}" has no valid auth.auth_url. Add it.`, "cloud");
+  if (!auth.password && !auth.application_credential_secret && !auth.token) {
+    throw new Invalid(
+      `the cloud "${name}" has no password or application credential. Add one there, or in secure.yaml.`,
+      "cloud",
+    );
+  }
+  return {
+    name,
+    fromStack,
+    entry,
+    auth,
+    caCert: settings.caCert ?? (cacert ? readCaCert(name, String(cacert)) : undefined),
+  };
+}
+
+function readCaCert(cloud: string, file: string): string {
+  try {
+    return normalizeCertificates(readText(file));
+  } catch (error) {
+    throw new Invalid(`the \`cacert\` of the cloud "${cloud}": ${messageOf(error)}`, "cloud");
+  }
+}
+
+export const CLUSTER_CLOUD_NAME = "openstack";
+
+/** The content of a cluster's Secret: this one cloud, under the name that the CLI gives it. */
+export function credentialsData({ entry, caCert }: Cloud): Record<string, string> {
+  const text = stringify(
+    { clouds: { [CLUSTER_CLOUD_NAME]: entry } },
+    { version: "1.1", sortMapEntries: true, lineWidth: 0 },
+  );
+  return { "clouds.yaml": text, ...(caCert && { cacert: caCert }) };
+}
+
+export function regionOf({ entry }: Cloud): string {
+  const [first] = Array.isArray(entry.regions) ? entry.regions : [];
+  return String(entry.region_name ?? valueAt(first, "name") ?? first ?? "");
+}
+
+export function interfaceOf({ entry }: Cloud): string {
+  return String(entry.interface ?? entry.endpoint_type ?? "public").replace(/URL$/, "");
+}
+
+export function skipsTlsCheck({ entry }: Cloud): boolean {
+  return entry.verify === false || entry.insecure === true;
+}

@@ -1,0 +1,79 @@
+import * as pulumi from "@pulumi/pulumi";
+import { type DnsProvider, foreignRecord, type Publication, recordData } from "../dns/provider";
+import { sha256 } from "../input/digest";
+import { domain } from "../input/fields";
+import { parseSettings, type Ready } from "../run/component";
+import { PENDING } from "../run/pending";
+import type { OpenStackCloud } from "./openstack-cloud";
+import { sdk } from "./sdk";
+
+export interface DesignateDnsArgs {
+  readonly cloud: OpenStackCloud;
+  /** A zone that the project has already. */
+  readonly zone: string;
+}
+
+interface RecordSet {
+  readonly id: string;
+  readonly name: string;
+  readonly type: string;
+  readonly description?: string | null;
+  readonly action?: string;
+}
+
+const LONGEST_DESCRIPTION = 160;
+
+/** Records in OpenStack's own DNS service. Their description says which stack made them. */
+export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider {
+  const zone = parseSettings(domain, args.zone, "dns.zone");
+  const zoneId = cloud.inspect("dns.zone", "the DNS zone", async (api, report) => {
+    const zones = await api.list<{ id: string }>("dns", "zones", { name: `${zone}.` });
+    if (zones.length === 1) return zones[0]?.id;
+    report.error(
+      "dns.zone",
+      `the project has ${zones.length || "no"} Designate zones named ${zone}, and needs one. Create it, or correct the name.`,
+    );
+    return undefined;
+  });
+
+  async function publish({ name, type, values, ttl, key, resourceName, parent }: Publication): Ready {
+    const mark = cloud.mark(resourceName);
+    const description = mark.length > LONGEST_DESCRIPTION ? cloud.mark(sha256(resourceName)) : mark;
+    const existing = cloud.inspect("dns", "who owns its records", async (api, report) => {
+      const id = await zoneId;
+      // Designate reads the star of a wildcard name as a pattern.
+      const similar = id
+        ? await api.list<RecordSet>("dns", `zones/${id}/recordsets`, { name: `${name}.`, limit: "max" })
+        : [];
+      const clashing = similar.filter(
+        (set) =>
+          set.name === `${name}.` &&
+          set.action !== "DELETE" &&
+          [set.type, type].some((kind) => kind === "CNAME" || set.type === type),
+      );
+      const foreign = clashing.find((set) => set.description !== description);
+      if (foreign) report.error(key, foreignRecord(name, type));
+      return clashing[0] && `${id}/${clashing[0].id}`;
+    });
+    await cloud.scope.checked();
+    const { RecordSet } = sdk.recordSet();
+    const records = pulumi.output(values).apply((known) => known.map((value) => recordData(type, value)));
+    return [
+      new RecordSet(
+        resourceName,
+        { zoneId: (await zoneId) ?? PENDING, name: `${name}.`, type, ttl, records, description },
+        // `import` does nothing for a record that is in state, and recovers one whose run was killed.
+        { parent, provider: cloud.provider, import: await existing },
+      ),
+    ];
+  }
+
+  return {
+    zone,
+    publish(record) {
+      const published = publish(record);
+      cloud.guard(published);
+      return published;
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import type { Step } from "../run/step-registry";
+import { type Cloud, readCloud } from "./clouds";
+
+// The provider's plugin inherits the shell's environment and fills every blank of a cloud's entry from it.
+// No setting turns that off, so a run in which a variable would change who signs in is refused.
+
+const FIELD_OF_VARIABLE: Record<string, string> = {
+  OS_TOKEN: "token",
+  OS_AUTH_TOKEN: "token",
+  OS_USERNAME: "username",
+  OS_USER_ID: "user_id",
+  OS_PASSWORD: "password",
+  OS_PROJECT_ID: "project_id",
+  OS_TENANT_ID: "project_id",
+  OS_APPLICATION_CREDENTIAL_ID: "application_credential_id",
+  OS_APPLICATION_CREDENTIAL_NAME: "application_credential_name",
+  OS_APPLICATION_CREDENTIAL_SECRET: "application_credential_secret",
+};
+
+/** The variables that would change this cloud's user or project, were they set. */
+export function riskyVariables({ auth, fromStack }: Cloud): string[] {
+  const moot = auth.application_credential_id ? ["project_id", "application_credential_name"] : [];
+  const blanks = Object.entries(FIELD_OF_VARIABLE).filter(([, field]) => !auth[field] && !moot.includes(field));
+  // Only a provider that is given a cloud's name ignores OS_CLOUD, and it cannot be given a file.
+  return [...(fromStack ? ["OS_CLOUD"] : []), ...blanks.map(([variable]) => variable)];
+}
+
+export function environmentProblem(cloudName: string, risky: string[]): string | undefined {
+  const set = risky.filter((variable) => process.env[variable]);
+  if (set.length === 0) return undefined;
+  return `the OpenStack provider would mix ${set.join(", ")} into the cloud "${cloudName}", and sign in as someone else. Run \`unset ${set.join(" ")}\`.`;
+}
+
+/** Against another project, a destroy would find all "already gone" and leave it billed. */
+export const cleanEnvironment: Step<{ cloud: string; risky?: string[] }> = {
+  async remove({ cloud, risky }) {
+    const problem = environmentProblem(cloud, risky ?? riskyVariables(readCloud({ cloud })));
+    if (problem) throw new Error(`Refusing to delete: ${problem}`);
+  },
+};

@@ -1,0 +1,161 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { UUID } from "../input/fields";
+import { readText } from "../input/files";
+import { messageOf } from "../input/invalid";
+import { mapValues } from "../input/json";
+import { CheckedComponent, type ComponentArgs, Dependencies, parseSettings, type Ready } from "../run/component";
+import type { Report, Scope } from "../run/scope";
+import { step } from "../run/step";
+import { OpenStackApi } from "./api";
+import { type Cloud, interfaceOf, readCloud, regionOf, skipsTlsCheck } from "./clouds";
+import { environmentProblem, riskyVariables } from "./environment";
+import { sdk } from "./sdk";
+import { cloudSchema } from "./settings";
+
+export interface OpenStackCloudArgs extends Readonly<z.input<typeof cloudSchema>>, ComponentArgs {
+  /** The `ManagementCluster`, or another scope whose checks gate what is made in this cloud. */
+  readonly scope: Scope;
+}
+
+export interface Network {
+  readonly id: string;
+  readonly name: string;
+}
+
+/** One project in one OpenStack cloud: the provider, and the lookups that the checks make. */
+export class OpenStackCloud extends CheckedComponent {
+  readonly scope: Scope;
+  readonly key: string;
+  readonly provider: pulumi.ProviderResource;
+  /** The credentials that clusters get unless they have their own. */
+  readonly clusterCredentials: Cloud;
+  /** The `externalNetwork` setting. */
+  readonly chosenNetwork?: string;
+  private readonly api: Promise<OpenStackApi | undefined>;
+  private readonly guarded = new Dependencies();
+  private network?: Promise<Network | undefined>;
+
+  constructor(
+    name: string,
+    { scope, configKey = name, ...args }: OpenStackCloudArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(cloudSchema, args, configKey);
+    super("OpenStackCloud", name, scope, opts);
+    const cloud = readCloud(settings);
+    this.scope = scope;
+    this.key = configKey;
+    this.chosenNetwork = settings.externalNetwork;
+    this.clusterCredentials = settings.clusterCredentials ? readCloud(settings.clusterCredentials) : cloud;
+    this.provider = this.createProvider(name, cloud, settings.caCert);
+    this.api = scope.check(configKey, "the cloud", (report) => this.signIn(cloud, report));
+    step(
+      `${name}-guard`,
+      {
+        step: "openstack-environment",
+        actions: ["remove"],
+        args: { cloud: cloud.name, risky: cloud.fromStack ? riskyVariables(cloud) : undefined },
+      },
+      { parent: this, dependsOn: this.guarded.ready },
+    );
+    this.registerOutputs();
+  }
+
+  /** A `check` that reads the cloud. It does not run if the sign-in failed. */
+  inspect<T>(
+    key: string,
+    subject: string,
+    run: (api: OpenStackApi, report: Report) => Promise<T>,
+  ): Promise<T | undefined> {
+    return this.scope.check(key, subject, async (report) => {
+      const api = await this.api;
+      return api && run(api, report);
+    });
+  }
+
+  /** Makes `destroy` confirm that it signs in as this cloud's user before it deletes these. */
+  guard(resources: Ready): void {
+    this.guarded.add(resources);
+  }
+
+  /** What marks a resource as this stack's, in a description or a tag. */
+  mark(resourceName: string): string {
+    return `pulumi-hypershift ${this.scope.owner} ${resourceName}`;
+  }
+
+  /** The chosen external network, or the cloud's only one. */
+  externalNetwork(): Promise<Network | undefined> {
+    const { chosenNetwork: chosen } = this;
+    const key = `${this.key}.externalNetwork`;
+    return (this.network ??= this.inspect(key, "the external network", async (api, report) => {
+      const networks = await api.list<Network>("network", "networks", { "router:external": "true" });
+      const matches = networks.filter(
+        ({ id, name }) => !chosen || (UUID.test(chosen) ? id === chosen.toLowerCase() : name === chosen),
+      );
+      if (matches.length === 1) return matches[0];
+      const choices = (matches.length > 0 ? matches : networks).map(({ id, name }) => `${name} (${id})`).join(", ");
+      const found = `the cloud has ${matches.length || "no"} external network${matches.length ? "s" : ""}${chosen ? ` "${chosen}"` : ""}`;
+      report.error(key, choices ? `${found}. Set this to one of: ${choices}.` : `${found}. Ask its operator for one.`);
+      return undefined;
+    }));
+  }
+
+  private async signIn(cloud: Cloud, report: Report): Promise<OpenStackApi | undefined> {
+    const problem = environmentProblem(cloud.name, riskyVariables(cloud));
+    if (problem) report.error(`${this.key}.cloud`, problem);
+    try {
+      return await OpenStackApi.signIn(cloud);
+    } catch (error) {
+      report.error(
+        `${this.key}.cloud`,
+        `could not sign in to "${cloud.name}": ${messageOf(error)}. Check its auth_url, credentials and cacert.`,
+      );
+      return undefined;
+    }
+  }
+
+  /** Every setting that the provider would take from an `OS_*` variable is given, if only as an empty text. */
+  private createProvider(name: string, cloud: Cloud, caCert: string | undefined): pulumi.ProviderResource {
+    const { auth, entry, fromStack } = cloud;
+    const clientFile = (key: string): string | undefined => (entry[key] ? readText(String(entry[key])) : undefined);
+    const credentials = (): Record<string, string | undefined> => ({
+      authUrl: auth.auth_url,
+      userName: auth.username,
+      userId: auth.user_id,
+      password: auth.password,
+      token: auth.token,
+      tenantId: auth.project_id ?? auth.tenant_id,
+      tenantName: auth.project_name ?? auth.tenant_name,
+      userDomainName: auth.user_domain_name,
+      userDomainId: auth.user_domain_id,
+      projectDomainName: auth.project_domain_name,
+      projectDomainId: auth.project_domain_id,
+      domainName: auth.domain_name,
+      domainId: auth.domain_id,
+      applicationCredentialId: auth.application_credential_id,
+      applicationCredentialName: auth.application_credential_name,
+      applicationCredentialSecret: auth.application_credential_secret,
+      cert: clientFile("cert"),
+      key: clientFile("key"),
+    });
+    const { Provider } = sdk.provider();
+    return new Provider(
+      `${name}-provider`,
+      {
+        ...(fromStack
+          ? mapValues(credentials(), (value) => (value ? pulumi.secret(value) : ""))
+          : { cert: "", key: "" }),
+        cloud: fromStack ? "" : cloud.name,
+        cacertFile: (fromStack ? cloud.caCert : caCert) ?? "",
+        region: regionOf(cloud),
+        endpointType: interfaceOf(cloud),
+        insecure: skipsTlsCheck(cloud),
+        allowReauth: true,
+        delayedAuth: true,
+        swauth: false,
+      },
+      { parent: this },
+    );
+  }
+}

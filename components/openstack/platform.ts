@@ -1,0 +1,167 @@
+import type { z } from "zod";
+import { publishedServices } from "../hosted-cluster/manifest";
+import type { Attachment, ClusterPlatform } from "../hosted-cluster/platform";
+import { UUID } from "../input/fields";
+import { valueAt, withoutEmpty } from "../input/json";
+import { section } from "../input/schema";
+import type { KubeObject } from "../kubernetes/objects";
+import { lacksOpenShift, lacksOvn } from "../management/requirements";
+import type { PoolPlatform } from "../node-pool/platform";
+import { allReady, parseSettings, type Ready } from "../run/component";
+import { PENDING } from "../run/pending";
+import { OPENSTACK_CLUSTER_RULES, OPENSTACK_POOL_RULES } from "./change-rules";
+import { CLUSTER_CLOUD_NAME, credentialsData, readCloud } from "./clouds";
+import type { IngressFloatingIp } from "./ingress-floating-ip";
+import type { OpenStackCloud } from "./openstack-cloud";
+import type { GlanceImage, RhcosImage } from "./rhcos-image";
+import { machineSchema, OPENSTACK_DEFAULTS, OPENSTACK_POOL_LIMITS, openstackClusterShape } from "./settings";
+
+const OLDEST_MANAGEMENT_RELEASE = "4.17";
+
+const { ingressFloatingIP: _chosenByTheStack, ...ownShape } = openstackClusterShape;
+const ownSchema = section(ownShape);
+
+export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>> {
+  readonly cloud: OpenStackCloud;
+  /**
+   * The router's address.
+   * @default one that the cluster picks when it runs
+   */
+  readonly ingress?: IngressFloatingIp;
+  /**
+   * What publishes `*.apps`, such as a `DnsRecords`. With it, `up` waits for the whole installation.
+   * @default none: `up` waits for the control plane and the nodes
+   */
+  readonly ingressRecords?: { readonly ready: Ready };
+}
+
+/** The `platform` of a HostedCluster on OpenStack. */
+export function openstackCluster({ cloud, ingress, ingressRecords, ...args }: OpenstackClusterArgs): ClusterPlatform {
+  const { credentials, dnsNameservers } = parseSettings(ownSchema, args, "openstackCluster");
+  const cloudCredentials: Attachment = {
+    role: "cloudCredentials",
+    suffix: "cloud-credentials",
+    kind: "Secret",
+    type: "Opaque",
+    data: credentialsData(credentials ? readCloud(credentials) : cloud.clusterCredentials),
+  };
+  const { chosenNetwork } = cloud;
+  const network = cloud.externalNetwork();
+  const networkId =
+    chosenNetwork &&
+    (UUID.test(chosenNetwork) ? chosenNetwork.toLowerCase() : network.then((found) => found?.id ?? PENDING));
+  void cloud.inspect(cloud.key, "its load balancers", async (api, report) => {
+    if (api.endpoint("load-balancer")) return;
+    report.warn(
+      cloud.key,
+      "the cloud lists no Octavia service, so a cluster's router gets no load balancer. Provide ingress another way.",
+    );
+  });
+
+  return {
+    spec: (nameOf) => ({
+      services: publishedServices({
+        APIServer: { type: "LoadBalancer" },
+        Ignition: { type: "Route" },
+        Konnectivity: { type: "Route" },
+        OAuthServer: { type: "Route" },
+      }),
+      platform: withoutEmpty({
+        type: "OpenStack",
+        openstack: {
+          identityRef: { name: nameOf(cloudCredentials), cloudName: CLUSTER_CLOUD_NAME },
+          externalNetwork: { id: networkId },
+          ingressFloatingIP: ingress?.address,
+          managedSubnets: dnsNameservers?.length ? [{ dnsNameservers }] : undefined,
+        },
+      }),
+    }),
+    defaults: OPENSTACK_DEFAULTS,
+    rules: OPENSTACK_CLUSTER_RULES,
+    needs: allReady(ingress?.ready, ingressRecords?.ready),
+    leftToDo: ingressRecords
+      ? undefined
+      : `point its \`*.apps\` name at ${ingress ? "its ingress address" : "the address of its Service openshift-ingress/router-default"} in DNS`,
+    async checkNew(live, report, key) {
+      if (await ingress?.attached)
+        report.error(`${key}.ingressFloatingIP`, "is attached to a port already. Detach it, or choose a free address.");
+      for (const lack of [await lacksOpenShift(live, OLDEST_MANAGEMENT_RELEASE), await lacksOvn(live)]) {
+        if (lack) report.error("management", lack);
+      }
+    },
+  };
+}
+
+export interface OpenstackPoolArgs extends Readonly<z.input<typeof machineSchema>> {
+  readonly cloud: OpenStackCloud;
+  /**
+   * An image that this stack uploads.
+   * @default `imageName`, or else the one that the operator uploads
+   */
+  readonly image?: RhcosImage;
+}
+
+/** The `platform` of a NodePool on OpenStack. */
+export function openstackPool({ cloud, image, ...args }: OpenstackPoolArgs): PoolPlatform {
+  const { flavor, imageName, availabilityZone, additionalPorts } = parseSettings(machineSchema, args, "openstackPool");
+  const ports = additionalPorts?.map(({ networkID, allowedAddressPairs, ...rest }) => ({
+    network: { id: networkID },
+    allowedAddressPairs: allowedAddressPairs?.map((ipAddress) => ({ ipAddress })),
+    ...rest,
+  }));
+  return {
+    spec: withoutEmpty({
+      type: "OpenStack",
+      openstack: { flavor, imageName: image?.imageName ?? imageName, availabilityZone, additionalPorts: ports },
+    }),
+    limits: OPENSTACK_POOL_LIMITS,
+    rules: OPENSTACK_POOL_RULES,
+    uses: image?.ready,
+    check(key, existing) {
+      checkFlavor(cloud, flavor, key, existing);
+      if (imageName && !image) checkImage(cloud, imageName, key, existing);
+    },
+  };
+}
+
+type Existing = Promise<KubeObject | undefined>;
+
+/** What a pool has used all along and the cloud has since retired must not block changes to other things. */
+async function severity(existing: Existing, field: string, value: string): Promise<"warn" | "error"> {
+  return valueAt((await existing)?.spec, `platform.openstack.${field}`) === value ? "warn" : "error";
+}
+
+function checkFlavor(cloud: OpenStackCloud, flavor: string, key: string, existing: Existing): void {
+  void cloud.inspect(cloud.key, "its flavors", async (api, report) => {
+    const names = (await api.list<{ name: string }>("compute", "flavors")).map(({ name }) => name);
+    const { length } = names.filter((name) => name === flavor);
+    if (length === 1) return;
+    const choices = [...new Set(names)].filter((name) => name !== flavor).slice(0, 20);
+    report[await severity(existing, "flavor", flavor)](
+      `${key}.flavor`,
+      `the cloud has ${length || "no"} flavors named "${flavor}". Choose one such as ${choices.join(", ")}.`,
+    );
+  });
+}
+
+function checkImage(cloud: OpenStackCloud, name: string, key: string, existing: Existing): void {
+  void cloud.inspect(cloud.key, "its images", async (api, report) => {
+    const images = await api.list<GlanceImage>("image", "images", { name });
+    const [only] = images;
+    if (only?.tags?.includes(cloud.mark("image"))) {
+      report.error(
+        `${key}.imageName`,
+        `this stack uploaded "${name}", and deletes it once no \`image\` asks for it. Use \`image\`.`,
+      );
+    } else if (images.length !== 1 || only?.status !== "active") {
+      const found =
+        images.length === 1
+          ? `the image "${name}" is ${only?.status}`
+          : `Glance has ${images.length || "no"} images named "${name}"`;
+      report[await severity(existing, "imageName", name)](
+        `${key}.imageName`,
+        `${found}. Name exactly one active image.`,
+      );
+    }
+  });
+}

@@ -1,0 +1,198 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { messageOf } from "../input/invalid";
+import { type Manifest, POD, toBase64 } from "../kubernetes/objects";
+import { KubernetesObject } from "../kubernetes/resource";
+import type { Management } from "../management/management";
+import { marked } from "../management/ownership";
+import { assessRollout } from "../management/rollout";
+import { untilObject } from "../management/wait";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { gate } from "../run/failure";
+import type { Report } from "../run/scope";
+import { step } from "../run/step";
+import { checkClusterAdmin, checkMonitoringApi, findForeignObjects, runningOperator, unmetNeed } from "./checks";
+import { crdDigest, storeCrds } from "./crd-store";
+import { type Operator, releasesOfRendered, releasesOfRunning, type SupportedReleases } from "./operator";
+import { operatorContainer, parseRendering, renderedText, type Rendering, withPullSecret } from "./rendering";
+import {
+  type CrdPlatform,
+  DEFAULT_OPERATOR_NAMESPACE,
+  isPinned,
+  operatorSchema,
+  type OperatorSettings,
+} from "./settings";
+
+export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operatorSchema>>, ComponentArgs {
+  readonly management: Management;
+  /**
+   * The platform of the clusters to come. The checks refuse an operator that cannot run it.
+   * @default any
+   */
+  readonly platform?: CrdPlatform;
+}
+
+/** Installs and upgrades the HyperShift operator, or checks the one that runs already. */
+export class HyperShiftOperator extends CheckedComponent implements Operator {
+  readonly ready: Ready;
+  readonly releases: Promise<SupportedReleases | undefined>;
+  private readonly management: Management;
+  private readonly key: string;
+  private readonly settings: OperatorSettings & { platform?: CrdPlatform };
+
+  constructor(
+    private readonly name: string,
+    { management, configKey = name, platform, ...args }: HyperShiftOperatorArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(operatorSchema, args, configKey);
+    super("HyperShiftOperator", name, management, opts);
+    this.management = management;
+    this.key = configKey;
+    this.settings = { ...settings, platform, techPreview: settings.techPreview || platform === "OpenStack" };
+
+    if (settings.source === "existing") {
+      this.releases = this.checkExisting();
+      this.ready = management.checked().then(() => []);
+    } else {
+      const rendering = management.check(configKey, "the operator's manifests", (report) => this.render(report));
+      const foreign = this.checkInstallation(rendering);
+      const installed = management.checked().then(async () => this.install(await rendering, await foreign));
+      management.guard(installed.then(({ resources }) => resources));
+      this.releases = this.findReleases(rendering);
+      this.ready = installed.then(({ resources, deployments }) => this.waitForRollout(deployments, resources));
+    }
+    this.registerOutputs();
+  }
+
+  private checkExisting(): Promise<SupportedReleases | undefined> {
+    const { namespace = DEFAULT_OPERATOR_NAMESPACE } = this.settings;
+    return this.management.inspect(this.key, "the running operator", async (live, report) => {
+      const deployment = await runningOperator(live, namespace);
+      const problem = !deployment
+        ? `no operator runs in the namespace ${namespace}. Set ${this.key}.namespace, or install one with \`source: cli\`.`
+        : !deployment.status?.availableReplicas
+          ? `the operator in the namespace ${namespace} has no ready pod. Repair it first.`
+          : unmetNeed(deployment, this.settings);
+      if (problem) report.error(`${this.key}.source`, problem);
+      return releasesOfRunning(live, namespace);
+    });
+  }
+
+  private async render(report: Report): Promise<Rendering | undefined> {
+    const { settings, key } = this;
+    const sourceKey = `${key}.${settings.file ? "file" : "command"}`;
+    let rendering: Rendering;
+    try {
+      rendering = parseRendering(await renderedText(settings), settings.image);
+    } catch (error) {
+      const hint = settings.file
+        ? ""
+        : " Where there is no `hypershift` binary, set it to `podman run --rm <operator image>`.";
+      report.error(sourceKey, messageOf(error) + hint);
+      return undefined;
+    }
+    const { deployment } = rendering;
+    const image = operatorContainer(deployment)?.image ?? "";
+    if (!isPinned(image))
+      report.error(`${key}.image`, `the manifests name ${image}, which is not pinned. Set a pinned image.`);
+    if (settings.namespace && settings.namespace !== deployment.metadata.namespace) {
+      report.error(
+        `${key}.namespace`,
+        `the manifests were rendered for ${deployment.metadata.namespace}. Remove this key.`,
+      );
+    }
+    const unmet = unmetNeed(deployment, settings);
+    if (unmet) report.error(key, unmet);
+    return rendering;
+  }
+
+  private checkInstallation(rendering: Promise<Rendering | undefined>): Promise<Manifest[] | undefined> {
+    const { management, key } = this;
+    void management.inspect(key, "its rights", (live, report) => checkClusterAdmin(live, key, report));
+    return management.inspect(key, "who owns the operator", async (live, report) => {
+      const objects = (await rendering)?.objects ?? [];
+      await checkMonitoringApi(live, objects, report);
+      return findForeignObjects(live, objects, { key, owner: management.owner }, report);
+    });
+  }
+
+  /** What runs now says nothing about an operator that this run replaces. */
+  private findReleases(rendering: Promise<Rendering | undefined>): Promise<SupportedReleases | undefined> {
+    return this.management.inspect(this.key, "the operator's releases", async (live) => {
+      const wanted = (await rendering)?.deployment;
+      if (!wanted) return undefined;
+      const { namespace = "" } = wanted.metadata;
+      const running = await runningOperator(live, namespace);
+      const unchanged = running && operatorContainer(running)?.image === operatorContainer(wanted)?.image;
+      return (unchanged ? await releasesOfRunning(live, namespace) : undefined) ?? releasesOfRendered(wanted.metadata);
+    });
+  }
+
+  private install(
+    rendering: Rendering | undefined,
+    foreign: Manifest[] = [],
+  ): { resources: pulumi.Resource[]; deployments: KubernetesObject[] } {
+    if (!rendering) return { resources: [], deployments: [] };
+    const { access, identity } = this.management;
+    const { pullSecret } = this.settings;
+    const wanted = pullSecret
+      ? withPullSecret(rendering, pulumi.secret(pullSecret).apply(toBase64))
+      : rendering.objects;
+    const create = (belongs: (kind: string) => boolean, dependsOn: pulumi.Resource[]): KubernetesObject[] =>
+      wanted
+        .filter((object) => belongs(object.kind) && !foreign.includes(object))
+        .map((object) => this.createObject(object, rendering, dependsOn));
+
+    const crds = this.applyCrds(rendering.crds);
+    const namespaces = create((kind) => kind === "Namespace", []);
+    const supporting = create((kind) => kind !== "Namespace" && kind !== "Deployment", namespaces);
+    const deployments = create((kind) => kind === "Deployment", [crds, ...namespaces, ...supporting]);
+    const guard = step(
+      `${this.name}-guard`,
+      { step: "operator-unused", actions: ["remove"], args: { access, identity } },
+      { parent: this, dependsOn: deployments },
+    );
+    return { resources: [guard], deployments };
+  }
+
+  private applyCrds(crds: string[]): pulumi.Resource {
+    if (!pulumi.runtime.isDryRun()) storeCrds(crds);
+    return step(
+      `${this.name}-crds`,
+      { step: "operator-crds", actions: ["apply"], args: { access: this.management.access, digest: crdDigest(crds) } },
+      { parent: this },
+    );
+  }
+
+  private createObject(object: Manifest, { deployment }: Rendering, dependsOn: pulumi.Resource[]): KubernetesObject {
+    const { owner, provider } = this.management;
+    const { namespace, name, annotations } = object.metadata;
+    const elsewhere = namespace && namespace !== deployment.metadata.namespace ? `${namespace}-` : "";
+    const resourceName = `${this.name}-${object.kind.toLowerCase()}-${elsewhere}${name.replaceAll(":", "-")}`;
+    // The provider's own wait knows nothing of the timeout, and a Service would wait for pods that come after it.
+    const skipsWait = object.kind === "Deployment" || object.kind === "Service";
+    const metadata = {
+      ...object.metadata,
+      annotations: { ...annotations, ...(skipsWait && { "pulumi.com/skipAwait": "true" }) },
+    };
+    return new KubernetesObject(resourceName, marked({ ...object, metadata }, owner, resourceName), {
+      parent: this,
+      provider,
+      dependsOn,
+    });
+  }
+
+  private async waitForRollout(deployments: KubernetesObject[], resources: pulumi.Resource[]): Ready {
+    const rollouts = deployments.map((deployment) =>
+      untilObject(this.management, deployment, {
+        subject: `Deployment ${deployment.ref.namespace}/${deployment.ref.name}`,
+        timeout: { key: "timeouts.operator", duration: this.management.timeouts.operator },
+        related: { ...POD, namespace: deployment.ref.namespace },
+        assess: assessRollout,
+      }),
+    );
+    await Promise.all(rollouts.map((rollout) => gate(rollout, undefined)));
+    return resources;
+  }
+}

@@ -1,0 +1,98 @@
+import { statSync } from "node:fs";
+import { parse as splitWords } from "shell-quote";
+import type { z } from "zod";
+import { pullSecret } from "../input/credentials";
+import { boolean, dnsLabel, type Field, imageReference, oneOf, path, text } from "../input/fields";
+import { Invalid, show } from "../input/invalid";
+import { field, fileFor, listOf, optional, type Rules, section, withDefault } from "../input/schema";
+
+export const DEFAULT_OPERATOR_NAMESPACE = "hypershift";
+
+export function isPinned(image: string): boolean {
+  return /@sha256:|:(?!latest$)[^/]+$/.test(image);
+}
+
+const pinnedImage = imageReference.refine(isPinned, {
+  error: ({ input }) => `${show(input)} is not pinned. Add a digest (@sha256:...) or a tag other than latest.`,
+});
+
+/** A program and its first arguments, as a list or as one line. It never passes through a shell. */
+export const commandLine: Field<string | string[]> = field<string | string[]>(
+  { type: ["string", "array"] },
+  (input) => {
+    const expandsNothing = (name: string): object => ({ variable: name });
+    const words: unknown = typeof input === "string" ? splitWords(input, expandsNothing) : input;
+    if (Array.isArray(words) && words.length > 0 && words.every((word) => typeof word === "string")) return words;
+    throw new Invalid(`${show(input)} is not a plain command. No shell runs it, so use no pipe, pattern or variable.`);
+  },
+);
+
+export const CRD_PLATFORMS = ["AWS", "Agent", "Azure", "GCP", "IBMCloud", "KubeVirt", "OpenStack"] as const;
+
+export type CrdPlatform = (typeof CRD_PLATFORMS)[number];
+
+export const operatorShape = {
+  source: withDefault(
+    oneOf(["cli", "manifests", "existing"]),
+    "cli",
+    "Where the operator comes from: `hypershift install render`, a file rendered earlier, or nowhere because it runs already.",
+  ),
+  image: optional(
+    pinnedImage,
+    "The operator's image, by digest or tag. Required with `cli`. Changing it upgrades the operator.",
+  ),
+  command: withDefault(
+    commandLine,
+    "hypershift",
+    "With `cli`: the command to run, such as `podman run --rm <operator image>`.",
+  ),
+  extraArgs: optional(listOf(text), "With `cli`: more arguments for `install render`. Put no secret here."),
+  file: optional(path, "With `manifests`: the YAML that `hypershift install render` printed."),
+  namespace: optional(
+    dnsLabel,
+    "The operator's namespace. It is `hypershift`, or with `manifests` what the file says.",
+  ),
+  platforms: optional(
+    listOf(oneOf(CRD_PLATFORMS)),
+    "With `cli`: install the CRDs of these platforms only, and not of all.",
+  ),
+  techPreview: optional(
+    boolean,
+    "Whether the operator has tech-preview features. It is on for OpenStack, which needs them.",
+  ),
+  pullSecret: optional(pullSecret, "A pull secret for the operator's own image."),
+  pullSecretFile: fileFor("pullSecret"),
+};
+
+export type OperatorSettings = z.output<z.ZodObject<typeof operatorShape>>;
+
+const UNUSED_KEYS: Record<string, (keyof OperatorSettings)[]> = {
+  cli: ["file"],
+  manifests: ["extraArgs", "platforms"],
+  existing: ["image", "file", "extraArgs", "platforms", "pullSecret"],
+};
+
+export function operatorRules(settings: Omit<OperatorSettings, "source"> & { source: string }, rules: Rules): void {
+  if (!rules.valid("source")) return;
+  const { source, image, file } = settings;
+  for (const key of UNUSED_KEYS[source] ?? []) {
+    if (settings[key] !== undefined)
+      rules.refuse(key, `has no effect with \`source: ${source}\`. Remove it, or change the source.`);
+  }
+  if (source === "cli" && rules.valid("image") && !image) {
+    rules.refuse(
+      "image",
+      "is required with `source: cli`. Pin the operator's image, or set `source: existing` if it runs already.",
+    );
+  }
+  if (source !== "manifests" || !rules.valid("file")) return;
+  if (!file)
+    rules.refuse(
+      "file",
+      "is required with `source: manifests`. Give the file that `hypershift install render` printed.",
+    );
+  else if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    rules.refuse("file", `${file} does not exist. Give the rendered file.`);
+}
+
+export const operatorSchema = section(operatorShape, operatorRules);

@@ -1,0 +1,21 @@
+import { inspect } from "node:util";
+import { RunError } from "@pulumi/pulumi";
+
+/**
+ * The only error that the program throws. The SDK attaches a promise to an error and then inspects it,
+ * which on Node 20 takes minutes and gigabytes unless the error prints as its message.
+ */
+export function failure(message: string): Error {
+  return Object.assign(new RunError(message), { stack: message, [inspect.custom]: () => message });
+}
+
+/** How a wait ended. It is a value and never a rejection, so that one failure lets the other clusters finish. */
+export type Verdict<T = unknown> =
+  { readonly ok: true; readonly seen?: T } | { readonly ok: false; readonly seen?: T; readonly error: Error };
+
+/** For `dependsOn`: gives `resources` once the verdict is good, and fails the run if it is not. */
+export async function gate<R>(verdict: Promise<Verdict>, resources: R): Promise<Awaited<R>> {
+  const outcome = await verdict;
+  if (!outcome.ok) throw outcome.error;
+  return await resources;
+}

@@ -1,0 +1,108 @@
+import * as pulumi from "@pulumi/pulumi";
+import { sha256 } from "../input/digest";
+import { listProblems, messageOf, type Problem } from "../input/invalid";
+import { failure } from "./failure";
+import { hasStatus } from "./http";
+import { afterDeclarations } from "./values";
+
+/** Where a check says what it found. Each message names the fix. */
+export interface Report {
+  /** Stops the run before anything is made. */
+  error(key: string, message: string): void;
+  warn(key: string, message: string): void;
+  note(key: string, message: string): void;
+}
+
+/** What the components of one stack share: an owner's name, and one round of checks that gates them all. */
+export interface Scope {
+  /** Marks everything that this stack makes. It is a valid label value. */
+  readonly owner: string;
+  /**
+   * Adds a check; call it while declaring, before any `await`. `subject` completes "could not check ...".
+   * Gives what `run` found, or `undefined` if it failed, was not allowed or did not run.
+   * `run` must not wait for a resource, since resources wait for the checks.
+   */
+  check<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined>;
+  /** Resolves when the checks have passed, and else fails the run with all of their errors. */
+  checked(): Promise<void>;
+}
+
+export function stackOwner(): string {
+  const name = `${pulumi.getProject()}.${pulumi.getStack()}`;
+  if (/^[A-Za-z0-9][-\w.]{0,61}[A-Za-z0-9]$/.test(name)) return name;
+  return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;
+}
+
+class Round implements Report {
+  readonly running: Promise<unknown>[] = [];
+  private readonly found: Record<keyof Report, Problem[]> = { error: [], warn: [], note: [] };
+
+  error(key: string, message: string): void {
+    this.found.error.push({ key, message });
+  }
+
+  warn(key: string, message: string): void {
+    this.found.warn.push({ key, message });
+  }
+
+  note(key: string, message: string): void {
+    this.found.note.push({ key, message });
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.running);
+    const lines = (problems: Problem[]): string[] =>
+      [...new Set(problems.map(({ key, message }) => `${key}: ${message}`))].sort();
+    await Promise.all(lines(this.found.warn).map((line) => pulumi.log.warn(line)));
+    if (this.found.error.length > 0) {
+      throw failure(listProblems("Nothing was changed. The checks found", this.found.error));
+    }
+    if (this.found.note.length > 0) await pulumi.log.info(lines(this.found.note).join("\n"));
+  }
+}
+
+/** Runs the checks of everything that is declared together, side by side, and reports them as one list. */
+export class Preflight implements Scope {
+  readonly owner = stackOwner();
+  private open?: { round: Round; passed: Promise<void> };
+
+  check<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined> {
+    const { round } = this.current();
+    const result = afterDeclarations()
+      .then(() => run(round))
+      .catch((error: unknown) => {
+        if (hasStatus(error, 403)) round.note(key, `skipped the check of ${subject}: this identity may not read it.`);
+        else round.error(key, `could not check ${subject}: ${messageOf(error)}`);
+        return undefined;
+      });
+    round.running.push(result);
+    return result;
+  }
+
+  checked(): Promise<void> {
+    return this.current().passed;
+  }
+
+  private current(): { round: Round; passed: Promise<void> } {
+    if (this.open) return this.open;
+    const round = new Round();
+    const passed = afterDeclarations().then(() => {
+      this.open = undefined;
+      return round.finish();
+    });
+    return (this.open = { round, passed });
+  }
+}
+
+/** A scope that looks at nothing, for `render`. */
+export class OfflineScope implements Scope {
+  readonly owner = stackOwner();
+
+  check(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  checked(): Promise<void> {
+    return Promise.resolve();
+  }
+}

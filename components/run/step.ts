@@ -1,0 +1,36 @@
+import { Command } from "@pulumi/command/local/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { StepAction, StepArgs, StepName } from "./step-registry";
+
+export interface StepOptions<N extends StepName> {
+  readonly step: N;
+  /** Sent as JSON on standard input and kept in state. One secret in it makes all of it secret. */
+  readonly args: { readonly [K in keyof StepArgs<N>]: pulumi.Input<StepArgs<N>[K]> };
+  /** `apply` runs on create and on each change of `args`, and must be safe to run again. */
+  readonly actions: readonly StepAction[];
+  /** What makes this a different thing: a change applies the new one, and removes the old at the end of the run. */
+  readonly identity?: readonly pulumi.Input<unknown>[];
+  readonly secretResult?: boolean;
+}
+
+/** A command resource that runs one of this package's steps. What the step returns is its `stdout`, as JSON. */
+export function step<N extends StepName>(
+  name: string,
+  { step: stepName, args, actions, identity, secretResult }: StepOptions<N>,
+  opts: pulumi.CustomResourceOptions,
+): Command {
+  const script = (action: StepAction): string | undefined =>
+    actions.includes(action) ? `node -e "require('pulumi-hypershift/step')" ${action}` : undefined;
+  return new Command(
+    name,
+    {
+      create: script("apply"),
+      delete: script("remove"),
+      stdin: pulumi.jsonStringify({ step: stepName, args }),
+      triggers: identity && [...identity],
+      addPreviousOutputInEnv: false,
+      logging: secretResult ? "stderr" : undefined,
+    },
+    pulumi.mergeOptions(opts, { additionalSecretOutputs: secretResult ? ["stdout"] : [] }),
+  );
+}

@@ -1,0 +1,47 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isPlainObject } from "../input/json";
+import { PENDING } from "./pending";
+
+// The SDK exports all three, but leaves them out of its typings.
+const { unknown: UNKNOWN } = pulumi as unknown as { unknown: object };
+interface OutputInternals {
+  promise(withUnknowns: true): Promise<unknown>;
+  isKnown: Promise<boolean>;
+}
+
+async function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): Promise<unknown> {
+  // Outputs are told apart first: awaiting one would lift `then` into another output.
+  if (pulumi.Output.isInstance(value)) {
+    return resolveTree(await resolveOutput(value as unknown as OutputInternals), resolveOutput);
+  }
+  if (value instanceof Promise) return resolveTree(await value, resolveOutput);
+  if (value === UNKNOWN) return PENDING;
+  if (Array.isArray(value)) return Promise.all(value.map((item) => resolveTree(item, resolveOutput)));
+  if (!isPlainObject(value)) return value;
+  const entries = Object.entries(value).map(async ([key, child]) => [key, await resolveTree(child, resolveOutput)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** The plain value, with `PENDING` for each part that a preview cannot know. It loses its secret marks. */
+export function settled<T>(input: pulumi.Input<T>): Promise<T | typeof PENDING> {
+  return resolveTree(input, async (output) => {
+    const value = await output.promise(true);
+    return value === undefined && !(await output.isKnown) ? PENDING : value;
+  }) as Promise<T | typeof PENDING>;
+}
+
+/** The value as the checks know it: promises are awaited, and outputs, which may wait for the checks, are `PENDING`. */
+export function foreseen<T>(input: pulumi.Input<T>): Promise<T | typeof PENDING> {
+  return resolveTree(input, () => PENDING) as Promise<T | typeof PENDING>;
+}
+
+/** An output that a preview shows as unknown while there is no value, and not as removed. */
+export function laterOutput<T>(value: Promise<T | undefined>): pulumi.Output<T | undefined> {
+  const orUnknown = value.then((known) => known ?? (pulumi.runtime.isDryRun() ? UNKNOWN : undefined));
+  return pulumi.output(orUnknown) as pulumi.Output<T | undefined>;
+}
+
+/** Resolves once the program has declared everything that it declares without waiting. */
+export function afterDeclarations(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}

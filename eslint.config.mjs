@@ -1,0 +1,40 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+const forbidImports = (files, folders) => ({
+  files,
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      {
+        patterns: [
+          { regex: `^(\\.\\.?/)+(${folders})(/|$)`, message: "Imports go one way: see docs/architecture.md." },
+        ],
+      },
+    ],
+  },
+});
+
+export default typescript.config(
+  { ignores: ["dist", ".sandbox"] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "no-undef": "off",
+      "max-lines": ["error", 400],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+      // `require` is how a stack loads only the platform and the SDKs that it uses.
+      "@typescript-eslint/no-require-imports": "off",
+    },
+  },
+  {
+    files: ["**/*.ts"],
+    ignores: ["tests/**"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  forbidImports(["components/**"], "stacks|cli|sandbox"),
+  forbidImports(["stacks/**"], "cli|sandbox"),
+  forbidImports(["cli/**", "index.ts"], "sandbox"),
+);

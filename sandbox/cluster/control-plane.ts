@@ -1,0 +1,106 @@
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { stringify } from "yaml";
+import { KubeApi } from "../../components/kubernetes/api";
+import type { Layout } from "../layout";
+import { eventually, freePorts, startLogged } from "../processes";
+
+const START_SECONDS = 120;
+
+/** The sandbox's own controllers sign in as this user, whom the audit log leaves out. */
+const CONTROLLERS = "controllers";
+
+const AUDIT_POLICY = {
+  apiVersion: "audit.k8s.io/v1",
+  kind: "Policy",
+  omitStages: ["RequestReceived"],
+  rules: [
+    { level: "None", users: ["system:apiserver", CONTROLLERS] },
+    { level: "Request", verbs: ["delete"] },
+    { level: "Metadata" },
+  ],
+};
+
+export function kubeconfigText(server: string, certificateAuthority: string, token: string): string {
+  return stringify({
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name: "sandbox", cluster: { server, "certificate-authority-data": certificateAuthority } }],
+    users: [{ name: "sandbox", user: { token } }],
+    contexts: [{ name: "sandbox", context: { cluster: "sandbox", user: "sandbox" } }],
+    "current-context": "sandbox",
+  });
+}
+
+/** Real etcd, kube-apiserver and kube-controller-manager on loopback. Gives the controllers' connection. */
+export async function startControlPlane(layout: Layout, onExit: (reason: string) => void): Promise<KubeApi> {
+  const file = (name: string, content?: string): string => {
+    if (content) writeFileSync(layout.path("cluster", name), content, { mode: 0o600 });
+    return layout.path("cluster", name);
+  };
+  const start = (program: string, flags: Record<string, unknown>): void => {
+    const log = layout.path("logs", `${program}.log`);
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
+    startLogged([program, ...args], log).on("exit", () => onExit(`${program} ended. See ${log}.`));
+  };
+  mkdirSync(layout.path("cluster"));
+  const [etcd, peer, server = ""] = (await freePorts(3)).map(
+    (port, index) => `${index < 2 ? "http" : "https"}://127.0.0.1:${port}`,
+  );
+  const tokens = { admin: randomUUID(), [CONTROLLERS]: randomUUID() };
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  const signingKey = file("service-accounts.key", privateKey.export({ type: "pkcs1", format: "pem" }).toString());
+
+  start("etcd", {
+    "data-dir": file("etcd"),
+    "listen-client-urls": etcd,
+    "advertise-client-urls": etcd,
+    "listen-peer-urls": peer,
+    "initial-advertise-peer-urls": peer,
+    "initial-cluster": `default=${peer}`,
+    "unsafe-no-fsync": true,
+    "log-level": "warn",
+  });
+  start("kube-apiserver", {
+    "etcd-servers": etcd,
+    "bind-address": "127.0.0.1",
+    "advertise-address": "127.0.0.1",
+    "secure-port": new URL(server).port,
+    "endpoint-reconciler-type": "none",
+    "service-cluster-ip-range": "127.100.0.0/24",
+    "cert-dir": file("certificates"),
+    "authorization-mode": "RBAC",
+    "token-auth-file": file(
+      "tokens.csv",
+      Object.entries(tokens)
+        .map(([user, token]) => `${token},${user},${user},system:masters\n`)
+        .join(""),
+    ),
+    "service-account-issuer": server,
+    "service-account-key-file": signingKey,
+    "service-account-signing-key-file": signingKey,
+    // No kubelet would ever report a node as ready, and no pod runs to need a token.
+    "disable-admission-plugins": "TaintNodesByCondition,ServiceAccount",
+    "audit-policy-file": file("audit-policy.yaml", stringify(AUDIT_POLICY)),
+    "audit-log-path": layout.auditLog,
+  });
+
+  const api = await eventually("kube-apiserver", START_SECONDS, async () => {
+    const authority = readFileSync(file("certificates/apiserver.crt"), "base64");
+    writeFileSync(layout.kubeconfig, kubeconfigText(server, authority, tokens.admin), { mode: 0o600 });
+    const connection = await KubeApi.connect({
+      kubeconfigFile: file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])),
+    });
+    await connection.request("/apis/rbac.authorization.k8s.io/v1/clusterroles/view");
+    await connection.request("/api/v1/namespaces/kube-system");
+    return connection;
+  });
+  // Without these two controllers, deletes hang.
+  start("kube-controller-manager", {
+    kubeconfig: file("kubeconfig"),
+    controllers: "garbagecollector,namespace",
+    "leader-elect": false,
+    "secure-port": 0,
+  });
+  return api;
+}

@@ -1,0 +1,20 @@
+import { apiPath, type Kind, type Manifest } from "../../components/kubernetes/objects";
+
+/** A CRD that accepts anything. End-to-end tests use upstream's own in its place. */
+export function schemalessCrd({ apiVersion, kind }: Kind, { namespaced = true, scalable = false } = {}): Manifest {
+  const [group, version] = apiVersion.split("/");
+  const plural = apiPath({ apiVersion, kind }).split("/").at(-1);
+  const scale = scalable ? { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" } : undefined;
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: namespaced ? "Namespaced" : "Cluster",
+      names: { kind, plural },
+      versions: [{ name: version, served: true, storage: true, schema, subresources: { status: {}, scale } }],
+    },
+  };
+}

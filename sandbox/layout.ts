@@ -1,0 +1,41 @@
+import { join, resolve } from "node:path";
+
+export const CHECKOUT = resolve(__dirname, "..");
+
+/** Inside the checkout, so that projects copied there find its packages. */
+export const SANDBOXES = join(CHECKOUT, ".sandbox");
+
+/** The files of one sandbox. */
+export class Layout {
+  constructor(readonly root: string) {}
+
+  path(...parts: string[]): string {
+    return join(this.root, ...parts);
+  }
+
+  get bin(): string {
+    return this.path("bin");
+  }
+
+  get kubeconfig(): string {
+    return this.path("kubeconfig");
+  }
+
+  get cloudsFile(): string {
+    return this.path("clouds.yaml");
+  }
+
+  get auditLog(): string {
+    return this.path("logs", "audit.log");
+  }
+
+  /** Holds the process id of the supervisor, from the moment at which everything answers. */
+  get readyFile(): string {
+    return this.path("ready");
+  }
+}
+
+/** How to run one of the sandbox's TypeScript files. */
+export function nodeCommand(file: string): [string, ...string[]] {
+  return [process.execPath, "--require", require.resolve("tsx/cjs"), join(__dirname, file)];
+}

@@ -1,0 +1,101 @@
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { Command } from "commander";
+import { quote } from "shell-quote";
+import { messageOf } from "../components/input/invalid";
+import { CHECKOUT, Layout, SANDBOXES } from "./layout";
+import { run } from "./processes";
+import { createProject } from "./projects";
+import {
+  environment,
+  foreignVariables,
+  processEnvironment,
+  runningSupervisor,
+  startSandbox,
+  stopSandbox,
+} from "./sandbox";
+import { summaryTable } from "./summary";
+import { getTools } from "./tools/tools";
+
+const layout = new Layout(join(SANDBOXES, "dev"));
+
+/** It lays this sandbox's port over the clouds.yaml that Pulumi.dev.yaml names. */
+const SECURE_FILE = join(__dirname, "inputs", "secure.yaml");
+
+const EXAMPLES = join(CHECKOUT, "examples");
+
+/** An example's stack has the name of its folder. */
+function isRunnable(example: string): boolean {
+  return existsSync(join(EXAMPLES, example, `Pulumi.${example}.yaml`));
+}
+
+async function start(example: string | undefined): Promise<void> {
+  if (example && !isRunnable(example)) {
+    throw new Error(
+      `There is no example "${example}". Choose one of ${readdirSync(EXAMPLES).filter(isRunnable).join(", ")}.`,
+    );
+  }
+  if (!runningSupervisor(layout)) {
+    const tools = await getTools();
+    console.error("Starting etcd, kube-apiserver and the simulated controllers on loopback.");
+    await startSandbox(layout, tools);
+  }
+  copyFileSync(layout.cloudsFile, SECURE_FILE);
+
+  const stack = example ?? "dev";
+  const cwd = example ? createProject(layout, example, join(EXAMPLES, example)) : CHECKOUT;
+  const options = { cwd, env: processEnvironment(layout) };
+  await run(["pulumi", "stack", "select", "--create", stack], options);
+  await run(["pulumi", "up", "--stack", stack, "--yes", "--skip-preview", "--suppress-outputs"], {
+    ...options,
+    stdio: "inherit",
+  });
+  const outputs = execFileSync("pulumi", ["stack", "output", "--json"], { ...options, encoding: "utf8" });
+  console.log(`
+${summaryTable(JSON.parse(outputs))}
+
+Pulumi and the Kubernetes API are real. The cloud, the control planes and the nodes are simulated.
+
+Try next:
+  eval "$(npm run -s sandbox -- env)"${example ? `\n  cd ${relative(CHECKOUT, cwd)}` : ""}
+  kubectl get hostedclusters,nodepools --all-namespaces
+  pulumi preview      # after an edit to Pulumi.${stack}.yaml, such as another replicas or release
+  pulumi up
+  pulumi destroy
+  npm stop            # ends the sandbox and removes its state`);
+}
+
+function printEnvironment(): void {
+  if (!runningSupervisor(layout)) throw new Error("The sandbox is not running. Run `npm start` first.");
+  for (const name of foreignVariables()) console.log(`unset ${quote([name])}`);
+  for (const [name, value] of Object.entries(environment(layout))) console.log(`export ${name}=${quote([value])}`);
+}
+
+async function stop(): Promise<void> {
+  await stopSandbox(layout);
+  rmSync(SECURE_FILE, { force: true });
+  console.log("The sandbox is stopped and its state is removed. The tools stay in your cache folder.");
+}
+
+const program = new Command("sandbox").description(
+  "A management cluster and a cloud on this machine, for trying things.",
+);
+program
+  .command("start")
+  .description("Start it, and bring a stack up.")
+  .argument("[example]", "a folder of examples/")
+  .action(start);
+program
+  .command("env")
+  .description("Print the variables with which pulumi and kubectl use it.")
+  .action(printEnvironment);
+program.command("stop").description("Stop it, and remove its state.").action(stop);
+program
+  .command("tools")
+  .description("Only get the tools, those of the end-to-end tests too.")
+  .action(async () => void (await getTools({ realOpenstack: true })));
+program.parseAsync().catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { stringify } from "yaml";
+import { type JsonObject, valueAt } from "../../components/input/json";
+import { HttpError } from "../../components/run/http";
+import type { Layout } from "../layout";
+
+// A stand-in for the few OpenStack calls that the checks and the stand-in plugin make.
+
+const PROJECT_ID = "5a4db0c5a4db0c5a4db0c5a4db0c5a4d";
+const ACCOUNT = { username: "sandbox", password: "sandbox", project_name: "sandbox" };
+const ZONE = { id: "0e5a4db0-0000-4000-8000-000000000002", name: "example.com." };
+const NETWORK = { id: "5387f86a-a10e-47fe-91c6-41ac131f9f30", name: "public", "router:external": true };
+const SERVICES = ["compute", "dns", "image", "network", "load-balancer"];
+
+export const FLAVORS = ["m1.medium", "m1.large", "m1.xlarge"].map((name) => ({ id: name, name }));
+
+interface Store {
+  readonly items: JsonObject[];
+  /** Checks a new item and gives what the server adds to it. A store without it is read-only. */
+  admit?(item: JsonObject, items: JsonObject[]): JsonObject;
+}
+
+const stores: Record<string, Store> = {
+  "/compute/flavors": { items: FLAVORS },
+  "/network/v2.0/networks": { items: [NETWORK] },
+  "/dns/v2/zones": { items: [ZONE] },
+  "/image/v2/images": { items: [], admit: () => ({ status: "active" }) },
+  "/network/v2.0/floatingips": {
+    items: [],
+    admit({ pool }, items) {
+      if (pool !== NETWORK.name) throw new HttpError(404, `There is no external network ${String(pool)}.`);
+      const addresses = Array.from({ length: 240 }, (_, index) => `203.0.113.${10 + index}`);
+      const free = addresses.find((address) => !items.some((item) => item.floating_ip_address === address));
+      if (!free) throw new HttpError(409, "No more addresses are available.");
+      return { floating_ip_address: free, project_id: PROJECT_ID };
+    },
+  },
+  [`/dns/v2/zones/${ZONE.id}/recordsets`]: {
+    items: [],
+    admit({ name, type }, items) {
+      if (!String(name).endsWith(`.${ZONE.name}`)) throw new HttpError(400, "The record is not in its zone.");
+      if (items.some((item) => item.name === name && item.type === type))
+        throw new HttpError(409, "Duplicate RecordSet");
+      return {};
+    },
+  },
+};
+
+function signIn(body: unknown, base: string): object {
+  const user = valueAt(body, "auth.identity.password.user");
+  if (valueAt(user, "name") !== ACCOUNT.username || valueAt(user, "password") !== ACCOUNT.password)
+    throw new HttpError(401, "Unauthorized");
+  const catalog = SERVICES.map((type) => ({ type, endpoints: [{ interface: "public", url: `${base}/${type}` }] }));
+  return { token: { project: { id: PROJECT_ID }, catalog } };
+}
+
+async function answer(request: IncomingMessage, token: string): Promise<object> {
+  const { origin, pathname, searchParams } = new URL(request.url ?? "", `http://${request.headers.host}`);
+  if (pathname === "/v3/auth/tokens") return signIn(await json(request), origin);
+  if (request.headers["x-auth-token"] !== token) throw new HttpError(401, "Unauthorized");
+
+  const cut = pathname.lastIndexOf("/");
+  const [last, store] = [pathname.slice(cut + 1), stores[pathname]];
+  if (store && request.method === "GET") {
+    const filters = [...searchParams].filter(([key]) => key !== "limit");
+    return { [last]: store.items.filter((item) => filters.every(([key, value]) => String(item[key]) === value)) };
+  }
+  if (store?.admit && request.method === "POST") {
+    const given = (await json(request)) as JsonObject;
+    const item = { ...given, ...store.admit(given, store.items), id: randomUUID() };
+    store.items.push(item);
+    return item;
+  }
+  const items = stores[pathname.slice(0, cut)]?.items ?? [];
+  const item = items.find(({ id }) => id === last);
+  if (!item) throw new HttpError(404, "Not found");
+  if (request.method === "DELETE") items.splice(items.indexOf(item), 1);
+  return request.method === "PUT" ? Object.assign(item, await json(request)) : item;
+}
+
+/** Serves on loopback, and writes the clouds.yaml whose cloud `sandbox` leads there. */
+export async function startOpenStack(layout: Layout): Promise<void> {
+  const token = randomUUID();
+  const server = createServer((request, response) => {
+    response.setHeader("content-type", "application/json").setHeader("x-subject-token", token);
+    answer(request, token).then(
+      (body) => response.end(JSON.stringify(body)),
+      (error: Error) => response.writeHead(error instanceof HttpError ? error.status : 500, error.message).end(),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const auth = { auth_url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v3`, ...ACCOUNT };
+  writeFileSync(layout.cloudsFile, stringify({ clouds: { sandbox: { auth } } }));
+}

@@ -1,0 +1,59 @@
+import { statSync } from "node:fs";
+import { type JsonObject, valueAt } from "../../components/input/json";
+import { signInRequest } from "../../components/openstack/api";
+import { readCloud } from "../../components/openstack/clouds";
+import { HttpError, unlessMissing } from "../../components/run/http";
+import { servePlugin, type StandInType } from "./serve";
+
+/** A plugin written in TypeScript is not given the provider's settings, so this one always uses the sandbox's cloud. */
+async function call(method: string, path: string, body?: object): Promise<JsonObject> {
+  const { auth } = readCloud({ cloud: "sandbox" });
+  const { origin } = new URL(auth.auth_url ?? "");
+  const session = await fetch(`${origin}/v3/auth/tokens`, {
+    method: "POST",
+    body: JSON.stringify({ auth: signInRequest(auth) }),
+  });
+  const headers = { "x-auth-token": session.headers.get("x-subject-token") ?? "" };
+  const response = session.ok ? await fetch(origin + path, { method, headers, body: JSON.stringify(body) }) : session;
+  if (!response.ok)
+    throw new HttpError(response.status, `${method} ${path}: ${response.status} ${response.statusText}`);
+  return (await response.json()) as JsonObject;
+}
+
+/** The server keeps the inputs as they are sent. A record's id is `<zone>/<record>`, as with the real provider. */
+function restType(
+  collection: (zone?: string) => string,
+  replacedBy: string[],
+  check?: (inputs: JsonObject) => void,
+): StandInType<JsonObject> {
+  const path = (id: string): string => `${collection(id.split("/")[0])}/${id.split("/").at(-1)}`;
+  const outputs = ({ floating_ip_address: address, id, status, project_id, ...inputs }: JsonObject): object => ({
+    ...inputs,
+    address,
+  });
+  return {
+    replacedBy,
+    async create(inputs) {
+      check?.(inputs);
+      const zone = valueAt(inputs, "zoneId") as string | undefined;
+      const item = await call("POST", collection(zone), inputs);
+      return { id: [zone, item.id].filter(Boolean).join("/"), outputs: outputs(item) };
+    },
+    update: async (id, inputs) => outputs(await call("PUT", path(id), inputs)),
+    read: (id) => unlessMissing(call("GET", path(id)).then(outputs)),
+    delete: async (id) => void (await unlessMissing(call("DELETE", path(id)))),
+  };
+}
+
+servePlugin("openstack", {
+  "openstack:images/image:Image": restType(
+    () => "/image/v2/images",
+    ["diskFormat"],
+    ({ localFilePath }) => statSync(String(localFilePath)),
+  ),
+  "openstack:networking/floatingIp:FloatingIp": restType(() => "/network/v2.0/floatingips", ["pool"]),
+  "openstack:dns/recordSet:RecordSet": restType(
+    (zone) => `/dns/v2/zones/${zone}/recordsets`,
+    ["zoneId", "name", "type"],
+  ),
+});

@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from "node:util";
+import * as pulumi from "@pulumi/pulumi";
+import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
+import { pluginVersion } from "../tools/versions";
+
+/** One resource type of a stand-in plugin. Inputs come without their secret marks, and outputs that echo them get those back. */
+export interface StandInType<Inputs = never> {
+  /** The inputs whose change replaces the resource, or all of them. */
+  readonly replacedBy: readonly string[] | "all";
+  readonly secretOutputs?: readonly string[];
+  create(inputs: Inputs, name: string): Promise<{ id: string; outputs?: object }>;
+  update?(id: string, inputs: Inputs, previous: JsonObject): Promise<object | void>;
+  /** Gives nothing if the resource is gone. A type without it never drifts. */
+  read?(id: string): Promise<object | undefined>;
+  delete?(id: string, state: Inputs): Promise<void>;
+}
+
+const { specialSigKey, specialSecretSig } = pulumi.runtime;
+
+function plain<T>(value: unknown): T {
+  if (Array.isArray(value)) return value.map(plain) as T;
+  if (!isPlainObject(value)) return value as T;
+  return (value[specialSigKey] === specialSecretSig ? plain(value.value) : mapValues(value, plain)) as T;
+}
+
+export function servePlugin(name: string, types: Record<string, StandInType>): void {
+  const typeOf = (urn: string): StandInType => {
+    const token = urn.split("::")[2]?.split("$").at(-1) ?? "";
+    const type = types[token];
+    if (!type) throw new Error(`The stand-in plugin has no type ${token}.`);
+    return type;
+  };
+  const state = (type: StandInType, inputs: JsonObject, outputs: object | void): JsonObject => ({
+    ...inputs,
+    ...mapValues({ ...outputs } as JsonObject, (value, key) =>
+      type.secretOutputs?.includes(key) ? { [specialSigKey]: specialSecretSig, value } : value,
+    ),
+  });
+
+  const provider: pulumi.provider.Provider = {
+    version: pluginVersion(name),
+    async diff(_id, urn, olds: JsonObject, news: JsonObject) {
+      const { replacedBy } = typeOf(urn);
+      const keys = replacedBy === "all" ? Object.keys(news) : replacedBy;
+      const replaces = keys.filter((key) => !isDeepStrictEqual(plain(olds[key]), plain(news[key])));
+      // An empty answer leaves the comparison to the engine, which `replaceOnChanges` depends on.
+      return replaces.length > 0 ? { changes: true, replaces } : {};
+    },
+    async create(urn, inputs: JsonObject) {
+      const type = typeOf(urn);
+      const { id, outputs } = await type.create(plain<never>(inputs), urn.split("::").at(-1) ?? "");
+      return { id, outs: state(type, inputs, outputs) };
+    },
+    async update(id, urn, olds: JsonObject, news: JsonObject) {
+      const type = typeOf(urn);
+      if (!type.update) throw new Error(`${urn} cannot be updated.`);
+      return { outs: state(type, news, await type.update(id, plain<never>(news), plain(olds))) };
+    },
+    async read(id, urn, props: JsonObject = {}) {
+      const type = typeOf(urn);
+      if (!type.read) return { id, props };
+      const found = await type.read(id);
+      return found
+        ? { id, props: state(type, props, found), inputs: Object.keys(props).length > 0 ? undefined : found }
+        : {};
+    },
+    delete: async (id, urn, props: JsonObject) => typeOf(urn).delete?.(id, plain<never>(props)),
+  };
+  void pulumi.provider.main(provider, process.argv.slice(2));
+}

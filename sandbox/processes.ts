@@ -1,0 +1,53 @@
+import { type ChildProcess, spawn, type SpawnOptions } from "node:child_process";
+import { once } from "node:events";
+import { openSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { quote } from "shell-quote";
+import { messageOf } from "../components/input/invalid";
+
+/** Different loopback ports that are free at this moment. */
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+export function startLogged(
+  [program = "", ...args]: string[],
+  logFile: string,
+  options: SpawnOptions = {},
+): ChildProcess {
+  const log = openSync(logFile, "a");
+  return spawn(program, args, { stdio: ["ignore", log, log], ...options });
+}
+
+/** Runs a program to its end, and throws if it fails. */
+export async function run([program = "", ...args]: string[], options: SpawnOptions = {}): Promise<void> {
+  const [code] = await once(spawn(program, args, { stdio: ["ignore", 2, 2], ...options }), "close");
+  if (code !== 0) throw new Error(`\`${[program, ...args].join(" ")}\` failed.`);
+}
+
+/** Tries until `attempt` gives something, without throwing. */
+export async function eventually<T>(
+  what: string,
+  seconds: number,
+  attempt: () => T | Promise<T>,
+): Promise<NonNullable<T>> {
+  const deadline = Date.now() + seconds * 1000;
+  for (let cause = ""; ; await sleep(100)) {
+    try {
+      const result = await attempt();
+      if (result) return result;
+    } catch (error) {
+      cause = `: ${messageOf(error)}`;
+    }
+    if (Date.now() > deadline) throw new Error(`Gave up on ${what} after ${seconds} seconds${cause}`);
+  }
+}
+
+export function writeLauncher(file: string, command: string[]): void {
+  writeFileSync(file, `#!/bin/sh\nexec ${quote(command)} "$@"\n`, { mode: 0o755 });
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { stringify } from "yaml";
+import { HOSTED_CLUSTER, NODE_POOL } from "../../components/kubernetes/objects";
+import { CRD_PLATFORMS } from "../../components/operator/settings";
+import { schemalessCrd } from "../cluster/crds";
+
+// A stand-in for `hypershift install render`. With SANDBOX_HYPERSHIFT_CRDS it prints upstream's CRDs from that folder.
+
+interface Options {
+  readonly hypershiftImage: string;
+  readonly namespace: string;
+  readonly limitCrdInstall?: string;
+  readonly techPreviewNoUpgrade?: boolean;
+}
+
+function crds({ techPreviewNoUpgrade }: Options): string[] {
+  const folder = process.env.SANDBOX_HYPERSHIFT_CRDS;
+  if (!folder)
+    return [schemalessCrd(HOSTED_CLUSTER), schemalessCrd(NODE_POOL, { scalable: true })].map((crd) => stringify(crd));
+  const set = techPreviewNoUpgrade ? "tech-preview" : "default";
+  return ["hostedclusters", "nodepools"].map((plural) =>
+    readFileSync(join(folder, set, `${plural}.hypershift.openshift.io.yaml`), "utf8"),
+  );
+}
+
+function resources({ hypershiftImage: image, namespace, limitCrdInstall, techPreviewNoUpgrade }: Options): object[] {
+  const labels = { name: "operator" };
+  const env = [
+    { name: "HYPERSHIFT_FEATURESET", value: techPreviewNoUpgrade ? "TechPreviewNoUpgrade" : "" },
+    { name: "PLATFORMS_INSTALLED", value: limitCrdInstall },
+  ].filter(({ value }) => value);
+  const annotations = { "hypershift.openshift.io/install-cli-version": "stand-in. Latest supported OCP: 5.1.0" };
+  return [
+    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
+    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "operator", namespace } },
+    {
+      apiVersion: "rbac.authorization.k8s.io/v1",
+      kind: "ClusterRole",
+      metadata: { name: "hypershift-operator" },
+      rules: [{ apiGroups: ["hypershift.openshift.io"], resources: ["*"], verbs: ["*"] }],
+    },
+    {
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: "operator", namespace, annotations },
+      spec: {
+        replicas: 2,
+        selector: { matchLabels: labels },
+        template: {
+          metadata: { labels },
+          spec: { serviceAccountName: "operator", containers: [{ name: "operator", image, env }] },
+        },
+      },
+    },
+  ];
+}
+
+const program = new Command("hypershift");
+program
+  .command("install")
+  .command("render")
+  .option("--hypershift-image <image>", "", "quay.io/hypershift/hypershift-operator:latest")
+  .option("--namespace <name>", "", "hypershift")
+  .option("--limit-crd-install <platforms>")
+  .option("--tech-preview-no-upgrade")
+  .option("--render-sensitive")
+  .action((options: Options) => {
+    const known = CRD_PLATFORMS.map((platform) => platform.toLowerCase());
+    const unknown = options.limitCrdInstall?.split(",").find((platform) => !known.includes(platform.toLowerCase()));
+    if (unknown) program.error(`not a valid platform type: ${unknown}`);
+    const objects = resources(options).map((object) => stringify(object, { aliasDuplicateObjects: false }));
+    process.stdout.write([...crds(options), ...objects].join("---\n"));
+  });
+program.parse();

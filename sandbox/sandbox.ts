@@ -1,0 +1,101 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Layout, nodeCommand } from "./layout";
+import { eventually, startLogged, writeLauncher } from "./processes";
+import type { Tools } from "./tools/tools";
+import { pluginVersion, VERSIONS } from "./tools/versions";
+
+/** It protects nothing: a sandbox holds only made-up secrets. */
+const PASSPHRASE = "sandbox";
+
+/** The files of `plugins/` and `programs/`. */
+const STAND_IN_PLUGINS = ["command", "random", "tls", "openstack"];
+const STAND_IN_PROGRAMS = ["hypershift"];
+
+const START_SECONDS = 180;
+
+/** The variables with which plain `pulumi` and `kubectl` use a sandbox. */
+export function environment(layout: Layout): Record<string, string> {
+  const otherFolders = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter((folder) => folder !== layout.bin && !/node_modules\/(\.bin|.*node-gyp-bin)$/.test(folder));
+  return {
+    PATH: [layout.bin, ...otherFolders].join(delimiter),
+    KUBECONFIG: layout.kubeconfig,
+    OS_CLIENT_CONFIG_FILE: layout.cloudsFile,
+    NO_PROXY: ["127.0.0.1", ...(process.env.NO_PROXY?.split(",") ?? []).filter((host) => host !== "127.0.0.1")].join(
+      ",",
+    ),
+    PULUMI_HOME: layout.path("pulumi"),
+    PULUMI_BACKEND_URL: `file://${layout.path("state")}`,
+    PULUMI_CONFIG_PASSPHRASE: PASSPHRASE,
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  };
+}
+
+/** The caller's variables that would lead away from the sandbox. */
+export function foreignVariables(): string[] {
+  const leadsAway = (name: string): boolean =>
+    /^(OS_|ARM_|AZURE_|IBMCLOUD_)/.test(name) && name !== "OS_CLIENT_CONFIG_FILE";
+  return Object.keys(process.env).filter(leadsAway);
+}
+
+export function processEnvironment(layout: Layout): NodeJS.ProcessEnv {
+  const foreign = foreignVariables();
+  return {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !foreign.includes(name))),
+    ...environment(layout),
+  };
+}
+
+function install(layout: Layout, { programs, languageHost, plugins }: Tools): void {
+  for (const folder of ["bin", "logs", "state"]) mkdirSync(layout.path(folder), { recursive: true });
+  for (const [name, path] of Object.entries(programs)) symlinkSync(path, join(layout.bin, name));
+  for (const name of STAND_IN_PROGRAMS) writeLauncher(join(layout.bin, name), nodeCommand(`programs/${name}.ts`));
+  // Pulumi warns on each run of a plugin that it finds on PATH.
+  const hostFolder = layout.path("pulumi", "plugins", `language-nodejs-v${VERSIONS.pulumi}`);
+  mkdirSync(hostFolder, { recursive: true });
+  writeLauncher(join(hostFolder, "pulumi-language-nodejs"), [languageHost]);
+  for (const name of new Set([...Object.keys(plugins), ...STAND_IN_PLUGINS])) {
+    const folder = layout.path("pulumi", "plugins", `resource-${name}-v${pluginVersion(name)}`);
+    const real = plugins[name];
+    mkdirSync(folder, { recursive: true });
+    writeLauncher(join(folder, `pulumi-resource-${name}`), real ? [real] : nodeCommand(`plugins/${name}.ts`));
+  }
+}
+
+/** The supervisor's process id. An id that another program has got since a reboot does not count. */
+export function runningSupervisor(layout: Layout): number | undefined {
+  if (!existsSync(layout.readyFile)) return undefined;
+  const pid = Number(readFileSync(layout.readyFile, "utf8"));
+  const { stdout } = spawnSync("ps", ["-ww", "-o", "args=", "-p", `${pid}`], { encoding: "utf8" });
+  return stdout.includes("supervisor.ts") && stdout.includes(layout.root) ? pid : undefined;
+}
+
+/** Starts afresh, in the background. With `endsWith`, it stops by itself when that process is gone. */
+export async function startSandbox(
+  layout: Layout,
+  tools: Tools,
+  { endsWith }: { endsWith?: number } = {},
+): Promise<void> {
+  await stopSandbox(layout);
+  install(layout, tools);
+  const log = layout.path("logs", "supervisor.log");
+  const command = [...nodeCommand("supervisor.ts"), layout.root, ...(endsWith ? [`${endsWith}`] : [])];
+  const supervisor = startLogged(command, log, { detached: true, env: processEnvironment(layout) });
+  supervisor.unref();
+  await eventually("the sandbox", START_SECONDS, () => existsSync(layout.readyFile) || supervisor.exitCode !== null);
+  if (supervisor.exitCode !== null) throw new Error(`The sandbox did not start:\n${readFileSync(log, "utf8")}`);
+}
+
+export async function stopSandbox(layout: Layout): Promise<void> {
+  const pid = runningSupervisor(layout);
+  if (pid) {
+    // The supervisor leads a process group that holds the servers and nothing else. Their data is about to go.
+    process.kill(-pid, "SIGKILL");
+    await eventually("stopping the sandbox", 30, () => !runningSupervisor(layout));
+  }
+  rmSync(layout.root, { recursive: true, force: true, maxRetries: 5 });
+}

@@ -1,0 +1,174 @@
+import { randomUUID } from "node:crypto";
+import { isPaused } from "../../components/hosted-cluster/settings";
+import { type HistoryEntry, lastCompleted, type LiveCluster } from "../../components/hosted-cluster/status";
+import { valueAt } from "../../components/input/json";
+import { parseRelease } from "../../components/input/release";
+import {
+  type AnyObject,
+  condition,
+  HOSTED_CLUSTER,
+  NAMESPACE,
+  NODE_POOL,
+  SECRET,
+  toBase64,
+} from "../../components/kubernetes/objects";
+import type { LivePool } from "../../components/node-pool/status";
+import { kubeconfigText } from "../cluster/control-plane";
+import { isUnreachable, operatorRuns } from "./deployments";
+import { type Conditions, conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
+
+export const FINALIZER = "hypershift.openshift.io/finalizer";
+
+const ENDPOINT = { host: "192.0.2.50", port: 6443 };
+
+/** The version inside an image whose tag names none. */
+const DEFAULT_VERSION = "4.20.4";
+
+export function versionOf(image: string): string {
+  return parseRelease(image).version ?? DEFAULT_VERSION;
+}
+
+export function hasFinalizer(object: AnyObject): boolean {
+  return Array.isArray(valueAt(object, "metadata.finalizers"));
+}
+
+async function poolsOf({ metadata }: LiveCluster, world: World): Promise<LivePool[]> {
+  const pools = await world.all<LivePool>({ ...NODE_POOL, namespace: metadata.namespace });
+  return pools.filter(({ spec }) => spec?.clusterName === metadata.name);
+}
+
+function accessSecrets({ metadata: { name } }: LiveCluster): { kubeconfig: string; kubeadminPassword: string } {
+  return { kubeconfig: `${name}-admin-kubeconfig`, kubeadminPassword: `${name}-kubeadmin-password` };
+}
+
+/** Fault `hold-deletion` keeps the finalizer. */
+async function finalize(cluster: LiveCluster, world: World): Promise<void> {
+  const { name, namespace } = cluster.metadata;
+  const pools = await poolsOf(cluster, world);
+  await Promise.all(pools.map(({ metadata }) => metadata.deletionTimestamp ?? world.remove(NODE_POOL, metadata)));
+  if (pools.length > 0 || world.fault(name, "hold-deletion") || !world.elapsed(cluster, "deletion")) return;
+  await Promise.all(
+    Object.values(accessSecrets(cluster)).map((secret) => world.remove(SECRET, { name: secret, namespace })),
+  );
+  await world.remove(NAMESPACE, { name: `${namespace}-${name}` });
+  await world.patch(HOSTED_CLUSTER, cluster, { metadata: { finalizers: null } });
+}
+
+async function publishAccess(cluster: LiveCluster, world: World): Promise<void> {
+  const { name, namespace } = cluster.metadata;
+  const secret = (secretName: string, key: string, text: string): Promise<void> =>
+    world.apply({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { name: secretName, namespace, ...ownedBy(HOSTED_CLUSTER, cluster) },
+      data: { [key]: toBase64(text) },
+    });
+  const names = accessSecrets(cluster);
+  const credential = `simulated-credential-${cluster.metadata.uid}`;
+  await world.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: `${namespace}-${name}` } });
+  await secret(
+    names.kubeconfig,
+    "kubeconfig",
+    kubeconfigText(`https://${ENDPOINT.host}:${ENDPOINT.port}`, "", credential),
+  );
+  await secret(names.kubeadminPassword, "password", credential);
+}
+
+/** Why the operator will not act on this spec. Fault `upgrade: blocked` is one more reason. */
+async function obstacle(cluster: LiveCluster, image: string, world: World): Promise<Conditions | undefined> {
+  const { name, namespace } = cluster.metadata;
+  const blocked = (message: string, more: Conditions): Conditions => ({
+    ...more,
+    Progressing: [false, "Blocked", message],
+  });
+  const secrets = await world.all({ ...SECRET, namespace });
+  const pullSecret = valueAt(cluster.spec, "pullSecret.name");
+  if (!secrets.some(({ metadata }) => metadata.name === pullSecret)) {
+    const message = `Secret "${String(pullSecret)}" not found`;
+    return blocked(message, { ValidReleaseImage: [false, "SecretNotFound", message] });
+  }
+  if (isUnreachable(image)) {
+    const message = `failed to retrieve manifest ${image}: connection refused`;
+    return blocked(message, { ValidReleaseImage: [false, "PayloadArchNotFound", message] });
+  }
+  if (world.fault(name, "upgrade") === "blocked" && lastCompleted(cluster)?.image !== image) {
+    return blocked("cluster version is not upgradeable", { ClusterVersionUpgradeable: [false, "AdminAckRequired"] });
+  }
+  return undefined;
+}
+
+/** Fault `upgrade: stale` never starts a rollout, and `upgrade: failed` never completes one. */
+async function nextHistory(cluster: LiveCluster, image: string, world: World): Promise<readonly HistoryEntry[]> {
+  const { name } = cluster.metadata;
+  const history = cluster.status?.version?.history ?? [];
+  const [newest, ...older] = history;
+  if (newest?.image !== image) {
+    if (newest && (world.fault(name, "upgrade") === "stale" || !world.elapsed(cluster, `accept ${image}`, 0.5)))
+      return history;
+    const started = {
+      state: "Partial",
+      image,
+      version: versionOf(image),
+      startedTime: STARTED_AT,
+      completionTime: null,
+      verified: false,
+    } as const;
+    return [started, ...history];
+  }
+  const hasNodes = (await poolsOf(cluster, world)).some(({ status }) => status?.replicas);
+  const held = world.fault(name, "upgrade") === "failed" || world.fault(name, "no-ingress");
+  if (newest.state === "Completed" || !hasNodes || held || !world.elapsed(cluster, `complete ${image}`, 0.5))
+    return history;
+  const completed = { ...newest, state: "Completed", completionTime: STARTED_AT } as const;
+  return [completed, ...older];
+}
+
+/** Fault `hold-start` keeps the control plane from becoming available. */
+async function reconcile(cluster: LiveCluster, world: World): Promise<void> {
+  const { name, deletionTimestamp } = cluster.metadata;
+  if (!(await operatorRuns(world))) return;
+  if (deletionTimestamp) return finalize(cluster, world);
+  if (!hasFinalizer(cluster)) {
+    // The real operator writes to the spec too, so a new cluster is soon at its second generation.
+    return world.patch(HOSTED_CLUSTER, cluster, {
+      metadata: { finalizers: [FINALIZER] },
+      spec: { clusterID: randomUUID() },
+    });
+  }
+  const image = cluster.spec?.release?.image ?? "";
+  const paused = isPaused(cluster.spec?.pausedUntil);
+  const halt: Conditions | undefined = paused
+    ? { ReconciliationActive: [false, "ReconciliationPaused"] }
+    : await obstacle(cluster, image, world);
+  const wasAvailable = condition(cluster, "Available")?.status === "True";
+  const available = wasAvailable || (!halt && !world.fault(name, "hold-start") && world.elapsed(cluster, "start"));
+  if (available && !wasAvailable) await publishAccess(cluster, world);
+
+  const history =
+    available && !halt ? await nextHistory(cluster, image, world) : (cluster.status?.version?.history ?? []);
+  const failing = world.fault(name, "upgrade") === "failed" && history[0]?.state === "Partial";
+  const desired = history[0] && { image: history[0].image, version: history[0].version };
+  const secrets = accessSecrets(cluster);
+  await world.setStatus(HOSTED_CLUSTER, cluster, {
+    conditions: conditions(cluster, {
+      Available: available ? [true] : [false, "WaitingForAvailable", "Waiting for hosted control plane to be healthy"],
+      ValidConfiguration: [true],
+      ValidReleaseImage: [true],
+      ReconciliationActive: [true],
+      Progressing: [false],
+      ClusterVersionSucceeding: failing
+        ? [false, "ClusterOperatorDegraded", "Cluster operator dns is degraded"]
+        : undefined,
+      ...halt,
+    }),
+    ...(available && {
+      kubeconfig: { name: secrets.kubeconfig },
+      kubeadminPassword: valueAt(cluster.spec, "configuration.oauth") ? undefined : { name: secrets.kubeadminPassword },
+      controlPlaneEndpoint: ENDPOINT,
+      payloadArch: "Multi",
+      version: { desired, history, availableUpdates: [], observedGeneration: 1 },
+    }),
+  });
+}
+
+export const hostedClusters: Controller<LiveCluster> = { kind: HOSTED_CLUSTER, reconcile };

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import type { KubeApi } from "../../components/kubernetes/api";
+import {
+  type AnyObject,
+  apiPath,
+  type Collection,
+  CONFIG_MAP,
+  type Kind,
+  type KubeObject,
+  type Manifest,
+  refOf,
+} from "../../components/kubernetes/objects";
+import { Watches } from "../../components/kubernetes/watch";
+import { unlessMissing } from "../../components/run/http";
+
+/** Its entries steer the simulator: `seconds` for the length of each stage, and `<name>.<fault>` for a fault. */
+export const CONTROLS = { ...CONFIG_MAP, namespace: "kube-system", name: "simulator" };
+
+const FIELD_MANAGER = "hypershift-operator-manager";
+const DEFAULT_SECONDS = 1;
+
+/** Each condition's status, reason and message, by type. */
+export type Conditions = Record<string, [status: boolean, reason?: string, message?: string] | undefined>;
+
+export function conditions(object: AnyObject, values: Conditions): object[] {
+  return Object.entries(values).flatMap(([type, value]) => {
+    if (!value) return [];
+    const [status, reason = "AsExpected", message = ""] = value;
+    const { generation: observedGeneration } = object.metadata;
+    return [
+      { type, status: status ? "True" : "False", reason, message, observedGeneration, lastTransitionTime: STARTED_AT },
+    ];
+  });
+}
+
+/** One time for every timestamp, so that an unchanged status is not written again. */
+export const STARTED_AT = new Date().toISOString().replace(/\.\d+/, "");
+
+/** What the simulated controllers see and do. */
+export class World {
+  private readonly watches: Watches;
+  private readonly clocks = new Map<string, number>();
+  private controls: Record<string, string> = {};
+
+  constructor(readonly api: KubeApi) {
+    this.watches = new Watches(api);
+  }
+
+  async all<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {
+    return (await this.watches.covering(collection)).select(collection) as T[];
+  }
+
+  async readControls(): Promise<void> {
+    this.controls = (await this.all(CONTROLS))[0]?.data ?? {};
+  }
+
+  fault(name: string, fault: string): string | undefined {
+    return this.controls[`${name}.${fault}`];
+  }
+
+  /** Whether a stage of an object has had its time. Its clock starts at the first asking. */
+  elapsed({ metadata }: AnyObject, stage: string, share = 1): boolean {
+    const key = `${metadata.uid} ${stage}`;
+    if (!this.clocks.has(key)) this.clocks.set(key, Date.now());
+    return Date.now() - (this.clocks.get(key) ?? 0) >= Number(this.controls.seconds ?? DEFAULT_SECONDS) * share * 1000;
+  }
+
+  /** Fails on a stale copy, which the next round then sees afresh. */
+  async patch(kind: Kind, object: AnyObject, change: JsonObject, subresource = ""): Promise<void> {
+    const { name, namespace, resourceVersion } = object.metadata;
+    const body = JSON.stringify({ ...change, metadata: { ...(change.metadata as object), resourceVersion } });
+    const path = `${apiPath({ ...kind, namespace, name })}${subresource}?fieldManager=${FIELD_MANAGER}`;
+    await this.api.request(path, { method: "PATCH", contentType: "application/merge-patch+json", body });
+  }
+
+  /** Writes the fields of `status` that differ. One that is `undefined` is removed. */
+  async setStatus(kind: Kind, object: AnyObject, status: JsonObject): Promise<void> {
+    const present = (object.status ?? {}) as JsonObject;
+    const wanted = JSON.parse(JSON.stringify(mapValues(status, (value) => value ?? null))) as JsonObject;
+    if (Object.keys(wanted).every((key) => isDeepStrictEqual(present[key] ?? null, wanted[key]))) return;
+    await this.patch(kind, object, { status: wanted }, "/status");
+  }
+
+  async apply(object: Manifest): Promise<void> {
+    await this.api.apply(refOf(object), JSON.stringify(object), FIELD_MANAGER);
+  }
+
+  async remove(kind: Kind, { name, namespace }: { name: string; namespace?: string }): Promise<void> {
+    await unlessMissing(
+      this.api.request(`${apiPath({ ...kind, namespace, name })}?gracePeriodSeconds=0`, { method: "DELETE" }),
+    );
+  }
+}
+
+export function ownedBy({ apiVersion, kind }: Kind, { metadata: { name, uid } }: AnyObject): object {
+  return { ownerReferences: [{ apiVersion, kind, name, uid }] };
+}
+
+/** Reconciles every object of one kind, over and over. */
+export interface Controller<T extends AnyObject = never> {
+  readonly kind: Kind;
+  reconcile(object: T, world: World): Promise<void>;
+}

@@ -1,0 +1,23 @@
+import { writeFileSync } from "node:fs";
+import { startControlPlane } from "./cluster/control-plane";
+import { dressAsOpenShift } from "./cluster/openshift";
+import { Layout } from "./layout";
+import { startOpenStack } from "./openstack/server";
+import { startSimulator } from "./simulator/simulator";
+
+// The one background process of a sandbox. The servers are its children, and the simulators run inside it.
+
+function stopAll(reason: unknown): void {
+  console.error(reason);
+  process.on("SIGTERM", () => process.exit(1)).kill(0, "SIGTERM");
+}
+
+async function main(layout: Layout, ownerPid: number): Promise<void> {
+  const api = await startControlPlane(layout, stopAll);
+  await Promise.all([dressAsOpenShift(api), startOpenStack(layout)]);
+  startSimulator(api);
+  writeFileSync(layout.readyFile, `${process.pid}`);
+  if (ownerPid) setInterval(() => process.ppid !== ownerPid && stopAll("The sandbox's owner is gone."), 1000);
+}
+
+main(new Layout(process.argv[2] ?? ""), Number(process.argv[3])).catch(stopAll);

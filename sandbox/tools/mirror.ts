@@ -1,0 +1,77 @@
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { sha256 } from "../../components/input/digest";
+import { cachePath } from "../../components/run/cache";
+import { run } from "../processes";
+import { VERSIONS } from "./versions";
+
+// The way that needs package registries only: conda-forge's builds, and Go modules for what it lacks.
+
+const CONDA_PACKAGES = [
+  `pulumi-core=${VERSIONS.pulumi}`,
+  `kubernetes-server=${VERSIONS.kubernetes}`,
+  `kubernetes-client=${VERSIONS.kubernetes}`,
+  "etcd",
+  "actionlint",
+];
+
+let condaBin: Promise<string> | undefined;
+
+export async function fromConda(tool: string): Promise<string> {
+  return join(await (condaBin ??= installConda()), tool);
+}
+
+async function installConda(): Promise<string> {
+  const prefix = cachePath("tools", `conda-${sha256(CONDA_PACKAGES.join()).slice(0, 12)}`);
+  const complete = join(prefix, "complete");
+  if (!existsSync(complete)) {
+    console.error("Installing Pulumi, etcd and the Kubernetes servers from conda-forge. This takes about a minute.");
+    rmSync(prefix, { recursive: true, force: true });
+    await run([
+      "micromamba",
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--override-channels",
+      "--channel",
+      "conda-forge",
+      ...CONDA_PACKAGES,
+    ]);
+    writeFileSync(complete, "");
+  }
+  return join(prefix, "bin");
+}
+
+const GO_PROGRAMS = {
+  "pulumi-language-nodejs": {
+    module: "language-nodejs",
+    minutes: 1,
+    main: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+  },
+  "pulumi-resource-kubernetes": { module: "kubernetes", minutes: 6, main: "." },
+  "pulumi-resource-openstack": { module: "openstack", minutes: 4, main: "." },
+};
+
+export type GoProgram = keyof typeof GO_PROGRAMS;
+
+export async function fromGo(program: GoProgram): Promise<string> {
+  const { module, minutes, main } = GO_PROGRAMS[program];
+  const source = join(__dirname, "go", module);
+  const files = readdirSync(source, { recursive: true, encoding: "utf8" })
+    .sort()
+    .map((file) => join(source, file));
+  const digest = sha256(files.map((file) => (statSync(file).isFile() ? readFileSync(file, "utf8") : "")).join());
+  const binary = cachePath("tools", `${module}-${digest.slice(0, 12)}`, program);
+  if (existsSync(binary)) return binary;
+
+  console.error(`Building ${program}. This happens once, and takes up to ${minutes} min on two cores.`);
+  const partial = `${binary}.${process.pid}`;
+  // Unoptimized, since compiling is most of the cost and these programs mostly wait.
+  const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w"];
+  await run(["go", "build", ...flags, "-o", partial, main], { cwd: source });
+  renameSync(partial, binary);
+  console.error(`Built ${program}.`);
+  return binary;
+}

@@ -1,0 +1,69 @@
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { cachePath } from "../../components/run/cache";
+import { SANDBOXES } from "../layout";
+import { run } from "../processes";
+import { fromConda, fromGo } from "./mirror";
+import { download, releaseOf } from "./releases";
+import { pluginVersion, VERSIONS } from "./versions";
+
+const PROGRAMS = ["pulumi", "etcd", "kube-apiserver", "kube-controller-manager", "kubectl"];
+
+/** Plugins that Pulumi can download, but that cannot be built from Go modules. */
+const DOWNLOAD_ONLY_PLUGINS = ["command", "random", "tls"];
+
+/** Paths, by name. A plugin that is absent gets a stand-in. */
+export interface Tools {
+  readonly programs: Record<string, string>;
+  readonly languageHost: string;
+  readonly plugins: Record<string, string>;
+}
+
+export function onPath(program: string): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => folder && !folder.startsWith(SANDBOXES));
+  return folders.map((folder) => join(folder, program)).find(existsSync);
+}
+
+function canUseMirrors(): boolean {
+  return Boolean(onPath("micromamba") && onPath("go"));
+}
+
+async function findProgram(name: string): Promise<string> {
+  const folder = cachePath("tools", `${name}-${Object.values(VERSIONS).join("-")}`);
+  return onPath(name) ?? (canUseMirrors() ? fromConda(name) : download(releaseOf(name), folder));
+}
+
+async function downloadPlugin(name: string, pulumi: string): Promise<string> {
+  const [home, version] = [cachePath("tools", "pulumi-home"), pluginVersion(name)];
+  const binary = join(home, "plugins", `resource-${name}-v${version}`, `pulumi-resource-${name}`);
+  const env = { ...process.env, PULUMI_HOME: home, PULUMI_SKIP_UPDATE_CHECK: "true" };
+  if (!existsSync(binary)) await run([pulumi, "plugin", "install", "resource", name, version], { env });
+  return binary;
+}
+
+async function paths(
+  wanted: [string, string | Promise<string | undefined> | undefined][],
+): Promise<Record<string, string>> {
+  const found = await Promise.all(wanted.map(async ([name, path]) => [name, await path] as const));
+  return Object.fromEntries(found.filter((pair): pair is [string, string] => pair[1] !== undefined));
+}
+
+/** Takes each tool from PATH, or else gets it once into the user's cache. `realOpenstack` adds that provider's real code. */
+export async function getTools({ realOpenstack = false } = {}): Promise<Tools> {
+  const programs = paths(PROGRAMS.map((name) => [name, findProgram(name)]));
+  const pulumi = programs.then((found) => realpathSync(found.pulumi ?? ""));
+  const languageHost = pulumi.then((path) => {
+    const bundled = join(dirname(path), "pulumi-language-nodejs");
+    return existsSync(bundled) ? bundled : (onPath("pulumi-language-nodejs") ?? fromGo("pulumi-language-nodejs"));
+  });
+  const plugin = async (name: string): Promise<string | undefined> => {
+    if (!canUseMirrors()) return downloadPlugin(name, await pulumi);
+    return name === "kubernetes" || name === "openstack" ? fromGo(`pulumi-resource-${name}`) : undefined;
+  };
+  const names = ["kubernetes", ...DOWNLOAD_ONLY_PLUGINS, ...(realOpenstack ? ["openstack"] : [])];
+  const [plugins, host] = await Promise.all([
+    paths(names.map((name) => [name, onPath(`pulumi-resource-${name}`) ?? plugin(name)])),
+    languageHost,
+  ]);
+  return { programs: await programs, languageHost: host, plugins };
+}

@@ -1,0 +1,72 @@
+import { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
+import type { ClusterPlatform } from "../../components/hosted-cluster/platform";
+import { clusterShape } from "../../components/hosted-cluster/settings";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import type { Management } from "../../components/management/management";
+import { NodePool } from "../../components/node-pool/node-pool";
+import type { PoolPlatform } from "../../components/node-pool/platform";
+import { type PoolSettings, poolShape } from "../../components/node-pool/settings";
+import { HyperShiftOperator } from "../../components/operator/hypershift-operator";
+import type { Operator } from "../../components/operator/operator";
+import type { CrdPlatform } from "../../components/operator/settings";
+import type { StackContext } from "./context";
+import { type ClusterConfig, type CommonConfig, poolName } from "./schema";
+
+/** What every cluster of a stack stands on. */
+export interface Foundation {
+  readonly management: Management;
+  readonly operator?: Operator;
+  readonly config: Pick<CommonConfig, "pullSecret" | "sshKey">;
+}
+
+export function buildFoundation(config: CommonConfig, context: StackContext, platform: CrdPlatform): Foundation {
+  const { operator: operatorSettings, ...access } = config.management;
+  const management = context.management({ ...access, timeouts: config.timeouts });
+  if (context.offline) return { management, config };
+  const operator = new HyperShiftOperator("operator", {
+    ...operatorSettings,
+    management,
+    platform,
+    configKey: "management.operator",
+  });
+  return { management, operator, config };
+}
+
+/** Those of `values` that a shape has keys for: a component's settings, out of a stack's. */
+export function pick<T extends object, S extends object>(values: T, shape: S): Pick<T, keyof S & keyof T> {
+  return Object.fromEntries(Object.entries(values).filter(([key]) => key in shape)) as Pick<T, keyof S & keyof T>;
+}
+
+export function declareCluster(
+  { management, operator, config }: Foundation,
+  name: string,
+  settings: ClusterConfig,
+  platform: ClusterPlatform,
+): HostedCluster {
+  return new HostedCluster(name, {
+    ...pick(settings, clusterShape),
+    pullSecret: settings.pullSecret ?? config.pullSecret,
+    sshKey: settings.sshKey ?? (settings.generateSshKey ? undefined : config.sshKey),
+    management,
+    operator,
+    platform,
+    configKey: `clusters.${name}`,
+  });
+}
+
+/** Declares a cluster's pools, and gives the cluster's outputs with theirs. */
+export function declarePools<Pool extends PoolSettings>(
+  cluster: HostedCluster,
+  pools: Record<string, Pool>,
+  platformOf: (pool: Pool, key: string) => PoolPlatform,
+): JsonObject {
+  const nodePools = mapValues(pools, (pool, key) => {
+    const args = { ...pick<PoolSettings, typeof poolShape>(pool, poolShape), cluster, platform: platformOf(pool, key) };
+    // Named after the object and not the key, so that a key may be renamed while `name` stays.
+    return new NodePool(poolName(cluster.clusterName, key, pool), {
+      ...args,
+      configKey: `${cluster.key}.nodePools.${key}`,
+    }).outputs;
+  });
+  return { ...cluster.outputs, nodePools };
+}

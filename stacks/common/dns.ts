@@ -1,0 +1,27 @@
+import { manualDns } from "../../components/dns/manual";
+import type { DnsProvider } from "../../components/dns/provider";
+import { rfc2136Dns } from "../../components/dns/rfc2136";
+import type { OpenStackCloud } from "../../components/openstack/openstack-cloud";
+import type { Scope } from "../../components/run/scope";
+import type { DnsConfig } from "./dns-schema";
+
+/** `cloud` is the stack's own, where it has one. The schema has made sure of each provider's keys. */
+export function dnsProvider(dns: DnsConfig, scope: Scope, cloud?: OpenStackCloud): DnsProvider {
+  const { provider, zone = "", server = "", port, tsig } = dns;
+  if (provider === "rfc2136" && tsig) return rfc2136Dns({ zone, server, port, tsig });
+  return provider === "designate" ? designate(dns, scope, cloud) : manualDns();
+}
+
+function designate(
+  { zone = "", openstack }: DnsConfig,
+  scope: Scope,
+  ownCloud: OpenStackCloud | undefined,
+): DnsProvider {
+  const { designateDns } =
+    require("../../components/openstack/designate") as typeof import("../../components/openstack/designate");
+  const { OpenStackCloud } =
+    require("../../components/openstack/openstack-cloud") as typeof import("../../components/openstack/openstack-cloud");
+  const cloud =
+    (!openstack && ownCloud) || new OpenStackCloud("dns-cloud", { ...openstack, scope, configKey: "dns.openstack" });
+  return designateDns({ cloud, zone });
+}

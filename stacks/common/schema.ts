@@ -1,0 +1,108 @@
+import type { z } from "zod";
+import { skewProblem } from "../../components/changes/versions";
+import { clusterNameProblem } from "../../components/hosted-cluster/names";
+import {
+  clusterRules,
+  type ClusterSettings,
+  lacksPullSecret,
+  type PlatformDefaults,
+} from "../../components/hosted-cluster/settings";
+import { pullSecret, sshKey } from "../../components/input/credentials";
+import { dnsLabel, oneOf } from "../../components/input/fields";
+import { parseRelease } from "../../components/input/release";
+import { fileFor, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { managementShape, timeoutsSchema } from "../../components/management/settings";
+import type { PoolSettings } from "../../components/node-pool/settings";
+import { operatorSchema } from "../../components/operator/settings";
+import { PLATFORM_NAMES } from "../platforms";
+
+export const managementConfigShape = {
+  ...managementShape,
+  operator: withDefault(operatorSchema, {}, "The HyperShift operator."),
+};
+
+/** The keys that a stack has on every platform. */
+export const commonShape = {
+  platform: required(oneOf(PLATFORM_NAMES), "Where the nodes run."),
+  pullSecret: optional(pullSecret, "The pull secret of every cluster that has none of its own."),
+  pullSecretFile: fileFor("pullSecret"),
+  sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
+  sshKeyFile: fileFor("sshKey"),
+  management: withDefault(section(managementConfigShape), {}, "The cluster that runs the control planes."),
+  timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
+};
+
+export type CommonConfig = z.output<z.ZodObject<typeof commonShape>>;
+
+export type ClusterConfig = ClusterSettings & { nodePools: Record<string, PoolSettings> };
+
+export function poolName(cluster: string, key: string, pool: Pick<PoolSettings, "name">): string {
+  return pool.name ?? `${cluster}-${key}`;
+}
+
+/** The keys of a map's entries that are maps themselves, so that rules can look inside whatever else is wrong. */
+export function entriesAt<T>(
+  map: Record<string, T>,
+  path: string,
+  rules: Rules,
+): [key: string, value: T, path: string][] {
+  if (!rules.isMap(path)) return [];
+  return Object.entries(map)
+    .map(([key, value]): [string, T, string] => [key, value, `${path}.${key}`])
+    .filter(([, , at]) => rules.isMap(at));
+}
+
+/** The rules within one cluster and its pools. */
+export function clusterConfigRules(defaults: PlatformDefaults): (cluster: ClusterConfig, rules: Rules) => void {
+  const ownRules = clusterRules(defaults);
+  return (cluster, rules) => {
+    ownRules(cluster, rules);
+    for (const [, { release }, at] of entriesAt(cluster.nodePools, "nodePools", rules)) {
+      if (!release || !rules.valid("release", `${at}.release`)) continue;
+      const problem = skewProblem(parseRelease(release).version, parseRelease(cluster.release).version);
+      if (problem) rules.refuse(`${at}.release`, problem);
+    }
+  };
+}
+
+/** The rules between clusters, and between a cluster and its stack. */
+export function fleetRules(
+  stack: Pick<CommonConfig, "pullSecret"> & { clusters: Record<string, ClusterConfig> },
+  rules: Rules,
+): void {
+  const claims = new Map<string, string>();
+  const claim = (what: string, at: string): void => {
+    const first = claims.get(what);
+    if (first) rules.refuse(at, `gives the ${what}, as ${first} does. Change one of them.`);
+    else claims.set(what, at);
+  };
+
+  for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+    if (rules.valid("pullSecret") && !stack.pullSecret && lacksPullSecret(cluster, rules, `${at}.`)) {
+      rules.refuse(
+        "pullSecret",
+        "is required. Run `pulumi config set --secret hypershift:pullSecret < pull-secret.json`, or set pullSecretFile.",
+      );
+    }
+    if (rules.valid(`${at}.namespace`)) {
+      const problem = clusterNameProblem(cluster.namespace, name);
+      if (problem) rules.refuse(at, problem);
+      claim(`control plane namespace ${cluster.namespace}-${name}`, at);
+    }
+    if (rules.valid(`${at}.infraID`) && cluster.infraID) claim(`infra id ${cluster.infraID}`, `${at}.infraID`);
+    if (rules.valid(`${at}.objectNames`, `${at}.suppliedObjects`, `${at}.namespace`)) {
+      const made = Object.entries(cluster.objectNames ?? {}).filter(
+        ([role]) => !cluster.suppliedObjects?.some((own) => own === role),
+      );
+      for (const [role, object] of made)
+        claim(`object name ${cluster.namespace}/${object}`, `${at}.objectNames.${role}`);
+    }
+    for (const [key, pool, poolAt] of entriesAt(cluster.nodePools, `${at}.nodePools`, rules)) {
+      if (!rules.valid(`${poolAt}.name`)) continue;
+      const fullName = poolName(name, key, pool);
+      claim(`NodePool name ${fullName}`, poolAt);
+      if (!dnsLabel.safeParse(fullName).success)
+        rules.refuse(poolAt, `its NodePool name ${fullName} is over 63 characters. Shorten the key, or set \`name\`.`);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isPlainObject, type JsonObject, mapValues } from "../components/input/json";
+import { toBase64 } from "../components/kubernetes/objects";
+import { OfflineManagement } from "../components/management/offline";
+import { PENDING } from "../components/run/pending";
+import { OfflineScope } from "../components/run/scope";
+import type { StackFile } from "./config/stack-file";
+
+export interface DeclaredResource {
+  readonly type: string;
+  readonly name: string;
+  readonly inputs: JsonObject;
+}
+
+const SIGNATURE_KEY = pulumi.runtime.specialSigKey;
+
+/** What the program reads from resources of these types. Nothing is made, so each is a placeholder. */
+const GENERATED: Record<string, JsonObject> = {
+  "random:index/randomBytes:RandomBytes": { base64: toBase64(PENDING) },
+  "tls:index/privateKey:PrivateKey": { publicKeyOpenssh: PENDING, publicKeyPem: PENDING, privateKeyPem: PENDING },
+  "openstack:networking/floatingIp:FloatingIp": { address: PENDING },
+};
+
+/** Runs the code that `up` runs, against Pulumi's mocks, and gives every resource that it declares. Once per process. */
+export async function declareOffline({ project, stack, platform, config }: StackFile): Promise<DeclaredResource[]> {
+  const declared: DeclaredResource[] = [];
+  await pulumi.runtime.setMocks(
+    {
+      newResource({ type, name, inputs }) {
+        declared.push({ type, name, inputs });
+        return { id: PENDING, state: { ...inputs, ...GENERATED[type] } };
+      },
+      call: () => ({}),
+    },
+    project,
+    stack,
+  );
+  platform.build(config, { offline: true, management: () => new OfflineManagement(), scope: () => new OfflineScope() });
+  await new Promise((resolve) => process.once("beforeExit", resolve));
+  return declared;
+}
+
+/** Replaces each value that Pulumi has marked as secret by what `reveal` makes of it. */
+export function mapSecrets(value: unknown, reveal: (secret: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapSecrets(item, reveal));
+  if (!isPlainObject(value)) return value;
+  if (value[SIGNATURE_KEY] === pulumi.runtime.specialSecretSig) return reveal(mapSecrets(value.value, reveal));
+  return mapValues(value, (child) => mapSecrets(child, reveal));
+}

@@ -1,0 +1,76 @@
+import { DnsRecords } from "../../components/dns/dns-records";
+import { clusterDomain } from "../../components/hosted-cluster/names";
+import { isIpv6 } from "../../components/input/addresses";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import { IngressFloatingIp } from "../../components/openstack/ingress-floating-ip";
+import { OpenStackCloud } from "../../components/openstack/openstack-cloud";
+import { openstackCluster, openstackPool } from "../../components/openstack/platform";
+import { RhcosImage } from "../../components/openstack/rhcos-image";
+import { cloudShape, machineShape } from "../../components/openstack/settings";
+import { buildFoundation, declareCluster, declarePools, pick } from "../common/build";
+import type { StackContext } from "../common/context";
+import { dnsProvider } from "../common/dns";
+import type { OpenstackConfig } from "./schema";
+
+type ImageChoice = Pick<OpenstackConfig["openstack"], "image" | "imageName">;
+
+export function buildOpenstack(config: OpenstackConfig, context: StackContext): JsonObject {
+  const foundation = buildFoundation(config, context, "OpenStack");
+  const scope = foundation.management;
+  const cloud = new OpenStackCloud("openstack", { ...pick(config.openstack, cloudShape), scope });
+  const dns = config.dns && dnsProvider(config.dns, scope, cloud);
+  const imageFor = sharedImages(cloud, config.openstack);
+
+  const clusters = mapValues(config.clusters, (settings, name) => {
+    const { ingressFloatingIP = dns ? "create" : "none", credentials, dnsNameservers } = settings;
+    const configKey = `clusters.${name}`;
+    const address = ingressFloatingIP === "create" ? undefined : ingressFloatingIP;
+    const ingress =
+      address === "none"
+        ? undefined
+        : new IngressFloatingIp(`${name}-ingress`, { cloud, address, configKey: `${configKey}.ingressFloatingIP` });
+    const ingressRecords =
+      dns &&
+      ingress &&
+      new DnsRecords(`${name}-dns`, {
+        scope,
+        configKey,
+        provider: dns,
+        ttl: config.dns?.ttl,
+        records: {
+          apps: {
+            name: `*.apps.${clusterDomain(name, settings)}`,
+            type: isIpv6(ingressFloatingIP) ? "AAAA" : "A",
+            values: [ingress.address],
+          },
+        },
+      });
+
+    const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers });
+    const outputs = declarePools(
+      declareCluster(foundation, name, settings, platform),
+      settings.nodePools,
+      (pool, key) =>
+        openstackPool({ cloud, ...pick(pool, machineShape), ...imageFor(pool, `${configKey}.nodePools.${key}`) }),
+    );
+    return { ...outputs, ingressAddress: ingress?.address, dnsRecords: ingressRecords?.lines };
+  });
+  return { clusters };
+}
+
+/** Pools that want the same checksum share one upload. */
+function sharedImages(
+  cloud: OpenStackCloud,
+  fallback: ImageChoice,
+): (pool: ImageChoice, key: string) => { image?: RhcosImage; imageName?: string } {
+  const uploads = new Map<string, RhcosImage>();
+  return (pool, key) => {
+    const [{ image, imageName }, at] = pool.image || pool.imageName ? [pool, key] : [fallback, "openstack"];
+    if (!image) return { imageName };
+    const upload =
+      uploads.get(image.sha256) ??
+      new RhcosImage(`rhcos-${image.sha256.slice(0, 12)}`, { ...image, cloud, configKey: `${at}.image` });
+    uploads.set(image.sha256, upload);
+    return { image: upload };
+  };
+}

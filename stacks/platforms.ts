@@ -1,0 +1,22 @@
+import type { z } from "zod";
+import type { ChangeRule } from "../components/changes/rule";
+import type { JsonObject } from "../components/input/json";
+import type { StackContext } from "./common/context";
+
+/** A platform's part of the program. Reading `schema` loads neither Pulumi nor a cloud's SDK. */
+export interface PlatformStack<Config = unknown> {
+  readonly schema: z.ZodType<Config>;
+  /** The platform's rows of the table of changes. */
+  readonly changeRules: { readonly cluster: readonly ChangeRule[]; readonly pool: readonly ChangeRule[] };
+  /** Declares the resources, and gives the stack's outputs. */
+  build(config: Config, context: StackContext): JsonObject;
+}
+
+/** Loaded on demand, so that a stack pays only for its own platform. */
+export const PLATFORMS = {
+  openstack: (): PlatformStack => (require("./openstack/schema") as typeof import("./openstack/schema")).openstack,
+};
+
+export type PlatformName = keyof typeof PLATFORMS;
+
+export const PLATFORM_NAMES = Object.keys(PLATFORMS) as PlatformName[];

@@ -1,0 +1,42 @@
+import * as pulumi from "@pulumi/pulumi";
+import { useInputFolder } from "../components/input/files";
+import { Invalid } from "../components/input/invalid";
+import type { JsonObject } from "../components/input/json";
+import { ManagementCluster } from "../components/management/management-cluster";
+import { failure } from "../components/run/failure";
+import { Preflight } from "../components/run/scope";
+import type { StackContext } from "./common/context";
+import { projectSetting } from "./config/stack-file";
+import { CONFIG_PREFIX, validateStack } from "./config/validate";
+
+const context: StackContext = {
+  offline: false,
+  management: (args) => new ManagementCluster("management", args),
+  scope: () => new Preflight(),
+};
+
+/** Pulumi hands over every value as text, and a map or a list as JSON. A pull secret is JSON too, but stays text. */
+function configValues(): JsonObject {
+  const own = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => key.startsWith(CONFIG_PREFIX));
+  return Object.fromEntries(
+    own.map(([qualified, text]) => {
+      const key = qualified.slice(CONFIG_PREFIX.length);
+      try {
+        return [key, key !== "pullSecret" && /^[[{]/.test(text) ? JSON.parse(text) : text];
+      } catch {
+        return [key, text];
+      }
+    }),
+  );
+}
+
+/** The whole Pulumi program: builds what the stack's `hypershift:` keys describe, and gives its outputs. */
+export async function program(): Promise<JsonObject> {
+  try {
+    useInputFolder(projectSetting(process.cwd(), "stackConfigDir") ?? ".");
+    const { platform, config } = validateStack(configValues(), `The config of the stack ${pulumi.getStack()}`);
+    return platform.build(config, context);
+  } catch (error) {
+    throw error instanceof Invalid ? failure(error.message) : error;
+  }
+}

@@ -1,0 +1,9 @@
+// What every command resource runs. Stacks store the command line, so this entry point never moves.
+const { existsSync } = require("node:fs");
+
+if (existsSync(`${__dirname}/components/run/step-main.ts`)) {
+  require("tsx/cjs");
+  require("./components/run/step-main.ts");
+} else {
+  require("./dist/components/run/step-main.js");
+}
