@@ -8,6 +8,8 @@ export function createProject(layout: Layout, name: string, copyOf?: string): st
   mkdirSync(folder, { recursive: true });
   // A second start keeps the user's edits.
   if (copyOf) cpSync(copyOf, folder, { recursive: true, force: false });
+  // Laid over an example's clouds.yaml, it leads the cloud `sandbox` to this sandbox's port.
+  cpSync(layout.cloudsFile, join(folder, "secure.yaml"));
   writeFileSync(join(folder, "Pulumi.yaml"), readFileSync(join(CHECKOUT, "Pulumi.yaml")));
   writeFileSync(
     join(folder, "index.ts"),

@@ -1,5 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import * as pulumi from "@pulumi/pulumi";
+// The whole SDK takes four times as long to load, and each run starts every plugin.
+import type { Provider } from "@pulumi/pulumi/provider/provider";
+import { main } from "@pulumi/pulumi/provider/server";
+import { specialSecretSig, specialSigKey } from "@pulumi/pulumi/runtime/rpc";
 import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
 import { pluginVersion } from "../tools/versions";
 
@@ -15,12 +18,15 @@ export interface StandInType<Inputs = never> {
   delete?(id: string, state: Inputs): Promise<void>;
 }
 
-const { specialSigKey, specialSecretSig } = pulumi.runtime;
-
 function plain<T>(value: unknown): T {
   if (Array.isArray(value)) return value.map(plain) as T;
   if (!isPlainObject(value)) return value as T;
   return (value[specialSigKey] === specialSecretSig ? plain(value.value) : mapValues(value, plain)) as T;
+}
+
+/** The wire format has no `undefined`. */
+function withoutUndefined(values: object | void): JsonObject {
+  return JSON.parse(JSON.stringify(values ?? {})) as JsonObject;
 }
 
 export function servePlugin(name: string, types: Record<string, StandInType>): void {
@@ -32,12 +38,12 @@ export function servePlugin(name: string, types: Record<string, StandInType>): v
   };
   const state = (type: StandInType, inputs: JsonObject, outputs: object | void): JsonObject => ({
     ...inputs,
-    ...mapValues({ ...outputs } as JsonObject, (value, key) =>
+    ...mapValues(withoutUndefined(outputs), (value, key) =>
       type.secretOutputs?.includes(key) ? { [specialSigKey]: specialSecretSig, value } : value,
     ),
   });
 
-  const provider: pulumi.provider.Provider = {
+  const provider: Provider = {
     version: pluginVersion(name),
     async diff(_id, urn, olds: JsonObject, news: JsonObject) {
       const { replacedBy } = typeOf(urn);
@@ -61,10 +67,14 @@ export function servePlugin(name: string, types: Record<string, StandInType>): v
       if (!type.read) return { id, props };
       const found = await type.read(id);
       return found
-        ? { id, props: state(type, props, found), inputs: Object.keys(props).length > 0 ? undefined : found }
+        ? {
+            id,
+            props: state(type, props, found),
+            inputs: Object.keys(props).length > 0 ? undefined : withoutUndefined(found),
+          }
         : {};
     },
     delete: async (id, urn, props: JsonObject) => typeOf(urn).delete?.(id, plain<never>(props)),
   };
-  void pulumi.provider.main(provider, process.argv.slice(2));
+  void main(provider, process.argv.slice(2));
 }

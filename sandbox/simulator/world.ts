@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type JsonObject, mapValues } from "../../components/input/json";
+import { type JsonObject } from "../../components/input/json";
 import type { KubeApi } from "../../components/kubernetes/api";
 import {
   type AnyObject,
@@ -67,19 +67,35 @@ export class World {
   }
 
   /** Fails on a stale copy, which the next round then sees afresh. */
-  async patch(kind: Kind, object: AnyObject, change: JsonObject, subresource = ""): Promise<void> {
-    const { name, namespace, resourceVersion } = object.metadata;
-    const body = JSON.stringify({ ...change, metadata: { ...(change.metadata as object), resourceVersion } });
-    const path = `${apiPath({ ...kind, namespace, name })}${subresource}?fieldManager=${FIELD_MANAGER}`;
-    await this.api.request(path, { method: "PATCH", contentType: "application/merge-patch+json", body });
+  async patch(kind: Kind, object: AnyObject, change: JsonObject): Promise<void> {
+    const metadata = { ...(change.metadata as object), resourceVersion: object.metadata.resourceVersion };
+    await this.send(kind, object, "", "merge-patch", { ...change, metadata });
   }
 
-  /** Writes the fields of `status` that differ. One that is `undefined` is removed. */
-  async setStatus(kind: Kind, object: AnyObject, status: JsonObject): Promise<void> {
-    const present = (object.status ?? {}) as JsonObject;
-    const wanted = JSON.parse(JSON.stringify(mapValues(status, (value) => value ?? null))) as JsonObject;
-    if (Object.keys(wanted).every((key) => isDeepStrictEqual(present[key] ?? null, wanted[key]))) return;
-    await this.patch(kind, object, { status: wanted }, "/status");
+  /** Writes these fields of the status, if any differs. One that is `undefined` is removed. */
+  async setStatus(kind: Kind, object: AnyObject, fields: JsonObject): Promise<void> {
+    const status: unknown = JSON.parse(JSON.stringify({ ...object.status, ...fields }));
+    if (isDeepStrictEqual(status, object.status)) return;
+    // Not a merge patch, which would drop the nulls that upstream's schema requires.
+    await this.send(kind, object, "/status", "json-patch", [
+      { op: "replace", path: "/metadata/resourceVersion", value: object.metadata.resourceVersion },
+      { op: "add", path: "/status", value: status },
+    ]);
+  }
+
+  private async send(
+    kind: Kind,
+    { metadata }: AnyObject,
+    subresource: string,
+    form: string,
+    patch: object,
+  ): Promise<void> {
+    const path = `${apiPath({ ...kind, ...metadata })}${subresource}?fieldManager=${FIELD_MANAGER}`;
+    await this.api.request(path, {
+      method: "PATCH",
+      contentType: `application/${form}+json`,
+      body: JSON.stringify(patch),
+    });
   }
 
   async apply(object: Manifest): Promise<void> {
