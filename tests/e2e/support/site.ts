@@ -65,6 +65,12 @@ export class Site {
     return { KUBECONFIG: this.layout.path(`kubeconfig-${account}`) };
   }
 
+  /** The variables with which Pulumi acts as the shipped read-only identity. */
+  signInReadOnly() {
+    this.kubectl(["apply", "-f", join(CHECKOUT, "examples", "preview-role.yaml")]);
+    return this.signInAs("pulumi-preview", "pulumi-preview");
+  }
+
   /** The requests that the API server has answered, those of the simulated controllers aside. */
   requests() {
     const lines = existsSync(this.layout.auditLog)

@@ -1,0 +1,77 @@
+# The identity with which pull requests run `pulumi preview`, also with `--refresh`. It can change nothing.
+#   kubectl apply -f examples/preview-role.yaml
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: pulumi-preview
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: pulumi-preview
+  namespace: pulumi-preview
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pulumi-preview
+rules:
+  # The clusters, and the checks of the management cluster.
+  - apiGroups: [hypershift.openshift.io]
+    resources: [hostedclusters, nodepools]
+    verbs: [get, list]
+  - apiGroups: [""]
+    resources: [configmaps, namespaces, nodes, pods, serviceaccounts, services]
+    verbs: [get, list]
+  - apiGroups: [config.openshift.io]
+    resources: [clusterversions, networks]
+    verbs: [get, list]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [get, list]
+  # The operator's objects.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, roles, rolebindings]
+    verbs: [get, list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [get, list]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [podmonitors, prometheusrules, servicemonitors]
+    verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pulumi-preview
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pulumi-preview }
+subjects:
+  - { kind: ServiceAccount, name: pulumi-preview, namespace: pulumi-preview }
+---
+# Secrets are granted one namespace at a time: reading all of them would be as good as cluster-admin.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pulumi-preview-secrets
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list]
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: clusters
+---
+# Repeat this binding in each other namespace in which the stack keeps a Secret.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: pulumi-preview-secrets
+  namespace: clusters
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: pulumi-preview-secrets }
+subjects:
+  - { kind: ServiceAccount, name: pulumi-preview, namespace: pulumi-preview }
