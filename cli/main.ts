@@ -26,6 +26,22 @@ program
     (require("./render") as typeof import("./render")).render(file, options),
   );
 
+program
+  .command("convert")
+  .description("Print the stack file for a file of `hcp` or `hypershift` create commands. Runs none of them.")
+  .argument("<file>", "the commands, or - for standard input")
+  .action((file: string) => (require("./convert") as typeof import("./convert")).convert(file));
+
+program
+  .command("adopt")
+  .description("Print the stack file whose `pulumi up` takes over a live cluster. Changes nothing.")
+  .argument("<namespace/name>", "the HostedCluster")
+  .option("--kubeconfig <file>", "the management cluster's kubeconfig, in place of KUBECONFIG")
+  .option("--context <name>", "its context, in place of the current one")
+  .action((target: string, options: { kubeconfig?: string; context?: string }) =>
+    (require("./adopt") as typeof import("./adopt")).adopt(target, options),
+  );
+
 program.parseAsync().catch((error: unknown) => {
   console.error(error instanceof Invalid ? error.message : error);
   process.exitCode = 1;

@@ -1,0 +1,128 @@
+import { Invalid, listProblems } from "../../components/input/invalid";
+import { deepMerge, isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
+import type { KubeApi } from "../../components/kubernetes/api";
+import { HOSTED_CLUSTER, type KubeObject, NODE_POOL } from "../../components/kubernetes/objects";
+import { validateStack } from "../../stacks/config/validate";
+import { declareOffline, mapSecrets } from "../../stacks/offline";
+import { CLI_PLATFORMS } from "../platforms";
+import type { Adoption } from "../platforms/platform";
+import { keyedPools, problemsIn, setAt, type WrittenStack } from "../stack-text";
+import { clusterKeys, poolKeys } from "./keys";
+import { overridesFor } from "./overrides";
+
+/** Stands in for a base domain that the CLI let a cluster go without. */
+const NO_DOMAIN = "unset.invalid";
+
+/** A proxy whose URL holds a password is left out whole, so that it is neither printed nor changed. */
+function withoutSecrets(live: KubeObject, notes: string[]): KubeObject {
+  const urls = ["httpProxy", "httpsProxy"].map((key) => valueAt(live.spec, `configuration.proxy.${key}`));
+  if (!urls.some((url) => String(url).includes("@"))) return live;
+  notes.push(
+    "the proxy is left out, and stays as it is: its URL holds a password. To manage it, set the same values under the cluster's proxy key with `pulumi config set --secret --path`.",
+  );
+  return { ...live, spec: deepMerge(live.spec ?? {}, { configuration: { proxy: null } }) };
+}
+
+function nameObjects({ live: { spec }, cluster, supply }: Adoption): void {
+  supply("pullSecret", valueAt(spec, "pullSecret.name"));
+  supply("sshKey", valueAt(spec, "sshKey.name"));
+  supply("trustBundle", valueAt(spec, "additionalTrustBundle.name"));
+  setAt(cluster, "objectNames.etcdKey", valueAt(spec, "secretEncryption.aescbc.activeKey.name"));
+  // Or it would take its stack's key, should that ever get one, and roll its nodes.
+  if (!valueAt(spec, "sshKey.name")) cluster.sshKey = false;
+}
+
+/** Removes the cluster's key at a path, or the list that holds it. */
+function dropKey(cluster: JsonObject, path: string): boolean {
+  const [first = "", ...rest] = path.split(".");
+  const child = cluster[first];
+  const isSection = isPlainObject(child) && rest.length > 0 && rest[0] !== undefined && rest[0] in child;
+  if (isSection) return dropKey(child, rest.join("."));
+  // Without these it would be another object, or none.
+  if (child === undefined || ["name", "namespace", "nodePools"].includes(first) || path.endsWith(".flavor"))
+    return false;
+  return delete cluster[first];
+}
+
+/** A live value that a key refuses is no obstacle: without the key, it goes to `overrides`. */
+function dropRefusedKeys(config: JsonObject, placeholders: JsonObject | undefined, name: string): void {
+  const prefix = `clusters.${name}.`;
+  const cluster = (config.clusters as Record<string, JsonObject>)[name] ?? {};
+  const problems = problemsIn(deepMerge(config, placeholders));
+  const droppable = ({ key }: { key: string }): boolean => key.startsWith(prefix) && !/\.nodePools\.[^.]+$/.test(key);
+  const dropped = problems.filter(droppable).filter(({ key }) => dropKey(cluster, key.slice(prefix.length)));
+  if (dropped.length > 0) dropRefusedKeys(config, placeholders, name);
+  else if (problems.length > 0)
+    throw new Invalid(listProblems(`No stack can describe ${name}. It would have`, problems));
+}
+
+/** The specs that `up` would write, by kind and name. */
+async function declaredSpecs(config: JsonObject): Promise<Map<string, JsonObject>> {
+  const valid = validateStack(config, "The adopted stack");
+  const declared = await declareOffline({ ...valid, project: "hypershift", stack: "adopt", warnings: [] });
+  const objects = declared.map(({ inputs }) => mapSecrets(inputs, (secret) => secret) as Partial<KubeObject>);
+  return new Map(objects.map(({ kind, metadata, spec = {} }) => [`${kind} ${metadata?.name}`, spec]));
+}
+
+/** The stack whose `up` takes these objects over and changes no spec. Once per process. */
+export async function adoptedStack(api: KubeApi, found: KubeObject, livePools: KubeObject[]): Promise<WrittenStack> {
+  const { name } = found.metadata;
+  const type = valueAt(found.spec, "platform.type");
+  const [platformName, { adopt: platform } = { adopt: undefined }] =
+    [...CLI_PLATFORMS].find(([, known]) => known.adopt.type === type) ?? [];
+  if (!platform) {
+    const types = [...CLI_PLATFORMS.values()].map(({ adopt }) => adopt.type).join(", ");
+    throw new Invalid(`${name} runs on ${String(type)}. A stack can take over clusters on ${types}.`);
+  }
+  const notes: string[] = [];
+  const live = withoutSecrets(found, notes);
+  const supplied: string[] = [];
+  const adoption: Adoption = {
+    api,
+    live,
+    stack: { platform: platformName, management: { server: api.server, operator: { source: "existing" } } },
+    cluster: clusterKeys(live),
+    supply(role, objectName) {
+      if (!objectName) return;
+      setAt(adoption.cluster, `objectNames.${role}`, objectName);
+      supplied.push(role);
+    },
+    note: (message) => notes.push(message),
+  };
+  nameObjects(adoption);
+  await platform.cluster(adoption);
+  if (!adoption.cluster.baseDomain) {
+    adoption.cluster.baseDomain = NO_DOMAIN;
+    notes.push(`the cluster has no base domain. ${NO_DOMAIN} stands in for it, and never reaches the cluster.`);
+  }
+  const pools = livePools.map((pool): [string, JsonObject] => [
+    pool.metadata.name,
+    { name: pool.metadata.name, ...poolKeys(pool, adoption.cluster.release), ...platform.pool(pool, adoption) },
+  ]);
+  const cluster = withoutEmpty({
+    ...adoption.cluster,
+    suppliedObjects: supplied,
+    nodePools: keyedPools(name, new Map(pools)),
+  });
+  const config = { ...withoutEmpty(adoption.stack), clusters: { [name]: cluster } };
+  dropRefusedKeys(config, platform.placeholders, name);
+
+  const specs = await declaredSpecs(deepMerge(config, platform.placeholders));
+  const keepRest = (keys: JsonObject | undefined, kind: string, { metadata, spec = {} }: KubeObject): void => {
+    const rest = overridesFor(specs.get(`${kind} ${metadata.name}`) ?? {}, spec);
+    if (!keys || Object.keys(rest).length === 0) return;
+    keys.overrides = { ...(keys.overrides as JsonObject | undefined), ...rest };
+    notes.push(
+      `what no key can say of the ${kind} ${metadata.name} is in its overrides, which win over its keys: ${Object.keys(rest).join(", ")}.`,
+    );
+  };
+  keepRest(cluster, HOSTED_CLUSTER.kind, live);
+  const poolConfigs = Object.values((cluster.nodePools ?? {}) as Record<string, JsonObject>);
+  for (const pool of livePools)
+    keepRest(
+      poolConfigs.find((keys) => keys.name === pool.metadata.name),
+      NODE_POOL.kind,
+      pool,
+    );
+  return { config, notes };
+}

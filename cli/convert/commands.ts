@@ -1,0 +1,126 @@
+import { basename } from "node:path";
+import type { Problem } from "../../components/input/invalid";
+import { CLI_PLATFORMS } from "../platforms";
+import type { Draft, PlatformConversion } from "../platforms/platform";
+import { CLUSTER_FLAGS, NODEPOOL_FLAGS, OTHER_COMMANDS } from "./common-flags";
+import { type FlagTable, type FlagValue, readFlags } from "./flags";
+import { readScript, type ScriptCommand, unknownsIn } from "./script";
+
+/** A `create cluster` or `create nodepool` command whose flags have been read. */
+export interface CreateCommand extends Pick<Draft, "program" | "creates" | "variables"> {
+  readonly line: number;
+  readonly platform: string;
+  readonly conversion: PlatformConversion;
+  readonly table: FlagTable;
+  readonly flags: ReadonlyMap<string, FlagValue>;
+}
+
+export interface Findings {
+  readonly notes: string[];
+  readonly problems: Problem[];
+}
+
+/** Commands that run the one in their arguments. */
+const WRAPPERS = ["sudo", "time", "timeout", "nohup", "exec", "command", "podman", "docker"];
+
+export function flagTable(conversion: PlatformConversion, creates: Draft["creates"]): FlagTable {
+  return creates === "cluster"
+    ? { ...CLUSTER_FLAGS, ...conversion.clusterFlags, ...conversion.poolFlags }
+    : { ...NODEPOOL_FLAGS, ...conversion.poolFlags };
+}
+
+/** Which CLI a command calls, and its arguments. */
+function callOf({ words }: ScriptCommand): { program: Draft["program"]; args: string[] } | undefined {
+  const verb = words.findIndex((word) => ["create", "destroy", "install"].includes(word));
+  const at = WRAPPERS.includes(words[0] ?? "") ? verb - 1 : 0;
+  const program = /^(hcp|hypershift)\b/.exec(basename(words[at] ?? ""))?.[1] as Draft["program"] | undefined;
+  return program && { program, args: words.slice(at + 1) };
+}
+
+/** A lost backslash, or a comment or an empty line between flags, leaves flags on a line of their own. */
+function rejoined(commands: readonly ScriptCommand[], { notes }: Findings): ScriptCommand[] {
+  const whole: ScriptCommand[] = [];
+  for (const command of commands) {
+    const before = whole.at(-1);
+    if (!before || !callOf(before) || !/^(--|[\u2013\u2014])\w/.test(command.words[0] ?? "")) whole.push(command);
+    else {
+      whole.splice(-1, 1, { ...before, words: [...before.words, ...command.words], flaw: before.flaw ?? command.flaw });
+      notes.push(
+        `line ${command.line}: these flags are read as part of the command at line ${before.line}, though a shell would have ended it before them.`,
+      );
+    }
+  }
+  return whole;
+}
+
+/** Where the platform's name stands: common flags may come before it. */
+function platformIndex(args: readonly string[]): number {
+  const takesValue = (word = ""): boolean => /^--[^=]+$/.test(word) && CLUSTER_FLAGS[word.slice(2)]?.type !== "boolean";
+  return args.findIndex((word, index) => !word.startsWith("-") && !takesValue(args[index - 1]));
+}
+
+function readCreate(
+  command: ScriptCommand,
+  program: Draft["program"],
+  args: string[],
+  findings: Findings,
+): CreateCommand[] {
+  const { line, variables, flaw } = command;
+  const refuse = (message: string): void => void findings.problems.push({ key: `line ${line}`, message });
+  const [, noun, ...rest] = args;
+  const creates = noun === "cluster" ? "cluster" : "nodepool";
+  const read = ["OS_CLOUD", "OS_CLIENT_CONFIG_FILE"].map((name) => variables.get(name) ?? "");
+  const obstacles = flaw ? [`the command ${flaw}`] : [...rest, ...read].flatMap(unknownsIn);
+  obstacles.forEach((obstacle) => refuse(`${obstacle}.`));
+  if (obstacles.length > 0) return [];
+
+  const at = platformIndex(rest);
+  const platform = rest[at] ?? "";
+  const conversion = CLI_PLATFORMS.get(platform)?.convert;
+  if (!conversion) {
+    const known = [...CLI_PLATFORMS.keys()].join(", ");
+    refuse(
+      `the command ${platform ? `is for ${platform}` : "names no platform"}. A stack's platform is one of ${known}.`,
+    );
+    return [];
+  }
+  if (command.conditional) findings.notes.push(`line ${line}: the command is in a branch or a loop, and is read once.`);
+  const table = flagTable(conversion, creates);
+  const flags = readFlags(
+    rest.filter((_, index) => index !== at),
+    table,
+    refuse,
+  );
+  return [{ line, program, creates, variables, platform, conversion, table, flags }];
+}
+
+function whySkipped(args: readonly string[]): string {
+  const named = args.filter((word) => /^-\D/.test(word)).map((word) => word.split("=")[0]);
+  const [verb, reason] = Object.entries(OTHER_COMMANDS).find(([known]) => args.join(" ").startsWith(known)) ?? [];
+  const flags = named.length > 0 ? `, with ${[...new Set(named)].join(", ")}` : "";
+  return `${verb ? `\`${verb}\`` : "the command"} is left out${flags}: ${reason ?? "it makes no cluster and no pool"}.`;
+}
+
+/** The create commands of a file. Every other command is accounted for in the notes. */
+export function findCommands(text: string, findings: Findings): CreateCommand[] {
+  const skipped = new Set<number>();
+  const commands = rejoined(readScript(text), findings).flatMap((command) => {
+    const { line, words } = command;
+    const { program, args = words.slice(1) } = callOf(command) ?? {};
+    const creates =
+      /^create (cluster|nodepool)( |$)/.test(args.join(" ")) && !args.some((word) => /^(-h|--help)$/.test(word));
+    if (program && creates) return readCreate(command, program, args, findings);
+    const unknownProgram = creates ? unknownsIn(words[0] ?? "") : [];
+    findings.problems.push(...unknownProgram.map((reason) => ({ key: `line ${line}`, message: `${reason}.` })));
+    if (program) findings.notes.push(`line ${line}: ${whySkipped(args)}`);
+    else skipped.add(line);
+    return [];
+  });
+  const lines = [...skipped].filter((line) => !commands.some((command) => command.line === line));
+  if (lines.length > 0) {
+    findings.notes.push(
+      `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}: skipped, as neither \`hcp\` nor \`hypershift\` is called there.`,
+    );
+  }
+  return commands;
+}

@@ -1,0 +1,54 @@
+import { Document, isScalar, visit } from "yaml";
+import type { Problem } from "../components/input/invalid";
+import { isPlainObject, type JsonObject } from "../components/input/json";
+import { problemsOf } from "../components/input/schema";
+import { CONFIG_PREFIX } from "../stacks/config/validate";
+import { type PlatformName, PLATFORMS } from "../stacks/platforms";
+
+/** A stack file being written: its keys without their prefix, and what its reader should know. */
+export interface WrittenStack {
+  readonly config: JsonObject;
+  readonly notes: readonly string[];
+}
+
+/** Sets the value at a dotted path, and makes the maps on the way. */
+export function setAt(root: JsonObject, path: string, value: unknown): void {
+  const [first = "", ...rest] = path.split(".");
+  if (rest.length === 0) root[first] = value;
+  else setAt(isPlainObject(root[first]) ? root[first] : (root[first] = {}), rest.join("."), value);
+}
+
+/** A cluster's `nodePools`, from pools by the names of their objects, which are kept. */
+export function keyedPools(cluster: string, pools: ReadonlyMap<string, JsonObject>): Record<string, JsonObject> {
+  const suffixOf = (name: string): string | undefined =>
+    name.startsWith(`${cluster}-`) && name[cluster.length + 1] !== "-" ? name.slice(cluster.length + 1) : undefined;
+  const taken = new Set([...pools.keys()].map(suffixOf));
+  const freeKey = (key: string): string => (taken.has(key) ? freeKey(`${key}-pool`) : (taken.add(key), key));
+  return Object.fromEntries(
+    [...pools].map(([name, pool]) => {
+      const suffix = suffixOf(name);
+      return suffix ? [suffix, pool] : [freeKey(name === cluster ? "default" : name), { name, ...pool }];
+    }),
+  );
+}
+
+/** What `check` would refuse. */
+export function problemsIn(config: JsonObject): Problem[] {
+  const { error } = PLATFORMS[config.platform as PlatformName]().schema.safeParse(config);
+  return error ? problemsOf(error) : [];
+}
+
+export function stackText(config: JsonObject): string {
+  const prefixed = Object.fromEntries(Object.entries(config).map(([key, value]) => [CONFIG_PREFIX + key, value]));
+  // Pulumi reads YAML 1.1, where `on` and `0123` need quotes, and `check` reads 1.2.
+  const document = new Document({ config: prefixed }, { compat: "yaml-1.1", aliasDuplicateObjects: false });
+  visit(document, { Seq: (_, list) => void (list.flow = list.items.every(isScalar)) });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+/** The file goes to standard output, and all else to standard error. */
+export function printStack({ config, notes }: WrittenStack): void {
+  process.stdout.write(stackText(config));
+  for (const note of new Set(notes)) console.error(`note: ${note}`);
+  for (const { key, message } of problemsIn(config)) console.error(`to fill in: ${key}: ${message}`);
+}
