@@ -8,6 +8,7 @@ export type { ClusterOutputs } from "./hosted-cluster/outputs";
 export type { ClusterPlatform } from "./hosted-cluster/platform";
 export type { Management } from "./management/management";
 export { ManagementCluster, type ManagementClusterArgs } from "./management/management-cluster";
+export { MulticlusterEngine, type MulticlusterEngineArgs } from "./mce/multicluster-engine";
 export { NodePool, type NodePoolArgs, type PoolOutputs } from "./node-pool/node-pool";
 export type { PoolPlatform } from "./node-pool/platform";
 export { designateDns, type DesignateDnsArgs } from "./openstack/designate";

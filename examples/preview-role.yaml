@@ -42,6 +42,19 @@ rules:
   - apiGroups: [monitoring.coreos.com]
     resources: [podmonitors, prometheusrules, servicemonitors]
     verbs: [get, list]
+  # The multicluster engine and the agent platform.
+  - apiGroups: [operators.coreos.com]
+    resources: [operatorgroups, subscriptions]
+    verbs: [get, list]
+  - apiGroups: [multicluster.openshift.io]
+    resources: [multiclusterengines]
+    verbs: [get, list]
+  - apiGroups: [agent-install.openshift.io]
+    resources: [agents, agentserviceconfigs, infraenvs, nmstateconfigs]
+    verbs: [get, list]
+  - apiGroups: [metal3.io]
+    resources: [baremetalhosts, provisionings]
+    verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -20,6 +20,7 @@ export const timeLimit = textField((input) => {
 export const timeoutsSchema = section({
   operator: withDefault(timeLimit, "20m", "How long each stage of the operator's installation may take."),
   controlPlane: withDefault(timeLimit, "45m", "How long a control plane may take to become available."),
+  hosts: withDefault(timeLimit, "45m", "How long an agent host may take for each of: being created, booting, leaving."),
   nodes: withDefault(timeLimit, "2h", "How long a pool may take to reach its size and version."),
   version: withDefault(timeLimit, "2h", "How long a cluster may take to complete its installation or upgrade."),
   delete: withDefault(timeLimit, "1h", "How long a cluster or a pool may take to go."),

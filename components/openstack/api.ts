@@ -96,6 +96,11 @@ export class OpenStackApi {
     return this.answers.get(url) as Promise<T[]>;
   }
 
+  /** One request, whose answer is never kept. */
+  async call<T>(method: "GET" | "POST", service: Service, path: string, body?: object): Promise<T> {
+    return JSON.parse((await (await this.request(method, this.url(service, path), body)).text()) || "{}") as T;
+  }
+
   async delete(service: Service, path: string): Promise<void> {
     await this.request("DELETE", this.url(service, path));
   }

@@ -12,6 +12,9 @@ export const steps = {
   "take-over-fields": () => (require("../management/steps") as typeof import("../management/steps")).takeOverFields,
   "operator-crds": () => (require("../operator/steps") as typeof import("../operator/steps")).operatorCrds,
   "operator-unused": () => (require("../operator/steps") as typeof import("../operator/steps")).operatorUnused,
+  "object-accepted": () => (require("../mce/steps") as typeof import("../mce/steps")).objectAccepted,
+  "engine-unused": () => (require("../mce/steps") as typeof import("../mce/steps")).engineUnused,
+  "engine-operator": () => (require("../mce/steps") as typeof import("../mce/steps")).engineOperator,
   "rfc2136-record": () => (require("../dns/nsupdate") as typeof import("../dns/nsupdate")).rfc2136Record,
   "openstack-environment": () =>
     (require("../openstack/environment") as typeof import("../openstack/environment")).cleanEnvironment,

@@ -10,13 +10,15 @@ export interface StepOptions<N extends StepName> {
   readonly actions: readonly StepAction[];
   /** What makes this a different thing: a change applies the new one, and removes the old at the end of the run. */
   readonly identity?: readonly pulumi.Input<unknown>[];
+  /** `apply` runs on create alone, and never because `args` change. */
+  readonly once?: boolean;
   readonly secretResult?: boolean;
 }
 
 /** A command resource that runs one of this package's steps. What the step returns is its `stdout`, as JSON. */
 export function step<N extends StepName>(
   name: string,
-  { step: stepName, args, actions, identity, secretResult }: StepOptions<N>,
+  { step: stepName, args, actions, identity, once, secretResult }: StepOptions<N>,
   opts: pulumi.CustomResourceOptions,
 ): Command {
   const script = (action: StepAction): string | undefined =>
@@ -25,6 +27,7 @@ export function step<N extends StepName>(
     name,
     {
       create: script("apply"),
+      update: once ? "exit 0" : undefined,
       delete: script("remove"),
       stdin: pulumi.jsonStringify({ step: stepName, args }),
       triggers: identity && [...identity],

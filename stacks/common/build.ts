@@ -3,6 +3,7 @@ import type { ClusterPlatform } from "../../components/hosted-cluster/platform";
 import { clusterShape } from "../../components/hosted-cluster/settings";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import type { Management } from "../../components/management/management";
+import { MulticlusterEngine } from "../../components/mce/multicluster-engine";
 import { NodePool } from "../../components/node-pool/node-pool";
 import type { PoolPlatform } from "../../components/node-pool/platform";
 import { type PoolSettings, poolShape } from "../../components/node-pool/settings";
@@ -23,12 +24,12 @@ export function buildFoundation(config: CommonConfig, context: StackContext, pla
   const { operator: operatorSettings, ...access } = config.management;
   const management = context.management({ ...access, timeouts: config.timeouts });
   if (context.offline) return { management, config };
-  const operator = new HyperShiftOperator("operator", {
-    ...operatorSettings,
-    management,
-    platform,
-    configKey: "management.operator",
-  });
+  const { source, mce, ...settings } = operatorSettings;
+  const args = { ...settings, management, platform, configKey: "management.operator" };
+  const operator =
+    source === "mce"
+      ? new MulticlusterEngine("mce", { ...args, mce })
+      : new HyperShiftOperator("operator", { ...args, source });
   return { management, operator, config };
 }
 

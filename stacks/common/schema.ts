@@ -13,12 +13,12 @@ import { parseRelease } from "../../components/input/release";
 import { fileFor, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
 import { managementShape, timeoutsSchema } from "../../components/management/settings";
 import type { PoolSettings } from "../../components/node-pool/settings";
-import { operatorSchema } from "../../components/operator/settings";
 import { PLATFORM_NAMES } from "../platforms";
+import { operatorConfigSchema } from "./operator-schema";
 
 export const managementConfigShape = {
   ...managementShape,
-  operator: withDefault(operatorSchema, {}, "The HyperShift operator."),
+  operator: withDefault(operatorConfigSchema("cli"), {}, "The HyperShift operator."),
 };
 
 /** The keys that a stack has on every platform. */
@@ -67,7 +67,8 @@ export function clusterConfigRules(defaults: PlatformDefaults): (cluster: Cluste
 
 /** The rules between clusters, and between a cluster and its stack. */
 export function fleetRules(
-  stack: Pick<CommonConfig, "pullSecret"> & { clusters: Record<string, ClusterConfig> },
+  stack: Pick<CommonConfig, "pullSecret"> &
+    Partial<Pick<CommonConfig, "management">> & { clusters: Record<string, ClusterConfig> },
   rules: Rules,
 ): void {
   const claims = new Map<string, string>();
@@ -77,7 +78,13 @@ export function fleetRules(
     else claims.set(what, at);
   };
 
+  const operator = rules.valid("management") ? stack.management?.operator : undefined;
+  if (operator?.source === "mce") {
+    claims.set(`managed cluster ${operator.mce?.localClusterName ?? "local-cluster"}`, "the engine's own cluster");
+  }
+
   for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+    claim(`managed cluster ${name}`, at);
     if (rules.valid("pullSecret") && !stack.pullSecret && lacksPullSecret(cluster, rules, `${at}.`)) {
       rules.refuse(
         "pullSecret",

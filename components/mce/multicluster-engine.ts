@@ -1,0 +1,190 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { type AnyObject, CONFIG_MAP, DEPLOYMENT, type Manifest, NAMESPACE, POD } from "../kubernetes/objects";
+import { KubernetesObject } from "../kubernetes/resource";
+import type { Management } from "../management/management";
+import { marked } from "../management/ownership";
+import { DONE, waiting } from "../management/progress";
+import type { Deployment } from "../management/rollout";
+import type { Wait } from "../management/wait";
+import { checkClusterAdmin, type OperatorNeeds } from "../operator/checks";
+import { type Operator, releasesOfRunning, type SupportedReleases } from "../operator/operator";
+import { type CrdPlatform, DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { gate } from "../run/failure";
+import { step } from "../run/step";
+import * as manifests from "./manifests";
+import { engineSchema, type EngineSettings } from "./settings";
+import { assessAddOn, assessEngine, assessOperator, assessSubscription } from "./status";
+import type { LiveEngine, LiveSubscription } from "./status";
+import { type ForeignParts, localClusterOf, surveyEngine } from "./survey";
+
+export interface MulticlusterEngineArgs extends ComponentArgs {
+  readonly management: Management;
+  /**
+   * The settings of the Subscription and the engine.
+   * @default the catalog's default channel, and the engine's default components
+   */
+  readonly mce?: z.input<typeof engineSchema>;
+  /**
+   * The platform of the clusters to come, which decides the operator's flags.
+   * @default any
+   */
+  readonly platform?: CrdPlatform;
+  /**
+   * Whether the operator has tech-preview features.
+   * @default on for OpenStack, which needs them
+   */
+  readonly techPreview?: boolean;
+  /**
+   * More flags for the operator's installation.
+   * @default none
+   */
+  readonly extraArgs?: readonly string[];
+}
+
+/** Installs the multicluster engine, which installs the HyperShift operator, or uses the engine that is there. */
+export class MulticlusterEngine extends CheckedComponent implements Operator {
+  readonly ready: Ready;
+  readonly releases: Promise<SupportedReleases | undefined>;
+  private readonly management: Management;
+  private readonly settings: EngineSettings;
+  private readonly needs: OperatorNeeds;
+  private readonly flags: string[];
+
+  constructor(
+    private readonly name: string,
+    { management, mce = {}, platform, techPreview, extraArgs = [], configKey: key = name }: MulticlusterEngineArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(engineSchema, mce, `${key}.mce`);
+    super("MulticlusterEngine", name, management, opts);
+    this.management = management;
+    this.settings = settings;
+    this.needs = { platform, techPreview: techPreview || platform === "OpenStack" };
+    this.flags = [...(this.needs.techPreview ? ["--tech-preview-no-upgrade"] : []), ...extraArgs];
+
+    const survey = { key, owner: management.owner, settings, needs: this.needs, flags: this.flags };
+    const foreign = management.inspect(key, "who owns the engine", async (live, report) => {
+      const parts = await surveyEngine(live, survey, report);
+      if (!parts.engine) await checkClusterAdmin(live, key, report);
+      return parts;
+    });
+    this.releases = management.inspect(key, "the operator's releases", (live) =>
+      releasesOfRunning(live, DEFAULT_OPERATOR_NAMESPACE),
+    );
+    this.ready = management.checked().then(async () => {
+      const parts = (await foreign) ?? {};
+      const resources = parts.engine ? await this.use(parts.engine) : await this.install(parts);
+      await this.waitForOperator();
+      return resources;
+    });
+    management.guard(this.ready);
+    this.registerOutputs();
+  }
+
+  private async use(engine: LiveEngine): Ready {
+    await this.waitForEngine(engine.metadata.name);
+    await this.waitForAddOn(localClusterOf(engine));
+    return [];
+  }
+
+  private async install(foreign: ForeignParts): Ready {
+    const { access, identity, timeouts } = this.management;
+    const { localClusterName } = this.settings;
+    const subscribed = await this.subscribe(foreign);
+
+    const manifest = manifests.engineManifest(this.settings);
+    const accepted = step(
+      `${this.name}-accepted`,
+      { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
+      { parent: this, dependsOn: subscribed },
+    );
+    const engine = this.create("engine", manifest, {
+      dependsOn: [accepted, ...subscribed],
+      customTimeouts: { delete: timeouts.delete },
+    });
+    const guard = step(
+      `${this.name}-guard`,
+      {
+        step: "engine-unused",
+        actions: ["remove"],
+        args: { access, identity, localClusterName, timeout: timeouts.operator },
+      },
+      { parent: this, dependsOn: engine },
+    );
+    await engine.written();
+    await this.waitForEngine(manifest.metadata.name);
+
+    // The engine makes this namespace, and removes it with all that it holds.
+    if (this.flags.length > 0) {
+      const flags = manifests.flagsManifest(localClusterName, this.flags);
+      await this.create("flags", flags, { dependsOn: engine, deletedWith: engine }).written();
+    }
+    await this.waitForAddOn(localClusterName);
+    return [guard];
+  }
+
+  /** Each part depends on the one before, so they go in the reverse order: Subscription, CSV, group, namespace. */
+  private async subscribe(foreign: ForeignParts): Ready {
+    const { settings } = this;
+    const { access, identity } = this.management;
+    const namespace = settings.targetNamespace;
+    const made: pulumi.Resource[] = [];
+    if (!foreign.subscription) {
+      if (!foreign.namespace) made.push(this.create("namespace", { ...NAMESPACE, metadata: { name: namespace } }, {}));
+      if (!foreign.operatorGroup)
+        made.push(this.create("operator-group", manifests.operatorGroupManifest(settings), { dependsOn: [...made] }));
+      const csv = step(
+        `${this.name}-csv`,
+        { step: "engine-operator", actions: ["remove"], args: { access, identity, namespace } },
+        { parent: this, dependsOn: [...made] },
+      );
+      const subscription = this.create("subscription", manifests.subscriptionManifest(settings), { dependsOn: csv });
+      made.push(subscription);
+      await subscription.written();
+    }
+    await this.waitFor<LiveSubscription>({
+      of: { ...manifests.SUBSCRIPTION, namespace, name: foreign.subscription?.metadata.name ?? manifests.PACKAGE },
+      related: { ...manifests.CSV, namespace },
+      assess: ([subscription], csvs) => assessSubscription(subscription, csvs),
+    });
+    return made;
+  }
+
+  private waitForEngine(name: string): Promise<void> {
+    return this.waitFor<LiveEngine>({ of: { ...manifests.ENGINE, name }, assess: ([engine]) => assessEngine(engine) });
+  }
+
+  private waitForAddOn(namespace: string): Promise<void> {
+    return this.waitFor({
+      of: { ...manifests.ADD_ON, namespace, name: manifests.ADD_ON_NAME },
+      assess: ([addOn]) => assessAddOn(addOn),
+    });
+  }
+
+  private async waitForOperator(): Promise<void> {
+    const namespace = DEFAULT_OPERATOR_NAMESPACE;
+    await this.waitFor<Deployment>({
+      of: { ...DEPLOYMENT, namespace, name: "operator" },
+      related: { ...POD, namespace },
+      assess: ([deployment], pods) => assessOperator(deployment, pods, this.needs),
+    });
+    await this.waitFor({
+      of: { ...CONFIG_MAP, namespace, name: "supported-versions" },
+      assess: ([listing]) => (listing ? DONE : waiting("the HyperShift operator is starting")),
+    });
+  }
+
+  private waitFor<T extends AnyObject>(wait: Pick<Wait<T>, "of" | "related" | "assess">): Promise<void> {
+    const { management } = this;
+    const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };
+    return gate(management.until({ ...wait, subject: "the multicluster engine", shownOn: this, timeout }), undefined);
+  }
+
+  private create(role: string, manifest: Manifest, opts: pulumi.CustomResourceOptions): KubernetesObject {
+    const { owner, provider } = this.management;
+    const name = `${this.name}-${role}`;
+    return new KubernetesObject(name, marked(manifest, owner, name), { ...opts, parent: this, provider });
+  }
+}

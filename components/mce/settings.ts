@@ -1,0 +1,46 @@
+import type { z } from "zod";
+import { boolean, dnsLabel, matching, objectName, oneOf, text } from "../input/fields";
+import { mapOf, optional, section, withDefault } from "../input/schema";
+
+/** Without these, the engine runs no HyperShift operator. */
+export const HOSTING_COMPONENTS = ["hypershift", "hypershift-local-hosting", "local-cluster"];
+
+export const engineSchema = section(
+  {
+    channel: optional(
+      text,
+      "The Subscription's channel, such as `stable-2.10`. It is the catalog's default unless set.",
+    ),
+    source: withDefault(objectName, "redhat-operators", "The CatalogSource that offers the engine."),
+    sourceNamespace: withDefault(dnsLabel, "openshift-marketplace", "That CatalogSource's namespace."),
+    installPlanApproval: withDefault(
+      oneOf(["Automatic", "Manual"]),
+      "Automatic",
+      "With `Manual`, the first run waits until you approve the install plan.",
+    ),
+    startingCSV: optional(objectName, "The first version to install, such as `multicluster-engine.v2.10.0`."),
+    targetNamespace: withDefault(dnsLabel, "multicluster-engine", "The namespace of the engine. It cannot change."),
+    availabilityConfig: withDefault(oneOf(["High", "Basic"]), "High", "Whether its parts run twice or once."),
+    localClusterName: withDefault(
+      matching(/^[a-z0-9]([-a-z0-9]{0,32}[a-z0-9])?$/, "a name of at most 34 lower-case letters, digits and hyphens"),
+      "local-cluster",
+      "The engine's name for the management cluster. It cannot change.",
+    ),
+    components: optional(
+      mapOf(dnsLabel, boolean),
+      "Parts of the engine to turn on or off, such as `managedserviceaccount: false`.",
+    ),
+  },
+  ({ components = {} }, rules) => {
+    if (!rules.valid("components")) return;
+    for (const [name, enabled] of Object.entries(components)) {
+      if (!enabled && HOSTING_COMPONENTS.includes(name)) {
+        rules.refuse(`components.${name}`, "is off, and hosted clusters need it. Remove this entry.");
+      } else if (enabled && name.startsWith("cluster-api")) {
+        rules.refuse(`components.${name}`, "cannot run beside HyperShift. Remove this entry.");
+      }
+    }
+  },
+);
+
+export type EngineSettings = z.output<typeof engineSchema>;

@@ -1,0 +1,58 @@
+import { type AnyObject, condition, describeCondition, type KubeObject } from "../kubernetes/objects";
+import { DONE, doubtful, type Progress, waiting } from "../management/progress";
+import { assessRollout, type Deployment } from "../management/rollout";
+import { type OperatorNeeds, unmetNeed } from "../operator/checks";
+
+export type LiveSubscription = KubeObject<
+  { name?: string },
+  { currentCSV?: string; installedCSV?: string; state?: string }
+>;
+
+type LiveCsv = KubeObject<unknown, { phase?: string; reason?: string; message?: string }>;
+
+export type LiveEngine = KubeObject<
+  {
+    targetNamespace?: string;
+    localClusterName?: string;
+    overrides?: { components?: { name: string; enabled: boolean }[] };
+  },
+  { phase?: string; components?: { name?: string; status?: string; type?: string }[] }
+>;
+
+/** `CatalogSourcesUnhealthy` describes the catalog alone. Only the CSV tells that the operator and its CRDs are there. */
+export function assessSubscription(subscription: LiveSubscription | undefined, csvs: AnyObject[]): Progress {
+  const { installedCSV, currentCSV } = subscription?.status ?? {};
+  const name = installedCSV ?? currentCSV;
+  const status = (csvs as LiveCsv[]).find(({ metadata }) => metadata.name === name)?.status;
+  const fault = ["ResolutionFailed", "InstallPlanFailed", "BundleUnpackFailed"]
+    .map((type) => condition(subscription, type))
+    .find((found) => found?.status === "True");
+  if (fault) return doubtful(`${describeCondition(fault)}. Check its channel and source.`);
+  if (status?.phase === "Succeeded") return DONE;
+  if (status?.phase === "Failed") return doubtful(`${name} failed (${status.reason}): ${status.message}`);
+  if (condition(subscription, "InstallPlanPending")?.reason === "RequiresApproval") {
+    return waiting(`approve its InstallPlan in the namespace ${subscription?.metadata.namespace}`);
+  }
+  return waiting(name ? `installing ${name}` : "waiting for the catalog", status?.message);
+}
+
+export function assessEngine(engine: LiveEngine | undefined): Progress {
+  const available = condition(engine, "Available");
+  if (available?.status === "True" && engine?.status?.phase === "Available") return DONE;
+  const late = engine?.status?.components?.filter(({ status }) => status !== "True").map(({ name }) => name);
+  const detail = [available?.message, late?.length && `not ready: ${late.join(", ")}`].filter(Boolean).join("; ");
+  return engine?.status?.phase === "Error" ? doubtful(`it reports an error: ${detail}`) : waiting("starting", detail);
+}
+
+/** The add-on is available long before the operator runs, and degraded until it does. */
+export function assessAddOn(addOn: AnyObject | undefined): Progress {
+  const degraded = condition(addOn, "Degraded");
+  if (condition(addOn, "Available")?.status === "True" && degraded?.status === "False") return DONE;
+  return waiting("its add-on is installing the HyperShift operator", degraded && describeCondition(degraded));
+}
+
+export function assessOperator(deployment: Deployment | undefined, pods: AnyObject[], needs: OperatorNeeds): Progress {
+  if (!deployment) return waiting("waiting for the HyperShift operator");
+  const unmet = unmetNeed(deployment, needs);
+  return unmet ? waiting("its add-on is applying the operator's flags", unmet) : assessRollout(deployment, pods);
+}

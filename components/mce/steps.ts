@@ -1,0 +1,55 @@
+import { messageOf } from "../input/invalid";
+import { durationSeconds } from "../input/units";
+import { type ClusterAccess, KubeApi } from "../kubernetes/api";
+import { apiPath, type Manifest, refOf } from "../kubernetes/objects";
+import { connectToSame, type KnownCluster } from "../management/steps";
+import { operatorUnused } from "../operator/steps";
+import { hasStatus, unlessMissing } from "../run/http";
+import { poll } from "../run/poll";
+import type { Step } from "../run/step-registry";
+import { CSV, MANAGED_CLUSTER, PACKAGE } from "./manifests";
+
+/** A kind and its webhook arrive some time after their operator reports success, and the provider soon gives up. */
+export const objectAccepted: Step<{ access: ClusterAccess; manifest: Manifest; timeout: string }> = {
+  async apply({ access, manifest, timeout }) {
+    const api = await KubeApi.connect(access);
+    const obstacle = await poll(durationSeconds(timeout), async () => {
+      try {
+        return void (await api.apply(refOf(manifest), JSON.stringify(manifest), "pulumi-hypershift", true));
+      } catch (error) {
+        if (hasStatus(error, 404, 500, 503)) return messageOf(error);
+        throw new Error(`The ${manifest.kind} is refused: ${messageOf(error)}. Correct its settings.`);
+      }
+    });
+    if (obstacle) {
+      throw new Error(
+        `The cluster still takes no ${manifest.kind} after ${timeout}: ${obstacle}. Run \`pulumi up\` again, or raise timeouts.operator.`,
+      );
+    }
+  },
+};
+
+/** The engine imports each hosted cluster, and cannot be deleted until it has let go of them. */
+export const engineUnused: Step<KnownCluster & { localClusterName: string; timeout: string }> = {
+  async remove({ localClusterName, timeout, ...target }) {
+    await operatorUnused.remove?.(target);
+    const api = await connectToSame(target);
+    const left = await poll(durationSeconds(timeout), async () => {
+      const names = (await api.list(MANAGED_CLUSTER)).map(({ metadata }) => metadata.name);
+      return names.filter((name) => name !== localClusterName).join(", ");
+    });
+    if (left)
+      throw new Error(`The engine stays, since it manages these clusters: ${left}. Detach them, then run this again.`);
+  },
+};
+
+/** Deleting a Subscription leaves its operator running. */
+export const engineOperator: Step<KnownCluster & { namespace: string }> = {
+  async remove({ namespace, ...target }) {
+    const api = await connectToSame(target);
+    for (const { metadata } of await api.list({ ...CSV, namespace })) {
+      if (!metadata.name.startsWith(`${PACKAGE}.v`)) continue;
+      await unlessMissing(api.request(apiPath({ ...CSV, namespace, name: metadata.name }), { method: "DELETE" }));
+    }
+  },
+};

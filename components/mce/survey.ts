@@ -1,0 +1,91 @@
+import { type AnyObject, NAMESPACE } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import { ownerOf } from "../management/marks";
+import { type OperatorNeeds, runningOperator, unmetNeed } from "../operator/checks";
+import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
+import type { Report } from "../run/scope";
+import { ENGINE, FLAGS_NAME, neededComponents, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manifests";
+import type { EngineSettings } from "./settings";
+import type { LiveEngine, LiveSubscription } from "./status";
+
+/** The parts that exist and that this stack did not make. They are used as they are, and never deleted. */
+export interface ForeignParts {
+  readonly namespace?: AnyObject;
+  readonly operatorGroup?: AnyObject;
+  readonly subscription?: LiveSubscription;
+  readonly engine?: LiveEngine;
+}
+
+export interface Survey {
+  readonly key: string;
+  readonly owner: string;
+  readonly settings: EngineSettings;
+  readonly needs: OperatorNeeds;
+  readonly flags: readonly string[];
+}
+
+export function localClusterOf(engine: LiveEngine): string {
+  return engine.spec?.localClusterName ?? "local-cluster";
+}
+
+export async function surveyEngine(live: Snapshot, survey: Survey, report: Report): Promise<ForeignParts> {
+  const { key, owner, settings } = survey;
+  const namespace = settings.targetNamespace;
+  const [[engine], subscriptions, [group], liveNamespace, operator, hasOlm] = await Promise.all([
+    live.list<LiveEngine>(ENGINE),
+    live.list<LiveSubscription>(SUBSCRIPTION),
+    live.list({ ...OPERATOR_GROUP, namespace }),
+    live.get({ ...NAMESPACE, name: namespace }),
+    runningOperator(live, DEFAULT_OPERATOR_NAMESPACE),
+    live.serves(SUBSCRIPTION.apiVersion),
+  ]);
+  const foreign = <T extends AnyObject>(object: T | undefined): T | undefined =>
+    ownerOf(object) === owner ? undefined : object;
+
+  if (engine && foreign(engine)) {
+    checkForeignEngine(engine, operator && unmetNeed(operator, survey.needs), survey, report);
+    return { engine };
+  }
+  if (engine) {
+    const fixed = { targetNamespace: engine.spec?.targetNamespace, localClusterName: localClusterOf(engine) };
+    for (const [field, value] of Object.entries(fixed)) {
+      if (value !== settings[field as keyof typeof fixed])
+        report.error(`${key}.mce.${field}`, `cannot change: it is fixed at creation. Restore ${value}.`);
+    }
+  } else if (operator) {
+    report.error(
+      `${key}.source`,
+      "the management cluster has a HyperShift operator and no engine, which would install a second. Set `source: existing` to use it.",
+    );
+  } else if (!hasOlm) {
+    report.error(
+      `${key}.source`,
+      "the management cluster has no Operator Lifecycle Manager. Use OpenShift, or `source: cli`.",
+    );
+  }
+
+  const subscription = subscriptions.find(({ spec }) => spec?.name === PACKAGE);
+  if (subscription && subscription.metadata.namespace !== namespace) {
+    report.error(
+      `${key}.mce.targetNamespace`,
+      `the engine's operator is subscribed in the namespace ${subscription.metadata.namespace}. Set that here.`,
+    );
+  }
+  return { namespace: foreign(liveNamespace), operatorGroup: foreign(group), subscription: foreign(subscription) };
+}
+
+function checkForeignEngine(engine: LiveEngine, unmet: string | undefined, survey: Survey, report: Report): void {
+  const { key, needs, flags } = survey;
+  const { name } = engine.metadata;
+  const other = ownerOf(engine);
+  const whose = `the engine ${name}, which ${other ? `belongs to the stack ${other}` : "no stack made"}`;
+  const where = `installFlagsToAdd in the ConfigMap ${localClusterOf(engine)}/${FLAGS_NAME}`;
+  report.note(key, `uses ${whose}. Its settings are left as they are.`);
+  for (const component of engine.spec?.overrides?.components ?? []) {
+    if (!component.enabled && neededComponents(needs.platform).includes(component.name))
+      report.error(`${key}.source`, `${whose}, has its component ${component.name} off. Turn it on there.`);
+  }
+  if (unmet) report.error(`${key}.source`, `${unmet} With ${whose}, such flags go into ${where}.`);
+  else if (flags.length > 0)
+    report.note(key, `sets no flags on another's engine. ${where} should hold ${flags.join(" ")}.`);
+}
