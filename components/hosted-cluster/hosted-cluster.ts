@@ -119,7 +119,9 @@ export class HostedCluster extends CheckedComponent {
       release: this.release,
       spec,
     };
-    const rules = [...CLUSTER_CHANGE_RULES, ...platform.rules];
+    // A platform that models a field has its own key for it.
+    const common = CLUSTER_CHANGE_RULES.filter(({ path }) => !platform.rules.some((own) => own.path === path));
+    const rules = [...common, ...platform.rules];
     const review = new Review(configKey, rules, spec, "declare a new cluster under another name and move to it");
     this.before = this.check(checked, plan, review);
     this.object = this.createObjects(checked, plan, review);

@@ -126,7 +126,7 @@ export const labelKey = matching(
   "a label key. Write one such as team or example.com/team",
 );
 
-const scalarText: Field<string> = field({ type: ["string", "integer", "boolean"] }, (input) => {
+export const scalarText: Field<string> = field({ type: ["string", "integer", "boolean"] }, (input) => {
   if (typeof input === "string" || typeof input === "boolean" || Number.isSafeInteger(input)) return String(input);
   throw new Invalid(`${show(input)} is not text. Put the value in quotes.`);
 });

@@ -7,10 +7,11 @@ import type { Management } from "../management/management";
 import { marked } from "../management/ownership";
 import { assessRollout } from "../management/rollout";
 import { untilObject } from "../management/wait";
-import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { gate } from "../run/failure";
 import type { Report } from "../run/scope";
 import { step } from "../run/step";
+import { type OperatorAddition, withAdditions } from "./additions";
 import { checkClusterAdmin, checkMonitoringApi, findForeignObjects, runningOperator, unmetNeed } from "./checks";
 import { crdDigest, storeCrds } from "./crd-store";
 import { type Operator, releasesOfRendered, releasesOfRunning, type SupportedReleases } from "./operator";
@@ -30,6 +31,11 @@ export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operator
    * @default any
    */
   readonly platform?: CrdPlatform;
+  /**
+   * Features to install with it, such as an `ExternalDns`. They have no effect with `source: existing`.
+   * @default none
+   */
+  readonly additions?: readonly OperatorAddition[];
 }
 
 /** Installs and upgrades the HyperShift operator, or checks the one that runs already. */
@@ -39,16 +45,18 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
   private readonly management: Management;
   private readonly key: string;
   private readonly settings: OperatorSettings & { platform?: CrdPlatform };
+  private readonly additions: readonly OperatorAddition[];
 
   constructor(
     private readonly name: string,
-    { management, configKey = name, platform, ...args }: HyperShiftOperatorArgs,
+    { management, configKey = name, platform, additions = [], ...args }: HyperShiftOperatorArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(operatorSchema, args, configKey);
     super("HyperShiftOperator", name, management, opts);
     this.management = management;
     this.key = configKey;
+    this.additions = additions;
     this.settings = { ...settings, platform, techPreview: settings.techPreview || platform === "OpenStack" };
 
     if (settings.source === "existing") {
@@ -84,7 +92,8 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const sourceKey = `${key}.${settings.file ? "file" : "command"}`;
     let rendering: Rendering;
     try {
-      rendering = parseRendering(await renderedText(settings), settings.image);
+      const extraArgs = [...this.additions.flatMap(({ args }) => args), ...(settings.extraArgs ?? [])];
+      rendering = parseRendering(await renderedText({ ...settings, extraArgs }), settings.image);
     } catch (error) {
       const hint = settings.file
         ? ""
@@ -104,7 +113,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     }
     const unmet = unmetNeed(deployment, settings);
     if (unmet) report.error(key, unmet);
-    return rendering;
+    return withAdditions(rendering, this.additions, report);
   }
 
   private checkInstallation(rendering: Promise<Rendering | undefined>): Promise<Manifest[] | undefined> {
@@ -139,7 +148,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const wanted = pullSecret
       ? withPullSecret(rendering, pulumi.secret(pullSecret).apply(toBase64))
       : rendering.objects;
-    const create = (belongs: (kind: string) => boolean, dependsOn: pulumi.Resource[]): KubernetesObject[] =>
+    const create = (belongs: (kind: string) => boolean, dependsOn: pulumi.Resource[] | Ready): KubernetesObject[] =>
       wanted
         .filter((object) => belongs(object.kind) && !foreign.includes(object))
         .map((object) => this.createObject(object, rendering, dependsOn));
@@ -147,7 +156,8 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const crds = this.applyCrds(rendering.crds);
     const namespaces = create((kind) => kind === "Namespace", []);
     const supporting = create((kind) => kind !== "Namespace" && kind !== "Deployment", namespaces);
-    const deployments = create((kind) => kind === "Deployment", [crds, ...namespaces, ...supporting]);
+    const needs = allReady(crds, ...namespaces, ...supporting, ...this.additions.map((addition) => addition.needs));
+    const deployments = create((kind) => kind === "Deployment", needs);
     const guard = step(
       `${this.name}-guard`,
       { step: "operator-unused", actions: ["remove"], args: { access, identity } },
@@ -165,7 +175,11 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     );
   }
 
-  private createObject(object: Manifest, { deployment }: Rendering, dependsOn: pulumi.Resource[]): KubernetesObject {
+  private createObject(
+    object: Manifest,
+    { deployment }: Rendering,
+    dependsOn: pulumi.Resource[] | Ready,
+  ): KubernetesObject {
     const { owner, provider } = this.management;
     const { namespace, name, annotations } = object.metadata;
     const elsewhere = namespace && namespace !== deployment.metadata.namespace ? `${namespace}-` : "";

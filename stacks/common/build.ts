@@ -7,6 +7,7 @@ import { MulticlusterEngine } from "../../components/mce/multicluster-engine";
 import { NodePool } from "../../components/node-pool/node-pool";
 import type { PoolPlatform } from "../../components/node-pool/platform";
 import { type PoolSettings, poolShape } from "../../components/node-pool/settings";
+import type { OperatorAddition } from "../../components/operator/additions";
 import { HyperShiftOperator } from "../../components/operator/hypershift-operator";
 import type { Operator } from "../../components/operator/operator";
 import type { CrdPlatform } from "../../components/operator/settings";
@@ -20,7 +21,13 @@ export interface Foundation {
   readonly config: Pick<CommonConfig, "pullSecret" | "sshKey">;
 }
 
-export function buildFoundation(config: CommonConfig, context: StackContext, platform: CrdPlatform): Foundation {
+/** `additions` is not called offline, where there is no operator. */
+export function buildFoundation(
+  config: CommonConfig,
+  context: StackContext,
+  platform: CrdPlatform,
+  additions?: (management: Management) => OperatorAddition[],
+): Foundation {
   const { operator: operatorSettings, ...access } = config.management;
   const management = context.management({ ...access, timeouts: config.timeouts });
   if (context.offline) return { management, config };
@@ -29,7 +36,7 @@ export function buildFoundation(config: CommonConfig, context: StackContext, pla
   const operator =
     source === "mce"
       ? new MulticlusterEngine("mce", { ...args, mce })
-      : new HyperShiftOperator("operator", { ...args, source });
+      : new HyperShiftOperator("operator", { ...args, source, additions: additions?.(management) });
   return { management, operator, config };
 }
 
