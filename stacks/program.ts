@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { useInputFolder } from "../components/input/files";
-import { Invalid } from "../components/input/invalid";
+import { resolvePath, useInputFolder } from "../components/input/files";
+import { Invalid, listProblems } from "../components/input/invalid";
 import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
 import { failure } from "../components/run/failure";
 import { Preflight } from "../components/run/scope";
 import type { StackContext } from "./common/context";
-import { projectSetting } from "./config/stack-file";
+import { misplacedSecrets, projectSetting } from "./config/stack-file";
 import { CONFIG_PREFIX, validateStack } from "./config/validate";
 
 const context: StackContext = {
@@ -34,8 +34,11 @@ function configValues(): JsonObject {
 export async function program(): Promise<JsonObject> {
   try {
     useInputFolder(projectSetting(process.cwd(), "stackConfigDir") ?? ".");
-    const { platform, config } = validateStack(configValues(), `The config of the stack ${pulumi.getStack()}`);
-    return platform.build(config, context);
+    const title = `The config of the stack ${pulumi.getStack()}`;
+    const stack = validateStack(configValues(), title);
+    const misplaced = misplacedSecrets(resolvePath(`Pulumi.${pulumi.getStack()}.yaml`), pulumi.getProject(), stack);
+    if (misplaced.length > 0) throw new Invalid(listProblems(`${title} has`, misplaced));
+    return stack.platform.build(stack.config, context);
   } catch (error) {
     throw error instanceof Invalid ? failure(error.message) : error;
   }

@@ -12,6 +12,8 @@ export type Effect =
 export interface ChangeRule {
   /** The key in a stack file, below the cluster or the pool. */
   readonly key: string;
+  /** Other keys that set the same field. */
+  readonly otherKeys?: readonly string[];
   /** The key starts at the top of the stack file instead. */
   readonly inStack?: boolean;
   /** The field, below `spec`. */
@@ -19,7 +21,7 @@ export interface ChangeRule {
   readonly effect: Effect;
   /** What the API takes an absent field to be. */
   readonly unset?: unknown;
-  /** Why it is refused, where the API itself would accept it. */
+  /** Why it is refused although the API would accept it, or when the effect applies. */
   readonly reason?: string;
   /** The changes that are harmless after all. */
   allows?(live: unknown, wanted: unknown): boolean;

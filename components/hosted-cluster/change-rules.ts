@@ -19,6 +19,9 @@ const rolls = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeR
   ...more,
 });
 
+/** Under another namespace the checks find no live cluster to compare, so they look for the old one by its marks. */
+export const NAMESPACE_RULE = refused("namespace");
+
 /** What a change to a cluster does, on every platform. The content of the SSH key is compared apart, and rolls too. */
 export const CLUSTER_CHANGE_RULES: readonly ChangeRule[] = [
   refused("baseDomain", "dns.baseDomain"),
@@ -66,9 +69,13 @@ export const CLUSTER_CHANGE_RULES: readonly ChangeRule[] = [
   refusedOverride(`${OVN}.ipv6.internalJoinSubnet`),
   refusedOverride(`${OVN}.ipv6.internalTransitSwitchSubnet`),
 
-  rolls("sshKey", "sshKey.name", { unset: "" }),
+  rolls("sshKey", "sshKey.name", { unset: "", otherKeys: ["generateSshKey", "objectNames.sshKey"] }),
   rolls("objectNames.pullSecret", "pullSecret.name"),
-  rolls("additionalTrustBundle", "additionalTrustBundle.name", { unset: "" }),
+  rolls("additionalTrustBundle", "additionalTrustBundle.name", {
+    unset: "",
+    otherKeys: ["objectNames.trustBundle"],
+    reason: "only when it is added, removed or renamed",
+  }),
   rolls("imageContentSources"),
   // The operator writes an empty `trustedCA.name` back into a proxy that has none.
   rolls("proxy", "configuration.proxy", {

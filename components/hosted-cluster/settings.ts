@@ -36,8 +36,11 @@ export const pausedUntil: fields.Field<string | boolean> = field<string | boolea
   (input) => {
     const flag = boolean.safeParse(input);
     if (flag.success) return flag.data;
-    const isTime = typeof input === "string" && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(input);
-    if (isTime && !Number.isNaN(Date.parse(input))) return input;
+    // Pulumi reads an unquoted time itself, and hands it on as Go prints it.
+    const time = String(input)
+      .replace(/^(\S+) (\S+) ([+-]\d\d)(\d\d) \S+$/, "$1T$2$3:$4")
+      .replace("+00:00", "Z");
+    if (/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(time) && !Number.isNaN(Date.parse(time))) return time;
     throw new Invalid(`${show(input)} is neither true nor a time such as 2030-01-31T08:00:00Z.`);
   },
 );

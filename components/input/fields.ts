@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { resolvePath } from "./files";
 import { Invalid, show } from "./invalid";
 import { isPlainObject, type JsonObject } from "./json";
-import { field, mapOf, UNREADABLE_SECRET } from "./schema";
+import { field, mapOf, NOT_KEPT_SECRET, UNREADABLE_SECRET } from "./schema";
 
 export type Field<T> = z.ZodType<T, T>;
 
@@ -11,7 +11,7 @@ export type Field<T> = z.ZodType<T, T>;
 export function textField(normalize: (text: string) => string, jsonSchema: z.GlobalMeta = {}): Field<string> {
   return field({ type: "string", ...jsonSchema }, (input) => {
     if (input === UNREADABLE_SECRET) {
-      throw new Invalid("is a secure value, but this key is not kept secret. Store it as plain text.");
+      throw new Invalid(`is ${NOT_KEPT_SECRET}. Store it as plain text.`);
     }
     if (Number.isSafeInteger(input)) return normalize(String(input));
     if (typeof input === "number") throw new Invalid(`YAML reads this as the number ${input}. Put it in quotes.`);
@@ -80,7 +80,7 @@ export function oneOf<const T extends string>(values: readonly T[], aliases: Rec
 export const anyMap: Field<JsonObject> = field({ type: "object" }, (input) => {
   if (!isPlainObject(input)) throw new Invalid("is not a map. Write one `name: value` entry per line.");
   if (JSON.stringify(input).includes(UNREADABLE_SECRET)) {
-    throw new Invalid("holds a secure value, but this key is not kept secret. Refer to a Secret by name instead.");
+    throw new Invalid(`holds ${NOT_KEPT_SECRET}. Refer to a Secret by name instead.`);
   }
   return input;
 });
@@ -127,6 +127,7 @@ export const labelKey = matching(
 );
 
 export const scalarText: Field<string> = field({ type: ["string", "integer", "boolean"] }, (input) => {
+  if (input === UNREADABLE_SECRET) throw new Invalid(`is ${NOT_KEPT_SECRET}. Store it as plain text.`);
   if (typeof input === "string" || typeof input === "boolean" || Number.isSafeInteger(input)) return String(input);
   throw new Invalid(`${show(input)} is not text. Put the value in quotes.`);
 });

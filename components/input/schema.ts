@@ -7,6 +7,8 @@ import { isPlainObject, valueAt } from "./json";
 /** Stands for a `secure:` value where it cannot be decrypted: in `check` and `render`. */
 export const UNREADABLE_SECRET = "<secure value>";
 
+export const NOT_KEPT_SECRET = "a secure value, but this key is not kept secret";
+
 /** What `xFile: path` puts in the place of `x`, so that both are checked by the same field. */
 class FileReference {
   constructor(

@@ -47,8 +47,8 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   private readonly connection: Promise<Connection | undefined>;
   private readonly namespaces = new Map<string, pulumi.Resource>();
   private readonly declared = new Map<string, ObjectRef>();
-  private guarded?: Dependencies;
-  private guardCount = 0;
+  private readonly openGuards = new Map<string, Dependencies>();
+  private readonly guardCounts = new Map<string, number>();
 
   constructor(
     private readonly name: string,
@@ -139,22 +139,27 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     return namespace;
   }
 
-  guard(resources: Ready | pulumi.Resource): void {
-    if (!this.guarded) {
-      // A program that declares more after an `await` gets one more guard.
-      this.guarded = new Dependencies();
-      void afterDeclarations().then(() => (this.guarded = undefined));
-      step(
-        `${this.name}-guard${this.guardCount++ || ""}`,
-        { step: "same-cluster", actions: ["remove"], args: { access: this.access, identity: this.identity } },
-        { parent: this, dependsOn: this.guarded.ready },
-      );
-    }
-    this.guarded.add(resources);
+  guard(resources: Ready | pulumi.Resource, group = "guard"): void {
+    (this.openGuards.get(group) ?? this.createGuard(group)).add(resources);
   }
 
   declare(ref: ObjectRef): void {
     this.declared.set(apiPath(ref), ref);
+  }
+
+  /** It covers what is declared in this turn. A program that declares more after an `await` gets one more. */
+  private createGuard(group: string): Dependencies {
+    const guarded = new Dependencies();
+    const earlier = this.guardCounts.get(group) ?? 0;
+    this.guardCounts.set(group, earlier + 1);
+    this.openGuards.set(group, guarded);
+    void afterDeclarations().then(() => this.openGuards.delete(group));
+    step(
+      `${this.name}-${group}${earlier ? `-${earlier + 1}` : ""}`,
+      { step: "same-cluster", actions: ["remove"], args: { access: this.access, identity: this.identity } },
+      { parent: this, dependsOn: guarded.ready },
+    );
+    return guarded;
   }
 
   private createProvider(kubeconfig: pulumi.Input<string> | undefined, context: string | undefined): Provider {

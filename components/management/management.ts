@@ -24,8 +24,11 @@ export interface Management extends Scope {
   until<T extends AnyObject>(wait: Wait<T>): Promise<Verdict<T[]>>;
   /** A namespace that stacks share: made if absent, never deleted. */
   sharedNamespace(name: string): pulumi.Resource;
-  /** Makes `destroy` confirm which cluster it is talking to before it deletes these. */
-  guard(resources: Ready | pulumi.Resource): void;
+  /**
+   * Makes `destroy` confirm which cluster it is talking to before it deletes these. A guard is written only once all
+   * that it covers exists, so what is made after a long wait goes in the group `late-guard`.
+   */
+  guard(resources: Ready | pulumi.Resource, group?: "guard" | "late-guard"): void;
   /** Records that the program declares this object, so that the preview can tell which ones it no longer does. */
   declare(ref: ObjectRef): void;
 }

@@ -9,7 +9,12 @@ function sameVersion(live: unknown, wanted: unknown): boolean {
 
 /** What a change to a pool does, on every platform. The content of its configs is compared apart, and rolls too. */
 export const POOL_CHANGE_RULES: readonly ChangeRule[] = [
-  { key: "name", path: "clusterName", effect: "refused", reason: "a pool of this name belongs to that cluster" },
+  {
+    key: "name",
+    path: "clusterName",
+    effect: "refused",
+    reason: "a pool cannot move to another cluster, and under a new name it is a new pool",
+  },
   { key: "arch", path: "arch", effect: "refused", unset: "amd64" },
   { key: "upgradeType", path: "management.upgradeType", effect: "refused" },
   refusedOverride("platform.type"),

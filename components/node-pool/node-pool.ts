@@ -170,6 +170,7 @@ export class NodePool extends CheckedComponent {
         customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },
       },
     );
+    management.guard(object, "late-guard");
     if (adopt) takeOverFields(management, name, object, this);
     return object;
   }
@@ -190,7 +191,7 @@ export class NodePool extends CheckedComponent {
       release.image === cluster.release.image
         ? (lastStarted(controlPlane.seen)?.version ?? release.version)
         : release.version;
-    const goal = { size, version, mayBeHeldBack: isHeldBack(version, clusterBefore) };
+    const goal = { size, version, rolling: before?.willRoll, mayBeHeldBack: isHeldBack(version, clusterBefore) };
 
     // A roll that a Secret or a ConfigMap causes leaves the pool's generation alone, so its old status looks current.
     let rollDueBy = before?.willRoll ? Date.now() + durationSeconds(timeouts.grace) * 1000 : 0;

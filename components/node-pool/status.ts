@@ -10,6 +10,8 @@ export interface PoolGoal {
   readonly version?: string;
   /** The pool is ahead of the last version that its cluster completed, which matters only once it has nodes. */
   readonly mayBeHeldBack?: boolean;
+  /** This run rolls the pool. A new zone turns no Updating condition True, so only the machines show that roll. */
+  readonly rolling?: boolean;
 }
 
 const UPDATING = ["UpdatingVersion", "UpdatingConfig", "UpdatingPlatformMachineTemplate"];
@@ -29,6 +31,11 @@ export function describeSize(size: PoolSize): string {
   return "replicas" in size ? nodeCount(size.replicas) : `${size.min} to ${nodeCount(size.max)}`;
 }
 
+function hasUnreadyMachine(pool: LivePool): boolean {
+  const { status, reason } = condition(pool, "AllMachinesReady") ?? {};
+  return status === "False" && reason !== "NotFound";
+}
+
 /** Whether the operator shows a roll under way, or has finished one since `before`. */
 export function rollHasBegun(pool: LivePool, before: LivePool): boolean {
   const marks = ["nodePoolCurrentConfigVersion", "nodePoolPlatformMachineTemplate"].map(
@@ -36,12 +43,12 @@ export function rollHasBegun(pool: LivePool, before: LivePool): boolean {
   );
   return (
     UPDATING.some((type) => condition(pool, type)?.status === "True") ||
-    condition(pool, "AllMachinesReady")?.status === "False" ||
+    (hasUnreadyMachine(pool) && !hasUnreadyMachine(before)) ||
     marks.some((mark) => pool.metadata.annotations?.[mark] !== before.metadata.annotations?.[mark])
   );
 }
 
-export function assessPool(pool: LivePool, { size, version, mayBeHeldBack }: PoolGoal): Progress {
+export function assessPool(pool: LivePool, { size, version, mayBeHeldBack, rolling }: PoolGoal): Progress {
   const liveSize = describeSize(sizeOf(pool.spec ?? {}));
   if (liveSize !== describeSize(size)) {
     return failed(
@@ -73,7 +80,7 @@ export function assessPool(pool: LivePool, { size, version, mayBeHeldBack }: Poo
   }
   if (version && liveVersion !== version) return waiting(`${count}, moving to ${version}`, machines);
   // An autoscaled pool may always have a machine on its way.
-  const settled = replicas >= min && replicas <= max && !(machines && min === max);
+  const settled = replicas >= min && replicas <= max && !(rolling && min === max && hasUnreadyMachine(pool));
   return settled && currentCondition(pool, "Ready")?.status === "True"
     ? DONE
     : waiting(machines ? `${count}; ${machines}` : count);

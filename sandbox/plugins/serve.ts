@@ -76,5 +76,7 @@ export function servePlugin(name: string, types: Record<string, StandInType>): v
     },
     delete: async (id, urn, props: JsonObject) => typeOf(urn).delete?.(id, plain<never>(props)),
   };
+  // The SDK prints each error with its stack, besides handing it to the engine.
+  console.error = () => undefined;
   void main(provider, process.argv.slice(2));
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { parseYaml, readText, useInputFolder } from "../../components/input/files";
 import { Invalid, type Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues, valueAt } from "../../components/input/json";
-import { UNREADABLE_SECRET } from "../../components/input/schema";
+import { NOT_KEPT_SECRET, problemsOf, UNREADABLE_SECRET } from "../../components/input/schema";
 import { CONFIG_PREFIX, validateStack, type ValidStack } from "./validate";
 
 const LARGEST_FILE_MEBIBYTES = 8;
@@ -24,29 +24,39 @@ export function projectSetting(folder: string, key: string): string | undefined 
   return typeof value === "string" ? value : undefined;
 }
 
+/** The file's `hypershift:` keys, without that prefix. Pulumi reads a key with no prefix as the project's own. */
+function ownValues(file: string, project: string): JsonObject | undefined {
+  const config = valueAt(parseYaml(readText(file, LARGEST_FILE_MEBIBYTES), basename(file)), "config");
+  if (!isPlainObject(config)) return undefined;
+  const own = Object.entries(config)
+    .map(([key, value]) => [key.includes(":") ? key : `${project}:${key}`, value] as const)
+    .filter(([key]) => key.startsWith(CONFIG_PREFIX));
+  return Object.fromEntries(own.map(([key, value]) => [key.slice(CONFIG_PREFIX.length), withoutCiphertext(value)]));
+}
+
 export function readStackFile(path: string): StackFile {
   const file = resolve(path);
   const name = basename(file);
   useInputFolder(dirname(file));
-  const config = valueAt(parseYaml(readText(file, LARGEST_FILE_MEBIBYTES), name), "config");
-  if (!isPlainObject(config))
-    throw new Invalid(`${name} has no \`config:\` map. Give a stack file, such as Pulumi.dev.yaml.`);
-
   const project = projectSetting(dirname(file), "name") ?? DEFAULT_PROJECT;
-  // Pulumi reads a key with no prefix as the project's own.
-  const qualified = Object.entries(config).map(
-    ([key, value]) => [key.includes(":") ? key : `${project}:${key}`, value] as const,
-  );
-  const own = qualified.filter(([key]) => key.startsWith(CONFIG_PREFIX));
-  const values = Object.fromEntries(
-    own.map(([key, value]) => [key.slice(CONFIG_PREFIX.length), withoutCiphertext(value)]),
-  );
+  const values = ownValues(file, project);
+  if (!values) throw new Invalid(`${name} has no \`config:\` map. Give a stack file, such as Pulumi.dev.yaml.`);
   return {
     ...validateStack(values, name),
     project,
     stack: name.replace(/^Pulumi\.|\.(ya?ml|json)$/g, ""),
-    warnings: [...inputsInHome(values, ""), ...secretsInClear(config)],
+    warnings: [...inputsInHome(values, ""), ...secretsInClear(values)],
   };
+}
+
+/**
+ * The `secure:` values at keys that would put them into state as plain text.
+ * Pulumi hands a nested secret to the program unmarked, so only the file can tell.
+ */
+export function misplacedSecrets(file: string, project: string, { platform }: ValidStack): Problem[] {
+  const { pullSecret, ...others } = (existsSync(file) && ownValues(file, project)) || {};
+  const error = JSON.stringify(others).includes(UNREADABLE_SECRET) && platform.schema.safeParse(others).error;
+  return error ? problemsOf(error).filter(({ message }) => message.includes(NOT_KEPT_SECRET)) : [];
 }
 
 function withoutCiphertext(value: unknown): unknown {
@@ -69,7 +79,7 @@ function inputsInHome(value: unknown, key: string): Problem[] {
   ];
 }
 
-function secretsInClear(config: JsonObject): Problem[] {
-  if (typeof config[`${CONFIG_PREFIX}pullSecret`] !== "string") return [];
+function secretsInClear({ pullSecret }: JsonObject): Problem[] {
+  if (typeof pullSecret !== "string" || pullSecret === UNREADABLE_SECRET) return [];
   return [{ key: "pullSecret", message: "is in the file as plain text. Store it with `pulumi config set --secret`." }];
 }
