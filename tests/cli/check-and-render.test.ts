@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { parse } from "yaml";
+import { deepMerge, withoutEmpty } from "../../components/input/json";
+import { secretText } from "../../components/kubernetes/objects";
+import { execute } from "../../components/run/execute";
+import { nodeCommand } from "../../sandbox/layout";
+import { cli, parseObjects, render } from "../support/cli";
+import { folderWith, stackFileText } from "../support/files";
+import { describeWithReference, reference } from "../support/reference";
+import { inCluster, PULL_SECRET, stackFile } from "../support/stacks";
+
+describe("check", () => {
+  it("takes a path from the caller's folder, and loads neither Pulumi nor the Kubernetes client", async () => {
+    const file = stackFile();
+    const spy = join(
+      folderWith({ "spy.js": "process.on('exit', () => console.error(Object.keys(require.cache).join()))" }),
+      "spy.js",
+    );
+    const [node, ...rest] = nodeCommand("../cli/main.ts");
+    const command = [node, "--require", spy, ...rest, "check", basename(file)];
+    const { exitCode, stdout, stderr } = await execute(command, { cwd: dirname(file), timeoutSeconds: 60 });
+    assert.deepEqual([exitCode, stdout], [0, "Pulumi.dev.yaml is valid.\n"]);
+    assert.match(stderr, /node_modules\/zod/);
+    assert.doesNotMatch(stderr, /node_modules\/(@pulumi|@kubernetes|undici)/);
+  });
+
+  it("exits 1 with the list of problems and nothing else", async () => {
+    const { exitCode, stdout, stderr } = await cli(["check", stackFile(inCluster({ fipps: true }))]);
+    assert.deepEqual([exitCode, stdout], [1, ""]);
+    assert.equal(
+      stderr,
+      "Pulumi.dev.yaml has 1 problem:\n  - clusters.web.fipps: is not a known key. Did you mean fips?\n",
+    );
+  });
+});
+
+describe("render", () => {
+  const changes = inCluster({
+    proxy: { httpProxy: "http://user:hidden-word@proxy.example" },
+    sshKey: { secure: "v1:x" },
+    overrides: { fips: true, channel: "fast" },
+  });
+
+  it("masks every secret", async () => {
+    const objects = await render(stackFile(changes));
+    const values = objects.filter(({ kind }) => kind === "Secret").flatMap(({ data }) => Object.values(data));
+    assert.deepEqual(values, Array(4).fill("<hidden>"));
+    assert.doesNotMatch(JSON.stringify(objects), /hidden-word/);
+  });
+
+  it("with --sensitive shows what it can read, placeholders for the rest, and the overrides", async () => {
+    const objects = await render(stackFile(changes), "--sensitive");
+    const named = (name) => objects.find(({ metadata }) => metadata.name === name);
+    assert.equal(secretText(named("web-pull-secret"), ".dockerconfigjson"), `${PULL_SECRET}\n`);
+    assert.equal(secretText(named("web-ssh-key"), "id_rsa.pub"), "<secure value>");
+    assert.equal(secretText(named("web-etcd-encryption-key"), "key"), "<pending>");
+    assert.deepEqual([named("web").spec.fips, named("web").spec.channel], [true, "fast"]);
+  });
+});
+
+describeWithReference("render of the OpenStack guide's cluster and its extra pool", () => {
+  it("equals the CLI's objects, apart from the finite timeouts and our marks", async () => {
+    const input = (name) => reference("hypershift/golden/openstack-seed-000", name);
+    const golden = (name) => parseObjects(readFileSync(reference("hypershift/golden", name, "rendered.yaml"), "utf8"));
+    const extra = deepMerge(golden("openstack-extra-nodepool").at(-1), {
+      metadata: { name: "example-extra-cpu" },
+      spec: { clusterName: "example" },
+    });
+    const example = {
+      baseDomain: "example.com",
+      release: "registry.example/ocp/ocp-release:4.20.4-x86_64",
+      infraID: "example-b2c4d",
+      ingressFloatingIP: "203.0.113.10",
+      nodePools: { default: { name: "example", flavor: "m1.large" }, "extra-cpu": { flavor: "m1.xlarge" } },
+    };
+    const config = {
+      platform: "openstack",
+      pullSecretFile: input("pull-secret.json"),
+      sshKeyFile: input("id.pub"),
+      management: { operator: { source: "existing" } },
+      openstack: {
+        cloudsFile: input("clouds.yaml"),
+        caCertFile: input("ca.crt"),
+        externalNetwork: "5387f86a-a10e-47fe-91c6-41ac131f9f30",
+        imageName: "rhcos",
+      },
+      clusters: { example },
+    };
+    const ours = await render(
+      join(folderWith({ "Pulumi.dev.yaml": stackFileText(config) }), "Pulumi.dev.yaml"),
+      "--sensitive",
+    );
+
+    const comparable = (objects) =>
+      objects
+        .map(({ status, metadata: { annotations, labels, ...metadata }, ...object }) =>
+          withoutEmpty({
+            ...object,
+            metadata: { ...metadata, labels: { ...labels, "pulumi-hypershift/stack": undefined } },
+            data: {
+              ...object.data,
+              key: object.data?.key && "random",
+              "clouds.yaml": parse(secretText(object, "clouds.yaml") ?? "") ?? undefined,
+            },
+          }),
+        )
+        .sort((a, b) => `${a.kind} ${a.metadata.name}`.localeCompare(`${b.kind} ${b.metadata.name}`));
+    const finite = { spec: { nodeDrainTimeout: "30m0s", nodeVolumeDetachTimeout: "10m0s" } };
+    const theirs = [...golden("openstack-seed-000"), extra].map((object) =>
+      object.kind === "NodePool" ? deepMerge(object, finite) : object,
+    );
+    assert.deepEqual(comparable(ours), comparable(theirs));
+  });
+});

@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { useInputFolder } from "../../../components/input/files";
+import { credentialsData, readCloud } from "../../../components/openstack/clouds";
+import { cleanEnvironment, riskyVariables } from "../../../components/openstack/environment";
+import { folderWith } from "../../support/files";
+
+const CLOUDS = `
+shared: &shared { auth_url: "https://keystone.example/v3" }
+clouds:
+  dev:
+    auth: { <<: *shared, username: me, project_id: 12e3 }
+    verify: false
+  prod:
+    auth: { <<: *shared, application_credential_id: id, application_credential_secret: other }
+  vendor: { profile: known, auth: { password: x } }
+`;
+
+describe("clouds.yaml", () => {
+  const original = { ...process.env };
+  let folder;
+  beforeEach(() => {
+    folder = folderWith({
+      "clouds.yaml": CLOUDS,
+      "secure.yaml": "clouds: { dev: { auth: { password: 0123 } } }",
+      "clouds-public.yaml": "public-clouds: { known: { auth: { auth_url: 'https://vendor.example' } } }",
+    });
+    useInputFolder(folder);
+    for (const name of Object.keys(process.env)) if (name.startsWith("OS_")) delete process.env[name];
+  });
+  afterEach(() => {
+    for (const name of Object.keys(process.env)) if (!(name in original)) delete process.env[name];
+    Object.assign(process.env, original);
+  });
+
+  it("gives the cluster one cloud, with secure.yaml merged in and numbers in `auth` kept as typed", () => {
+    process.env.OS_CLOUD = "prod";
+    const auth = { auth_url: "https://keystone.example/v3", username: "me", project_id: "12e3", password: "0123" };
+    assert.deepEqual(parse(credentialsData(readCloud({ cloud: "dev" }))["clouds.yaml"]), {
+      clouds: { openstack: { auth, verify: false } },
+    });
+  });
+
+  it("is found at OS_CLIENT_CONFIG_FILE first, unless the stack names a file", () => {
+    process.env.OS_CLIENT_CONFIG_FILE = join(folderWith({ other: "clouds: { other: {} }" }), "other");
+    assert.throws(() => readCloud({ cloud: "prod" }), /has no cloud "prod"\. Name one of: other/);
+    assert.equal(
+      readCloud({ cloud: "prod", cloudsFile: join(folder, "clouds.yaml") }).auth.application_credential_id,
+      "id",
+    );
+  });
+
+  it("takes a vendor's profile", () => {
+    assert.deepEqual(readCloud({ cloud: "vendor" }).entry, {
+      auth: { auth_url: "https://vendor.example", password: "x" },
+    });
+  });
+
+  it("knows which variables would fill its blanks", () => {
+    const risky = (cloud, variable) => riskyVariables(readCloud({ cloud })).includes(variable);
+    assert.deepEqual(
+      [risky("dev", "OS_PASSWORD"), risky("dev", "OS_TOKEN"), risky("dev", "OS_CLOUD")],
+      [false, true, false],
+    );
+    assert.deepEqual([risky("prod", "OS_PASSWORD"), risky("prod", "OS_PROJECT_ID")], [true, false]);
+  });
+
+  it("stops a destroy that would sign in as someone else, and does not show the variable's value", async () => {
+    await cleanEnvironment.remove({ cloud: "prod" });
+    process.env.OS_PASSWORD = "hidden-word";
+    await assert.rejects(
+      cleanEnvironment.remove({ cloud: "prod" }),
+      ({ message }) => /unset OS_PASSWORD/.test(message) && !/hidden-word/.test(message),
+    );
+  });
+});

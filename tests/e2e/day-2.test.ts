@@ -1,0 +1,348 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { secretText } from "../../components/kubernetes/objects";
+import { eventually } from "../../sandbox/processes";
+import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";
+import { selfSigned } from "../support/certificate";
+import { writeFiles } from "../support/files";
+import { cluster, clusterRef, poolRef, pullSecret, sandboxConfig, secretRef, sshKey } from "./support/configs";
+import { useSite } from "./support/site";
+import { secure } from "./support/stack";
+
+const MARKER = "marker-in-a-secret";
+const machineConfig = (argument) => ({ manifest: `kind: MachineConfig\nspec:\n  kernelArguments: [${argument}]\n` });
+
+describe("changing clusters that run", () => {
+  const site = useSite("day-2");
+  const otherSite = useSite("day-2-other");
+  let stack, readOnly, suppliedAddress;
+
+  const preview = (edit, options) => stack.withEdit(edit, () => stack.preview({ env: readOnly, ...options }));
+  const pool = (key) => site.api.get(poolRef(`web-${key}`));
+  const nodeMarks = async () =>
+    (await site.api.list(poolRef(undefined))).map(({ metadata: { name, generation, annotations } }) => [
+      name,
+      generation,
+      annotations[CONFIG_MARK],
+      annotations[TEMPLATE_MARK],
+    ]);
+  const floatingIps = async (init) => {
+    const {
+      auth_url,
+      username: name,
+      password,
+    } = parse(readFileSync(site.layout.cloudsFile, "utf8")).clouds.sandbox.auth;
+    const body = JSON.stringify({ auth: { identity: { password: { user: { name, password } } } } });
+    const headers = {
+      "x-auth-token": (await fetch(`${auth_url}/auth/tokens`, { method: "POST", body })).headers.get("x-subject-token"),
+    };
+    return (await fetch(new URL("/network/v2.0/floatingips", auth_url), { headers, ...init })).json();
+  };
+
+  before(async () => {
+    suppliedAddress = (await floatingIps({ method: "POST", body: JSON.stringify({ pool: "public" }) }))
+      .floating_ip_address;
+    const pools = {
+      general: { replicas: 2, flavor: "m1.large" },
+      tuned: { replicas: 3, flavor: "m1.large", upgradeType: "InPlace", config: { quiet: machineConfig("quiet") } },
+      pinned: { replicas: 1, flavor: "m1.large", release: "4.20.4" },
+    };
+    const clusters = {
+      web: cluster(pools, { protect: true }),
+      empty: cluster({ idle: { replicas: 0, flavor: "m1.large" } }, { ingressFloatingIP: suppliedAddress }),
+    };
+    stack = await site.stack("prod", sandboxConfig(clusters, { sshKey: sshKey("A") }));
+    await stack.up();
+    readOnly = site.signInReadOnly();
+  });
+
+  describe("a read-only preview", () => {
+    it("refuses impossible edits together, with the key, both values and the way out", async () => {
+      const output = await preview(
+        ({ clusters: { web, empty } }) => {
+          Object.assign(web, {
+            fips: true,
+            networking: { networkType: "Calico" },
+            etcd: { size: "16Gi" },
+            dnsNameservers: ["192.0.2.53"],
+          });
+          Object.assign(web, { ingressFloatingIP: "none", overrides: { platform: { openstack: { tags: ["new"] } } } });
+          web.nodePools.general.upgradeType = "InPlace";
+          empty.namespace = "elsewhere";
+        },
+        { fails: true },
+      );
+      for (const expected of [
+        /clusters\.web\.fips: cannot change from false to true: .* Restore the old value, or declare a new cluster/,
+        /clusters\.web\.networking\.networkType: cannot change from "OVNKubernetes" to "Calico"/,
+        /clusters\.web\.etcd\.size: cannot change from "8Gi" to "16Gi"/,
+        /clusters\.web\.dnsNameservers: cannot change from unset to/,
+        /clusters\.web\.ingressFloatingIP: cannot change from "203\.0\.113\.\d+" to unset/,
+        /nodePools\.general\.upgradeType: cannot change from "Replace" to "InPlace": .* add a new pool/,
+        /clusters\.empty\.namespace: cannot change: the cluster is clusters\/empty/,
+      ]) {
+        assert.match(output, expected);
+      }
+    });
+
+    it("refuses an ingress address that does not exist yet", async () => {
+      const output = await preview(({ clusters }) => (clusters.empty.ingressFloatingIP = "create"), { fails: true });
+      assert.match(
+        output,
+        new RegExp(`ingressFloatingIP: cannot change from "${suppliedAddress}" to a value that this run would create`),
+      );
+    });
+
+    it("refuses a downgrade, a skipped minor and a pool that would go back", async () => {
+      const output = await preview(
+        ({ clusters: { web, empty } }) => {
+          empty.release = "4.20.1";
+          web.release = "4.22.0";
+          web.nodePools.pinned.release = "4.19.9";
+        },
+        { fails: true },
+      );
+      assert.match(output, /clusters\.empty\.release: cannot go back from 4\.20\.4 to 4\.20\.1/);
+      assert.match(output, /clusters\.web\.release: cannot go from 4\.20\.4 to 4\.22\.0, which skips a minor/);
+      assert.match(output, /nodePools\.pinned\.release: cannot go back from 4\.20\.4 to 4\.19\.9/);
+    });
+
+    it("says what happens to each pool's nodes, and which key causes it", async () => {
+      const output = await preview(({ clusters: { web } }) => {
+        Object.assign(web.nodePools.general, { replicas: 4, availabilityZone: "az2" });
+        Object.assign(web.nodePools.tuned, { flavor: "m1.xlarge", config: { quiet: machineConfig("loud") } });
+        web.nodePools.pinned.nodeLabels = { team: "blue" };
+      });
+      assert.match(
+        output,
+        /nodePools\.general: scales from 2 to 4 \(replicas\); replaces 2 nodes \(availabilityZone\)/,
+      );
+      assert.match(
+        output,
+        /nodePools\.tuned: updates 3 nodes in place \(config\.quiet\); reaches new nodes only \(flavor\)/,
+      );
+      assert.match(output, /nodePools\.pinned: reaches new nodes only \(nodeLabels\)/);
+      assert.match(output, /nodePools\.idle: nothing happens to its nodes/);
+      assert.match(output, /skipped the check for cluster-admin/);
+    });
+
+    it("warns of what a renamed key deletes, and fails if that is protected", async () => {
+      const output = await preview(({ clusters }) => ((clusters.www = clusters.web), delete clusters.web), {
+        fails: true,
+      });
+      assert.match(output, /warning: HostedCluster clusters\/web: is no longer declared, and WILL BE DELETED/);
+      assert.match(output, /warning: NodePool clusters\/web-general: is no longer declared/);
+      assert.match(output, /cannot be deleted\s+because it is protected/);
+      const guarded = stack.resources().filter(({ protect }) => protect);
+      assert.deepEqual(guarded.map(({ urn }) => urn.split("::").at(-1)).sort(), [
+        "web",
+        "web-etcd-encryption-key",
+        "web-etcd-key",
+      ]);
+    });
+
+    it("sees no change in reordered pools, a renamed key that keeps its name, or another address of the same cluster", async () => {
+      const kubeconfig = readFileSync(readOnly.KUBECONFIG, "utf8").replace(
+        "server: https://127.0.0.1",
+        "tls-server-name: kubernetes\n      server: https://localhost",
+      );
+      writeFiles(stack.folder, { kubeconfig });
+      const reorder = ({ clusters: { web } }) => {
+        const { general, ...others } = web.nodePools;
+        web.nodePools = { ...others, workers: { ...general, name: "web-general" } };
+      };
+      await preview(reorder, {
+        flags: ["--refresh", "--expect-no-changes"],
+        env: { KUBECONFIG: join(stack.folder, "kubeconfig") },
+      });
+      const output = await preview(({ management }) => (management.kubeconfigFile = "kubeconfig"));
+      assert.match(output, /kubernetes management-provider update/);
+      assert.doesNotMatch(output, /replace|delete/);
+    });
+  });
+
+  describe("the credentials and the kubeconfig", () => {
+    it("refuses another management cluster, in a preview and in a destroy", async () => {
+      const options = { env: { KUBECONFIG: otherSite.layout.kubeconfig }, fails: true };
+      assert.match(await stack.preview(options), /found 1 problem:\s+- management: https:.* is a different cluster/);
+      // Protection alone would stop the destroy, so the guard gets the cluster that has none.
+      const target = stack.resources().find(({ urn }) => urn.endsWith("v1beta1:HostedCluster::empty")).urn;
+      const urns = () =>
+        stack
+          .resources()
+          .map(({ urn }) => urn)
+          .sort();
+      const before = urns();
+      assert.match(
+        await stack.destroy({ ...options, flags: ["--target", target, "--target-dependents"] }),
+        /Refusing to delete: https:.* is a different cluster/,
+      );
+      assert.deepEqual(urns(), before);
+    });
+
+    it("rotates the pull secret in place, and rolls nothing", async () => {
+      const [marks, { metadata }] = [await nodeMarks(), await site.api.get(secretRef("web-pull-secret"))];
+      stack.config.pullSecret = secure(pullSecret(MARKER));
+      assert.doesNotMatch(await stack.up({ flags: ["--diff"] }), /replaces|rolls/);
+      const secret = await site.api.get(secretRef("web-pull-secret"));
+      assert.equal(secret.metadata.uid, metadata.uid);
+      assert.ok(secretText(secret, ".dockerconfigjson").includes(MARKER));
+      assert.deepEqual(await nodeMarks(), marks);
+    });
+
+    it("says that a new SSH key rolls every pool, and returns only when they have rolled", async () => {
+      const before = (await pool("general")).metadata.annotations[CONFIG_MARK];
+      await site.simulate({ seconds: "4" });
+      stack.config.sshKey = sshKey("B");
+      const output = await stack.up();
+      assert.notEqual((await pool("general")).metadata.annotations[CONFIG_MARK], before);
+      await site.simulate({});
+      assert.match(output, /warning: clusters\.web\.sshKey: this change rolls every pool of the cluster web/);
+      assert.match(output, /nodePools\.general: replaces 2 nodes \(clusters\.web\.sshKey\)/);
+    });
+  });
+
+  describe("an upgrade", () => {
+    const cases = [
+      ["stale", /cluster web: not done after 4s: rolling out 4\.21\.0/],
+      ["blocked", /cluster web: Progressing=False \(Blocked\): cluster version is not upgradeable/],
+      [
+        "failed",
+        /cluster web: ClusterVersionSucceeding=False \(ClusterOperatorDegraded\): Cluster operator dns is degraded/,
+      ],
+    ];
+    for (const [fault, reason] of cases) {
+      it(`fails with its reason, and leaves the pools alone, when it is ${fault}`, async () => {
+        const marks = await nodeMarks();
+        await site.simulate({ "web.upgrade": fault });
+        stack.config.clusters.web.release = "4.21.0";
+        const output = await stack.withEdit(
+          ({ timeouts }) => Object.assign(timeouts, { grace: "1s", version: fault === "stale" ? "4s" : "60s" }),
+          () => stack.up({ fails: true }),
+        );
+        assert.match(output, reason);
+        assert.deepEqual(await nodeMarks(), marks);
+      });
+    }
+
+    it("completes the control plane before the pools, keeps a pinned pool, and does not hang with no nodes", async () => {
+      await site.simulate({ "web.no-ingress": "yes" });
+      stack.config.clusters.empty.release = "4.21.0";
+      const up = stack.up();
+      const upgraded = async () => (await site.api.get(poolRef("empty-idle"))).spec.release.image.includes("4.21.0");
+      await Promise.race([up, eventually("the empty cluster", 100, upgraded)]);
+      assert.match((await pool("general")).spec.release.image, /4\.20\.4/);
+      await site.simulate({});
+      assert.match(await up, /nodePools\.general: replaces 2 nodes \(clusters\.web\.release\)/);
+      const { web, empty } = (await stack.outputs()).clusters;
+      assert.deepEqual([web.status, web.version, empty.version], ["ready", "4.21.0", "4.21.0"]);
+      assert.deepEqual(
+        ["general", "tuned", "pinned"].map((key) => web.nodePools[key].version),
+        ["4.21.0", "4.21.0", "4.20.4"],
+      );
+    });
+  });
+
+  describe("after `kubectl scale`", () => {
+    const autoscale = ({ clusters: { web } }) =>
+      (web.nodePools.general = { flavor: "m1.large", autoScaling: { min: 3, max: 6 } });
+    before(() => site.kubectl(["scale", "nodepool/web-general", "--namespace=clusters", "--replicas=5"]));
+
+    it("a refreshed preview shows it, and a plain up stops and says so", async () => {
+      const output = await stack.preview({ env: readOnly, flags: ["--refresh", "--diff"] });
+      assert.match(output, /replicas\s*: 5 => 2/);
+      assert.match(
+        await stack.up({ fails: true }),
+        /error: pool web-general of cluster web: it was scaled to 5 nodes outside Pulumi/,
+      );
+    });
+
+    it("a switch to autoscaling is refused until a refreshed up has restored the count", async () => {
+      assert.match(
+        await preview(autoscale, { fails: true }),
+        /autoScaling: cannot be turned on .* `pulumi up --refresh`/,
+      );
+      await stack.up({ flags: ["--refresh"] });
+      assert.equal((await pool("general")).status.replicas, 2);
+    });
+
+    it("the pool switches to autoscaling and back", async () => {
+      await stack.withEdit(autoscale, () => stack.up());
+      const autoscaled = await pool("general");
+      assert.deepEqual([autoscaled.spec.replicas, autoscaled.status.replicas], [undefined, 3]);
+      await stack.up();
+      const fixed = await pool("general");
+      assert.deepEqual([fixed.spec.autoScaling, fixed.status.replicas], [undefined, 2]);
+    });
+  });
+
+  describe("adding and removing", () => {
+    it("takes the keys that real clusters need under upstream's CRDs, and does not wait for a paused cluster", async () => {
+      const { cert, key } = selfSigned();
+      const client = { clientID: "cluster", clientSecret: secure(MARKER) };
+      stack.config.clusters.full = cluster(
+        {
+          gpu: {
+            replicas: 1,
+            flavor: "m1.large",
+            maxSurge: "25%",
+            autoRepair: true,
+            taints: [{ key: "gpu", effect: "NoSchedule" }],
+            tuningConfig: { fast: { manifest: "kind: Tuned" } },
+          },
+        },
+        {
+          proxy: {
+            httpsProxy: secure(`http://user:${MARKER}@proxy.example.com:3128`),
+            noProxy: ".example.com",
+            trustedCA: cert,
+          },
+          imageContentSources: [{ source: "registry.example/ocp", mirrors: ["mirror.example/ocp"] }],
+          additionalTrustBundle: cert,
+          identityProviders: {
+            local: { htpasswd: { fileData: secure(`admin:${MARKER}`) } },
+            sso: { openID: { issuer: "https://sso.example.com", ...client, ca: cert } },
+            github: { github: { ...client, organizations: ["example"] } },
+            directory: {
+              ldap: { url: "ldaps://ldap.example.com/ou=users?uid", bindDN: "cn=reader", bindPassword: secure(MARKER) },
+            },
+          },
+          apiCertificates: { public: { names: ["api.example.com"], certificate: cert, privateKey: secure(key) } },
+          kubeAPIServerDNSName: "api.example.com",
+          etcd: { size: "16384Mi", storageClassName: "standard" },
+          nodeSelector: { "node-role.kubernetes.io/worker": "" },
+          tolerations: [{ key: "dedicated", operator: "Exists" }],
+          capabilities: { disabled: ["Insights"] },
+          networking: { mtu: 1400 },
+          labels: { critical: true },
+        },
+      );
+      stack.config.clusters.later = cluster(undefined, { pausedUntil: true });
+      await stack.up();
+      const { full, later } = (await stack.outputs()).clusters;
+      assert.deepEqual([full.status, full.kubeadminPassword, later.status], ["ready", null, "paused"]);
+      const { spec } = await site.api.get(clusterRef("full"));
+      assert.equal(spec.etcd.managed.storage.persistentVolume.size, "16Gi");
+      assert.equal(spec.configuration.oauth.identityProviders.length, 4);
+      assert.equal(secretText(await site.api.get(secretRef("full-api-public")), "tls.key"), key);
+
+      const output = await stack.expectNoChanges({ env: readOnly, flags: ["--refresh"] });
+      assert.match(output, /full\.nodePools\.gpu: nothing happens to its nodes/);
+      stack.assertNeverShown(MARKER, key.split("\n")[2]);
+    });
+
+    it("deletes a removed cluster and pool, but not an address that was supplied", async () => {
+      delete stack.config.clusters.empty;
+      delete stack.config.clusters.web.nodePools.pinned;
+      await stack.up();
+      assert.deepEqual([await site.api.get(clusterRef("empty")), await pool("pinned")], [undefined, undefined]);
+      assert.ok((await floatingIps()).floatingips.some((ip) => ip.floating_ip_address === suppliedAddress));
+      const { requestObject } = site
+        .requests()
+        .find(({ verb, objectRef }) => verb === "delete" && objectRef.name === "web-pinned");
+      assert.equal(requestObject.propagationPolicy, "Background");
+    });
+  });
+});

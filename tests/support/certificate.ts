@@ -1,0 +1,13 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { folderWith } from "./files";
+
+/** A new self-signed certificate for loopback, and its key, in PEM form. */
+export function selfSigned() {
+  const folder = folderWith();
+  const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
+  const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key", "-out", "cert", ...subject];
+  execFileSync("openssl", request, { cwd: folder, stdio: "pipe" });
+  return { cert: readFileSync(join(folder, "cert"), "utf8"), key: readFileSync(join(folder, "key"), "utf8") };
+}

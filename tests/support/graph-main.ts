@@ -1,0 +1,49 @@
+import * as pulumi from "@pulumi/pulumi";
+import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
+import { OfflineManagement } from "../../components/management/offline";
+import { OfflineScope } from "../../components/run/scope";
+import { readStackFile } from "../../stacks/config/stack-file";
+
+// Prints the resources that a stack file declares under Pulumi's mocks, with their options. The mocks allow one run per process.
+
+const nameOf = (urn) => urn.split("::").slice(2).join("::").split("$").at(-1);
+const resources = [];
+
+const register = MockMonitor.prototype.registerResource;
+MockMonitor.prototype.registerResource = function (request, done) {
+  const urn = this.newUrn(request.getParent(), request.getType(), request.getName());
+  resources.push({
+    urn,
+    id: nameOf(urn),
+    dependsOn: request.getDependenciesList().map(nameOf),
+    deletedWith: request.getDeletedwith() && nameOf(request.getDeletedwith()),
+    deleteTimeout: request.getCustomtimeouts()?.getDelete(),
+  });
+  return register.call(this, request, done);
+};
+
+/** Also installs the operator, whose manifests come from a check. */
+class WithOperator extends OfflineManagement {
+  check(_key, subject, run) {
+    return subject === "the operator's manifests"
+      ? run({ error: (key, message) => console.error(key, message) })
+      : super.check();
+  }
+}
+
+async function main([file, flag]) {
+  const { project, stack, platform, config } = readStackFile(file);
+  await pulumi.runtime.setMocks(
+    { newResource: ({ inputs }) => ({ id: "id", state: inputs }), call: () => ({}) },
+    project,
+    stack,
+  );
+  platform.build(config, {
+    offline: flag !== "--operator",
+    management: () => new WithOperator(),
+    scope: () => new OfflineScope(),
+  });
+  process.once("beforeExit", () => console.log(JSON.stringify(resources)));
+}
+
+void main(process.argv.slice(2));
