@@ -1,5 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
-import { deepMerge, type JsonObject, mapValues, withoutEmpty } from "../input/json";
+import { deepMerge, type JsonObject, mapValues, valueAt, withoutEmpty } from "../input/json";
 import { parseRelease } from "../input/release";
 import { HOSTED_CLUSTER, type Manifest } from "../kubernetes/objects";
 import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
@@ -108,6 +108,10 @@ function objectReferences(settings: ClusterSettings, platform: ClusterPlatform, 
     type: "Opaque",
     irreplaceable: true,
   };
+  // An adopted cluster may use a key service, or no encryption at all.
+  const keyRemoved = ["secretEncryption", "secretEncryption.aescbc"].some(
+    (path) => valueAt(settings.overrides, path) === null,
+  );
   return {
     pullSecret: refer({
       role: "pullSecret",
@@ -127,7 +131,8 @@ function objectReferences(settings: ClusterSettings, platform: ClusterPlatform, 
       kind: "ConfigMap",
       data: entry("ca-bundle.crt", additionalTrustBundle),
     }),
-    secretEncryption: platform.encryptsSecrets ? undefined : { type: "aescbc", aescbc: { activeKey: refer(etcdKey) } },
+    secretEncryption:
+      platform.encryptsSecrets || keyRemoved ? undefined : { type: "aescbc", aescbc: { activeKey: refer(etcdKey) } },
   };
 }
 
