@@ -20,6 +20,8 @@ export interface Findings {
   readonly problems: Problem[];
 }
 
+const MOST_LINES_NAMED = 12;
+
 /** Commands that run the one in their arguments. */
 const WRAPPERS = ["sudo", "time", "timeout", "nohup", "exec", "command", "podman", "docker"];
 
@@ -38,19 +40,38 @@ function callOf({ words }: ScriptCommand): { program: Draft["program"]; args: st
 }
 
 /** A lost backslash, or a comment or an empty line between flags, leaves flags on a line of their own. */
-function rejoined(commands: readonly ScriptCommand[], { notes }: Findings): ScriptCommand[] {
+function rejoined(commands: readonly ScriptCommand[], { notes, problems }: Findings): ScriptCommand[] {
   const whole: ScriptCommand[] = [];
   for (const command of commands) {
+    const { line, words, flaw } = command;
     const before = whole.at(-1);
-    if (!before || !callOf(before) || !/^(--|[\u2013\u2014])\w/.test(command.words[0] ?? "")) whole.push(command);
-    else {
-      whole.splice(-1, 1, { ...before, words: [...before.words, ...command.words], flaw: before.flaw ?? command.flaw });
+    const flagName = /^(?:--|[\u2013\u2014])(\w[\w-]*)/.exec(words[0] ?? "")?.[1];
+    if (flagName && before && callOf(before)) {
+      whole.splice(-1, 1, { ...before, words: [...before.words, ...words], flaw: before.flaw ?? flaw });
       notes.push(
-        `line ${command.line}: these flags are read as part of the command at line ${before.line}, though a shell would have ended it before them.`,
+        `line ${line}: these flags are read as part of the command at line ${before.line}, though a shell would have ended it before them.`,
       );
+    } else if (flagName && whole.some(callOf) && isCreateFlag(flagName)) {
+      problems.push({
+        key: `line ${line}`,
+        message: "these flags belong to no command. Move them to theirs, or remove them.",
+      });
+    } else {
+      whole.push(command);
     }
   }
   return whole;
+}
+
+function isCreateFlag(name: string): boolean {
+  return [...CLI_PLATFORMS.values()].some(
+    ({ convert }) => name in { ...flagTable(convert, "cluster"), ...NODEPOOL_FLAGS },
+  );
+}
+
+function flagNames(args: readonly string[]): string {
+  const names = new Set(args.filter((word) => /^-\D/.test(word)).map((word) => word.split("=")[0]));
+  return names.size > 0 ? `, with ${[...names].join(", ")}` : "";
 }
 
 /** Where the platform's name stands: common flags may come before it. */
@@ -80,7 +101,7 @@ function readCreate(
   if (!conversion) {
     const known = [...CLI_PLATFORMS.keys()].join(", ");
     refuse(
-      `the command ${platform ? `is for ${platform}` : "names no platform"}. A stack's platform is one of ${known}.`,
+      `the command ${platform ? `is for ${platform}` : "names no platform"}${flagNames(rest)}. A stack's platform is one of ${known}.`,
     );
     return [];
   }
@@ -95,10 +116,8 @@ function readCreate(
 }
 
 function whySkipped(args: readonly string[]): string {
-  const named = args.filter((word) => /^-\D/.test(word)).map((word) => word.split("=")[0]);
   const [verb, reason] = Object.entries(OTHER_COMMANDS).find(([known]) => args.join(" ").startsWith(known)) ?? [];
-  const flags = named.length > 0 ? `, with ${[...new Set(named)].join(", ")}` : "";
-  return `${verb ? `\`${verb}\`` : "the command"} is left out${flags}: ${reason ?? "it makes no cluster and no pool"}.`;
+  return `${verb ? `\`${verb}\`` : "the command"} is left out${flagNames(args)}: ${reason ?? "it makes no cluster and no pool"}.`;
 }
 
 /** The create commands of a file. Every other command is accounted for in the notes. */
@@ -117,10 +136,12 @@ export function findCommands(text: string, findings: Findings): CreateCommand[] 
     return [];
   });
   const lines = [...skipped].filter((line) => !commands.some((command) => command.line === line));
-  if (lines.length > 0) {
+  const listed =
+    lines.slice(0, MOST_LINES_NAMED).join(", ") +
+    (lines.length > MOST_LINES_NAMED ? ` and ${lines.length - MOST_LINES_NAMED} more` : "");
+  if (listed)
     findings.notes.push(
-      `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}: skipped, as neither \`hcp\` nor \`hypershift\` is called there.`,
+      `${lines.length === 1 ? "line" : "lines"} ${listed}: skipped, as neither \`hcp\` nor \`hypershift\` is called there.`,
     );
-  }
   return commands;
 }

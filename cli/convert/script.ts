@@ -13,7 +13,9 @@ export interface ScriptCommand {
 
 /** Encloses, inside a word, the reason why a part of it is not known. */
 const UNKNOWN = "\0";
-const SUBSTITUTION = "(substitution)";
+const SUBSTITUTION = "@output";
+/** Stands before each element in the value of an array. */
+const ELEMENT = "\x1f";
 
 const unknown = (reason: string): string => UNKNOWN + encodeURIComponent(reason).replaceAll("*", "%2A") + UNKNOWN;
 
@@ -31,9 +33,13 @@ const LEADS = ["$", "%", "•", "then", "else", "elif", "do", "if", "while", "un
 const COMMAND_OUTPUT = String.raw`\$\((?:[^()]|\([^()]*\))*\)|` + "`[^`]+`";
 const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|${COMMAND_OUTPUT}|[^"\\$]|\$(?!\())*"|\$\{[^}]*\}`;
 
+function unquoted(text: string): string {
+  return text.replace(new RegExp(`${QUOTED}|${COMMAND_OUTPUT}`, "g"), "");
+}
+
 function withoutComment(text: string): string {
   const pattern = new RegExp(String.raw`\\\s+#.*|${QUOTED}|${COMMAND_OUTPUT}|(?<!\S)#.*`, "g");
-  return text.replace(pattern, (part) => (part.startsWith("#") ? "" : /^\\\s+#/.test(part) ? "\\" : part));
+  return text.replace(pattern, (part) => (/^`?#/.test(part) ? "" : /^\\\s+#/.test(part) ? "\\" : part));
 }
 
 /** Joins continued lines, and leaves out comments and here-documents. */
@@ -48,8 +54,10 @@ function logicalLines(text: string): { line: number; text: string }[] {
     }
     const open = continued ? lines.pop() : undefined;
     const joined = withoutComment((open?.text ?? "") + (open ? written.replace(/^> +(?=--)/, " ") : written)).trimEnd();
-    continued = /(?<!\\)(\\\\)*\\$/.test(joined);
-    lines.push({ line: open?.line ?? index + 1, text: continued ? joined.slice(0, -1) : joined });
+    const escaped = /(?<!\\)(\\\\)*\\$/.test(joined);
+    const inArray = /\w\+?=\([^)]*$/.test(unquoted(joined));
+    continued = escaped || inArray;
+    lines.push({ line: open?.line ?? index + 1, text: escaped ? joined.slice(0, -1) : `${joined} ` });
     if (!continued) endOfDocument = /(?<!<)<<-?\s*['"\\]?([A-Za-z_]\w*)/.exec(joined)?.[1];
   }
   return lines;
@@ -67,17 +75,18 @@ function prepared(text: string): string {
 }
 
 function flawOf(text: string): string | undefined {
-  const unquoted = text.replace(new RegExp(`${QUOTED}|${COMMAND_OUTPUT}`, "g"), "");
-  if (/[\u2018-\u201f]/.test(unquoted)) return "has typographic quotes. Write straight ones";
-  if (/['"`]|\$[({]/.test(unquoted)) return "has a quote or a bracket that is not closed. Close it on the same line";
-  if (/<[\w -]+>/.test(unquoted)) return "has a placeholder in angle brackets. Write the value in its place";
+  const bare = unquoted(text);
+  if (/[\u2018-\u201f]/.test(bare)) return "has typographic quotes. Write straight ones";
+  if (/['"`]|\$[({]/.test(bare)) return "has a quote or a bracket that is not closed. Close it on the same line";
+  if (/<[\w -]+>/.test(bare)) return "has a placeholder in angle brackets. Write the value in its place";
   return undefined;
 }
 
 function expand(expression: string, variables: Map<string, string>): string {
   if (expression === SUBSTITUTION)
     return unknown("a value is the output of a command, and nothing is run. Write it out");
-  const [, name, operator = "", fallback = ""] = /^([A-Za-z_]\w*|\d)(?:(:?[-=?+])(.*))?$/s.exec(expression) ?? [];
+  const [, name, operator = "", fallback = ""] =
+    /^([A-Za-z_]\w*|\d)(?:\[@\])?(?:(:?[-=?+])(.*))?$/s.exec(expression) ?? [];
   if (!name) return unknown(`\${${expression}} needs a shell. Write its value out`);
   const value = variables.get(name);
   const isSet = operator.startsWith(":") ? Boolean(value) : value !== undefined;
@@ -99,15 +108,20 @@ function commandsOf(
   try {
     entries = splitWords(text, (name) => (name ? expand(name, variables) : "$"), options);
   } catch {
-    // A `${` that is not closed: `flawOf` reports it if the line matters.
-    entries = text.split(/\s+/);
+    // The library gives up on a line with a space inside an unquoted `${...}`.
+    const reason = unknown("a value has a space inside ${...}. Put it in double quotes");
+    entries = text
+      .trim()
+      .split(/\s+/)
+      .map((word) => word.replace(/\$.*/, () => reason));
   }
   const commands = [{ after: "", words: [] as string[] }];
   let isTarget = false;
   for (const entry of entries) {
     const word = typeof entry === "string" ? entry : "pattern" in entry ? entry.pattern : undefined;
     const operator = word === undefined && typeof entry === "object" && "op" in entry ? entry.op : "";
-    if (word !== undefined && !isTarget) commands.at(-1)?.words.push(word);
+    const words = split && word?.includes(ELEMENT) ? word.split(ELEMENT).filter(Boolean) : [word ?? []].flat();
+    if (!isTarget) commands.at(-1)?.words.push(...words);
     isTarget = /[<>]/.test(operator);
     if (operator && !isTarget) commands.push({ after: operator, words: [] });
   }
@@ -131,6 +145,8 @@ export function readScript(text: string): ScriptCommand[] {
     const source = prepared(written);
     const flaw = flawOf(written);
     const outline = commandsOf(source, new Map(), false);
+    const opensArray = (index: number): boolean =>
+      outline[index + 1]?.after === "(" && Boolean(outline[index]?.words.at(-1)?.endsWith("="));
     let tested = false;
     for (const [
       index,
@@ -159,9 +175,10 @@ export function readScript(text: string): ScriptCommand[] {
       else if (verb === "for") assign(variables, `${operands[0]}=`, needsShell);
       else if (verb === "read") operands.forEach((name) => assign(variables, `${name}=`, needsShell));
       else if (DECLARES.includes(verb) || words.every((word) => ASSIGNMENT.test(word))) {
-        const isArray = outline[index + 1]?.after === "(";
-        for (const word of words) assign(variables, word, flaw ?? (conditional || isArray ? needsShell : undefined));
-      } else if (!CLOSES.includes(verb)) {
+        const elements = opensArray(index) ? commandsOf(source, variables, true)[index + 1]?.words : undefined;
+        if (elements) words.push(`${words.pop()}${ELEMENT}${elements.join(ELEMENT)}`);
+        for (const word of words) assign(variables, word, flaw ?? (conditional ? needsShell : undefined));
+      } else if (!CLOSES.includes(verb) && !opensArray(index - 1)) {
         const own = new Map(variables);
         const start = words.findIndex((word) => word !== "env" && !ASSIGNMENT.test(word));
         words.slice(0, start).forEach((word) => assign(own, word));
