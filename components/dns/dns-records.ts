@@ -7,6 +7,7 @@ import { DEFAULT_TTL } from "./settings";
 export interface DnsRecordsArgs extends ComponentArgs {
   /** The `ManagementCluster`, or another scope whose checks gate the records. */
   readonly scope: Scope;
+  /** The DNS service, such as `rfc2136Dns(...)`. */
   readonly provider: DnsProvider;
   /** The records, by a role that becomes part of each resource's name. */
   readonly records: Readonly<Record<string, DnsRecord>>;

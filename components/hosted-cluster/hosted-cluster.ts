@@ -34,6 +34,7 @@ import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema }
 import { assessCluster, type ClusterGoal, lastCompleted, lastStarted, type LiveCluster } from "./status";
 
 export interface HostedClusterArgs extends Readonly<z.input<z.ZodObject<typeof clusterShape>>>, ComponentArgs {
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /** Where its nodes run, such as `openstackCluster(...)`. */
   readonly platform: ClusterPlatform;

@@ -25,6 +25,7 @@ import { poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { assessPool, type LivePool, rollHasBegun } from "./status";
 
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
+  /** The cluster that its nodes join. */
   readonly cluster: HostedCluster;
   /** What its nodes are, such as `openstackPool(...)`. */
   readonly platform: PoolPlatform;

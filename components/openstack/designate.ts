@@ -8,6 +8,7 @@ import type { OpenStackCloud } from "./openstack-cloud";
 import { sdk } from "./sdk";
 
 export interface DesignateDnsArgs {
+  /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /** A zone that the project has already. */
   readonly zone: string;

@@ -7,6 +7,7 @@ import type { OpenStackCloud } from "./openstack-cloud";
 import { sdk } from "./sdk";
 
 export interface IngressFloatingIpArgs extends ComponentArgs {
+  /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
    * A floating address that the project has already. It is checked, and never deleted.

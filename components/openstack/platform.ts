@@ -22,6 +22,7 @@ const { ingressFloatingIP: _chosenByTheStack, ...ownShape } = openstackClusterSh
 const ownSchema = section(ownShape);
 
 export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>> {
+  /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
    * The router's address.
@@ -93,6 +94,7 @@ export function openstackCluster({ cloud, ingress, ingressRecords, ...args }: Op
 }
 
 export interface OpenstackPoolArgs extends Readonly<z.input<typeof machineSchema>> {
+  /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
    * An image that this stack uploads.

@@ -12,6 +12,7 @@ import { sdk } from "./sdk";
 import { imageSchema } from "./settings";
 
 export interface RhcosImageArgs extends Readonly<z.input<typeof imageSchema>>, ComponentArgs {
+  /** The cloud and project. */
   readonly cloud: OpenStackCloud;
 }
 

@@ -123,4 +123,7 @@ export const machineShape = {
   ),
 };
 
-export const machineSchema = section({ ...machineShape, imageName: imageChoiceShape.imageName });
+export const machineSchema = section({
+  ...machineShape,
+  imageName: optional(text, "An image that is in Glance already, in place of `image`."),
+});

@@ -25,6 +25,7 @@ import {
 } from "./settings";
 
 export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operatorSchema>>, ComponentArgs {
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
    * The platform of the clusters to come. The checks refuse an operator that cannot run it.

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { skewProblem } from "../../components/changes/versions";
 import { clusterNameProblem } from "../../components/hosted-cluster/names";
 import {
@@ -8,9 +8,9 @@ import {
   type PlatformDefaults,
 } from "../../components/hosted-cluster/settings";
 import { pullSecret, sshKey } from "../../components/input/credentials";
-import { dnsLabel, oneOf } from "../../components/input/fields";
+import { dnsLabel, oneOf, text } from "../../components/input/fields";
 import { parseRelease } from "../../components/input/release";
-import { fileFor, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { fileFor, mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
 import { managementShape, timeoutsSchema } from "../../components/management/settings";
 import type { PoolSettings } from "../../components/node-pool/settings";
 import { PLATFORM_NAMES } from "../platforms";
@@ -29,6 +29,10 @@ export const commonShape = {
   sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
   sshKeyFile: fileFor("sshKey"),
   management: withDefault(section(managementConfigShape), {}, "The cluster that runs the control planes."),
+  clusterDefaults: optional(
+    mapOf(text, z.unknown()),
+    "Any keys of a cluster, for every cluster. A cluster's own are merged over them, and `null` takes one away.",
+  ),
   timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
 };
 

@@ -4,8 +4,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { parseYaml, readText, useInputFolder } from "../../components/input/files";
 import { Invalid, type Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues, valueAt } from "../../components/input/json";
-import { NOT_KEPT_SECRET, problemsOf, UNREADABLE_SECRET } from "../../components/input/schema";
-import { CONFIG_PREFIX, validateStack, type ValidStack } from "./validate";
+import { NOT_KEPT_SECRET, UNREADABLE_SECRET } from "../../components/input/schema";
+import { CONFIG_PREFIX, parseConfig, validateStack, type ValidStack } from "./validate";
 
 const LARGEST_FILE_MEBIBYTES = 8;
 const DEFAULT_PROJECT = "hypershift";
@@ -55,8 +55,8 @@ export function readStackFile(path: string): StackFile {
  */
 export function misplacedSecrets(file: string, project: string, { platform }: ValidStack): Problem[] {
   const { pullSecret, ...others } = (existsSync(file) && ownValues(file, project)) || {};
-  const error = JSON.stringify(others).includes(UNREADABLE_SECRET) && platform.schema.safeParse(others).error;
-  return error ? problemsOf(error).filter(({ message }) => message.includes(NOT_KEPT_SECRET)) : [];
+  if (!JSON.stringify(others).includes(UNREADABLE_SECRET)) return [];
+  return parseConfig(platform, others).problems.filter(({ message }) => message.includes(NOT_KEPT_SECRET));
 }
 
 function withoutCiphertext(value: unknown): unknown {

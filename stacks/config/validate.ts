@@ -1,8 +1,9 @@
 import { oneOf } from "../../components/input/fields";
-import { Invalid, listProblems } from "../../components/input/invalid";
+import { Invalid, listProblems, type Problem } from "../../components/input/invalid";
 import type { JsonObject } from "../../components/input/json";
 import { problemsOf } from "../../components/input/schema";
 import { PLATFORM_NAMES, PLATFORMS, type PlatformStack } from "../platforms";
+import { atItsSource, sizeProblems, withClusterDefaults } from "./fleet";
 
 export const CONFIG_PREFIX = "hypershift:";
 
@@ -23,7 +24,15 @@ export function validateStack(values: JsonObject, title: string): ValidStack {
     );
   }
   const platform = PLATFORMS[chosen.data]();
-  const { data, error } = platform.schema.safeParse(values);
-  if (error) throw new Invalid(listProblems(`${title} has`, problemsOf(error)));
-  return { platform, config: data };
+  const { config, problems } = parseConfig(platform, values);
+  if (problems.length > 0) throw new Invalid(listProblems(`${title} has`, problems));
+  return { platform, config };
+}
+
+export function parseConfig({ schema }: PlatformStack, values: JsonObject): { config?: unknown; problems: Problem[] } {
+  const merged = withClusterDefaults(values);
+  const tooLarge = sizeProblems(merged);
+  if (tooLarge.length > 0) return { problems: tooLarge };
+  const { data, error } = schema.safeParse(merged);
+  return { config: data, problems: error ? problemsOf(error).map((problem) => atItsSource(problem, values)) : [] };
 }

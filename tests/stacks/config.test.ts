@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { withClusterDefaults } from "../../stacks/config/fleet";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { CLOUDS, inCluster, inPool, problemsIn, PULL_SECRET, SSH_KEY, stackFile } from "../support/stacks";
 
@@ -231,6 +232,49 @@ describe("a stack file", () => {
   it("takes a time in the form that Pulumi gives an unquoted one", () => {
     const { clusters } = readStackFile(stackFile(inCluster({ pausedUntil: "2030-01-31 08:00:00 +0000 UTC" }))).config;
     assert.equal(clusters.web.pausedUntil, "2030-01-31T08:00:00Z");
+  });
+
+  describe("with clusterDefaults", () => {
+    const clusterDefaults = {
+      ...WEB,
+      sshKeyFile: "id.pub",
+      overrides: { channel: "fast", fips: true },
+      nodePools: { general: { flavor: "m1.medium", replicas: 3 }, spare: { flavor: "m1.medium" } },
+    };
+    const read = (clusters) =>
+      readStackFile(stackFile({ clusterDefaults, clusters }, { "id.pub": SSH_KEY })).config.clusters;
+
+    it("gives a cluster what it does not set itself", () => {
+      const { web, bare } = read({ bare: {} });
+      assert.deepEqual([web.nodePools.general.flavor, web.nodePools.general.replicas], ["m1.large", 3]);
+      assert.deepEqual(
+        [bare.release, bare.sshKey, Object.keys(bare.nodePools)],
+        ["4.20.4", `${SSH_KEY}\n`, ["general", "spare"]],
+      );
+    });
+
+    it("drops a default that the cluster's own key excludes", () => {
+      const { web } = read({ web: { sshKey: false, nodePools: { general: { autoScaling: { min: 1, max: 2 } } } } });
+      assert.deepEqual([web.sshKey, web.nodePools.general.replicas], [false, undefined]);
+    });
+
+    it("takes a default away with null, except inside overrides", () => {
+      const clusters = { web: { nodePools: { spare: null }, overrides: { fips: null } } };
+      const { web } = withClusterDefaults({ clusterDefaults, clusters }).clusters;
+      assert.deepEqual([Object.keys(web.nodePools), web.overrides], [["general"], { channel: "fast", fips: null }]);
+    });
+
+    it("reports a wrong default once, where it is written", () => {
+      const problems = problemsIn(stackFile({ clusterDefaults: { ...WEB, fipps: true }, clusters: { a: {}, b: {} } }));
+      assert.deepEqual(problems, ["clusterDefaults.fipps: is not a known key. Did you mean fips?"]);
+    });
+  });
+
+  it("is refused past the limit on clusters, with nothing else said", () => {
+    const clusters = Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`c${index}`, {}]));
+    assert.deepEqual(problemsIn(stackFile({ clusters })), [
+      "clusters: has 2001 entries, and the limit is 2000. Split them up.",
+    ]);
   });
 
   it("may have no cluster, and then needs no pull secret", () => {

@@ -29,8 +29,13 @@ export class Stack {
   /** A run that hangs is killed after this long, and fails with its output. */
   limitSeconds = 150;
 
-  constructor(site, name, config, { copyOf, project = name } = {}) {
-    Object.assign(this, { site, name, config, folder: createProject(site.layout, project, copyOf) });
+  constructor(
+    site,
+    name,
+    config,
+    { copyOf, project = name, folder = createProject(site.layout, project, copyOf) } = {},
+  ) {
+    Object.assign(this, { site, name, config, folder });
   }
 
   /** Starts Pulumi. `done` gives its exit code and output, and `kill` ends it with its plugins as a power cut would. */

@@ -1,0 +1,27 @@
+# Many clusters that differ in little. The files beside it are made up. Try it with `npm start -- fleet`.
+config:
+  hypershift:platform: openstack
+  hypershift:pullSecretFile: pull-secret.json
+  hypershift:management:
+    operator:
+      image: registry.example/hypershift/hypershift-operator:v0.1.70
+  hypershift:openstack:
+    cloud: sandbox
+    cloudsFile: clouds.yaml
+  hypershift:dns:
+    provider: designate
+    zone: example.com
+  hypershift:clusterDefaults:
+    baseDomain: example.com
+    release: 4.20.4
+    nodePools:
+      general: { replicas: 2, flavor: m1.large }
+  hypershift:clusters:
+    billing: {}
+    search: {}
+    canary:
+      release: 4.21.0
+    shop:
+      nodePools:
+        general: { autoScaling: { min: 3, max: 12 } }
+        batch: { replicas: 1, flavor: m1.xlarge }

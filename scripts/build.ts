@@ -1,0 +1,37 @@
+import { chmodSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import ts from "typescript";
+import { withDocComments } from "./documented-source";
+
+// Compiles the package into dist/. A checkout never needs this: it runs the source.
+
+const ROOT = resolve(__dirname, "..");
+const DIST = join(ROOT, "dist");
+
+const { config } = ts.readConfigFile(join(ROOT, "tsconfig.json"), ts.sys.readFile);
+const { options, fileNames } = ts.parseJsonConfigFileContent(
+  { ...config, include: ["cli", "components", "stacks"] },
+  ts.sys,
+  ROOT,
+);
+// `npm run typecheck` checks the types. Here that would only slow down each install from git.
+const emitOptions = {
+  ...options,
+  rootDir: ROOT,
+  outDir: DIST,
+  declaration: true,
+  noCheck: true,
+  incremental: false,
+  tsBuildInfoFile: undefined,
+};
+
+const host = ts.createCompilerHost(emitOptions);
+host.readFile = (file) => {
+  const text = ts.sys.readFile(file);
+  return text && fileNames.includes(file) ? withDocComments(file, text) : text;
+};
+
+rmSync(DIST, { recursive: true, force: true });
+const { diagnostics } = ts.createProgram(fileNames, emitOptions, host).emit();
+if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, host));
+chmodSync(join(DIST, "cli", "main.js"), 0o755);

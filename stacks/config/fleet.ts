@@ -1,0 +1,65 @@
+import type { Problem } from "../../components/input/invalid";
+import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
+
+export const MOST_CLUSTERS = 2000;
+export const MOST_POOLS_PER_CLUSTER = 200;
+
+function entriesOf(map: unknown): [string, unknown][] {
+  return isPlainObject(map) ? Object.entries(map) : [];
+}
+
+function child(map: unknown, key: string): unknown {
+  return isPlainObject(map) ? map[key] : undefined;
+}
+
+/** Counted before anything is parsed, so that a file past the limits is refused at once. */
+export function sizeProblems({ clusters }: JsonObject): Problem[] {
+  const tooMany = (key: string, map: unknown, limit: number): Problem[] => {
+    const { length } = entriesOf(map);
+    return length > limit ? [{ key, message: `has ${length} entries, and the limit is ${limit}. Split them up.` }] : [];
+  };
+  return [
+    ...tooMany("clusters", clusters, MOST_CLUSTERS),
+    ...entriesOf(clusters).flatMap(([name, cluster]) =>
+      tooMany(`clusters.${name}.nodePools`, child(cluster, "nodePools"), MOST_POOLS_PER_CLUSTER),
+    ),
+  ];
+}
+
+/** Keys that say one thing in two ways, so that setting one takes the other's default away. */
+function rivalOf(key: string): string {
+  const pairs: Record<string, string> = {
+    replicas: "autoScaling",
+    autoScaling: "replicas",
+    image: "imageName",
+    imageName: "image",
+  };
+  return pairs[key] ?? (key.endsWith("File") ? key.slice(0, -4) : `${key}File`);
+}
+
+/** Inside `overrides`, a `null` is kept: there it removes a field of the spec. */
+function overDefaults(defaults: unknown, own: unknown, inOverrides = false): unknown {
+  if (!isPlainObject(defaults) || !isPlainObject(own)) return own;
+  const inherited = Object.entries(defaults).filter(([key]) => inOverrides || !(rivalOf(key) in own));
+  const merged = new Map(inherited);
+  for (const [key, value] of Object.entries(own)) {
+    if (value === null && key in defaults && !inOverrides) merged.delete(key);
+    else merged.set(key, overDefaults(defaults[key], value, inOverrides || key === "overrides"));
+  }
+  return Object.fromEntries(merged);
+}
+
+export function withClusterDefaults(values: JsonObject): JsonObject {
+  const { clusters, clusterDefaults } = values;
+  if (!isPlainObject(clusters) || !isPlainObject(clusterDefaults)) return values;
+  return { ...values, clusters: mapValues(clusters, (cluster) => overDefaults(clusterDefaults, cluster || {})) };
+}
+
+/** A wrong default is reported once, at the key where it is written, and not for each cluster. */
+export function atItsSource({ key, message }: Problem, { clusters, clusterDefaults }: JsonObject): Problem {
+  const [top, name = "", ...path] = key.split(".");
+  const isIn = (root: unknown): boolean =>
+    path.reduce((value, part) => (value as JsonObject | undefined)?.[part], root) !== undefined;
+  const inherited = top === "clusters" && path.length > 0 && isIn(clusterDefaults) && !isIn(child(clusters, name));
+  return { key: inherited ? ["clusterDefaults", ...path].join(".") : key, message };
+}
