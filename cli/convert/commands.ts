@@ -4,7 +4,8 @@ import { CLI_PLATFORMS } from "../platforms";
 import type { Draft, PlatformConversion } from "../platforms/platform";
 import { CLUSTER_FLAGS, NODEPOOL_FLAGS, OTHER_COMMANDS } from "./common-flags";
 import { type FlagTable, type FlagValue, readFlags } from "./flags";
-import { readScript, type ScriptCommand, unknownsIn } from "./script";
+import { readScript, type ScriptCommand } from "./script";
+import { unknownsIn } from "./words";
 
 /** A `create cluster` or `create nodepool` command whose flags have been read. */
 export interface CreateCommand extends Pick<Draft, "program" | "creates" | "variables"> {
@@ -21,6 +22,15 @@ export interface Findings {
 }
 
 const MOST_LINES_NAMED = 12;
+
+const NOT_READ = "the other file is not read. To use its variables, put its text before this one.";
+
+/** Commands that change what later ones mean. */
+const NOT_FOLLOWED = new Map([
+  ["cd", "`cd` is not followed. A stack's relative paths start at its file."],
+  ["source", NOT_READ],
+  [".", NOT_READ],
+]);
 
 /** Commands that run the one in their arguments. */
 const WRAPPERS = ["sudo", "time", "timeout", "nohup", "exec", "command", "podman", "docker"];
@@ -131,7 +141,8 @@ export function findCommands(text: string, findings: Findings): CreateCommand[] 
     if (program && creates) return readCreate(command, program, args, findings);
     const unknownProgram = creates ? unknownsIn(words[0] ?? "") : [];
     findings.problems.push(...unknownProgram.map((reason) => ({ key: `line ${line}`, message: `${reason}.` })));
-    if (program) findings.notes.push(`line ${line}: ${whySkipped(args)}`);
+    const caveat = program ? whySkipped(args) : words.length > 1 && NOT_FOLLOWED.get(words[0] ?? "");
+    if (caveat) findings.notes.push(`line ${line}: ${caveat}`);
     else skipped.add(line);
     return [];
   });

@@ -45,6 +45,11 @@ describe("convert, on commands as people keep them", () => {
     assert.match(convert(sameAsClean["a lost backslash"]).notes.join(), /line 2: .* part of the command at line 1/);
   });
 
+  it("says that it follows neither cd nor source", () => {
+    const { notes } = convert(`cd lab\n. ./env.sh\n${CREATE} --name web`);
+    assert.match(notes.join(), /line 1: `cd` is not followed.*line 2: the other file is not read/);
+  });
+
   const refusals = [
     [`\n${CREATE} --name $PATH`, /line 2: \$PATH is not set in the file/],
     [`A=$B-x\n${CREATE} --name "$A"`, /\$B is not set in the file/],
