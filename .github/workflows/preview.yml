@@ -1,0 +1,22 @@
+# Comments on a pull request with what it would do to each environment.
+name: Preview
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  preview:
+    # Whoever can preview can decrypt the stack's secrets, so code from a fork never does. Dependabot gets no secrets.
+    if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
+    strategy:
+      fail-fast: false
+      matrix:
+        stack: [stage, prod]
+    uses: ./.github/workflows/pulumi.yml
+    with:
+      stack: ${{ matrix.stack }}
+      action: preview
+    secrets: inherit
