@@ -46,7 +46,7 @@ jobs:
         run: |
           if [ -f "Pulumi.$STACK.yaml" ]; then
             echo "exists=true" >>"$GITHUB_OUTPUT"
-            echo "pulumi=$(jq -r '.dependencies["@pulumi/pulumi"] // "^3"' package.json)" >>"$GITHUB_OUTPUT"
+            echo "pulumi=$(jq -r '.packages["node_modules/@pulumi/pulumi"].version' package-lock.json)" >>"$GITHUB_OUTPUT"
           else
             echo "::notice::There is no Pulumi.$STACK.yaml, so there is nothing to do."
           fi
@@ -76,7 +76,7 @@ jobs:
           pulumi-version: ${{ steps.stack.outputs.pulumi }}
 
       - if: steps.stack.outputs.exists
-        run: npm ci --ignore-scripts --omit=dev
+        run: npm ci --ignore-scripts
 
       - id: pulumi
         name: Run Pulumi
