@@ -1,10 +1,9 @@
-import { isPlainObject, type JsonObject, mapValues, valueAt } from "../../components/input/json";
+import { CLEANUP_ANNOTATION } from "../../components/hosted-cluster/manifest";
+import { isPlainObject, type JsonObject, valueAt } from "../../components/input/json";
 import type { KubeObject } from "../../components/kubernetes/objects";
 import { isOutsider } from "../../components/management/marks";
 
 // The keys that every platform has, from live objects. Each is a proposal: `overrides` makes up for whatever it misses.
-
-const CLEANUP = "hypershift.openshift.io/cleanup-cloud-resources";
 
 /** Marks that tools keep for themselves. The first may hold a whole spec, with its proxy's password. */
 const BOOKKEEPING =
@@ -73,10 +72,12 @@ export function clusterKeys(live: KubeObject): JsonObject {
     olmCatalogPlacement: at("olmCatalogPlacement", "management"),
     olmDisableDefaultSources: at("configuration.operatorhub.disableAllDefaultSources"),
     imageContentSources: at("imageContentSources"),
-    proxy: mapValues({ httpProxy: 0, httpsProxy: 0, noProxy: 0 }, (_, key) => at(`configuration.proxy.${key}`)),
+    proxy: Object.fromEntries(
+      ["httpProxy", "httpsProxy", "noProxy"].map((key) => [key, at(`configuration.proxy.${key}`)]),
+    ),
     kubeAPIServerDNSName: at("kubeAPIServerDNSName"),
     pausedUntil: pauseOf(at("pausedUntil")),
-    cleanupCloudResources: metadata.annotations?.[CLEANUP] === "false" ? false : undefined,
+    cleanupCloudResources: metadata.annotations?.[CLEANUP_ANNOTATION] === "false" ? false : undefined,
   };
 }
 

@@ -36,11 +36,10 @@ function nameObjects({ live: { spec }, cluster, supply }: Adoption): void {
 function dropKey(cluster: JsonObject, path: string): boolean {
   const [first = "", ...rest] = path.split(".");
   const child = cluster[first];
-  const isSection = isPlainObject(child) && rest.length > 0 && rest[0] !== undefined && rest[0] in child;
+  const isSection = isPlainObject(child) && rest[0] !== undefined && rest[0] in child;
   if (isSection) return dropKey(child, rest.join("."));
   // Without these it would be another object, or none.
-  if (child === undefined || ["name", "namespace", "nodePools"].includes(first) || path.endsWith(".flavor"))
-    return false;
+  if (child === undefined || ["name", "namespace", "nodePools"].includes(first)) return false;
   return delete cluster[first];
 }
 

@@ -1,3 +1,4 @@
+import { CLEANUP_ANNOTATION } from "../../components/hosted-cluster/manifest";
 import { parseYaml, readText } from "../../components/input/files";
 import { Invalid, show } from "../../components/input/invalid";
 import { type JsonObject, valueAt } from "../../components/input/json";
@@ -5,12 +6,15 @@ import type { Draft } from "../platforms/platform";
 import { flag, type FlagTable, pairsOf } from "./flags";
 
 // The flags that `hcp` and `hypershift` take on every platform. An `ignored` flag that matters on one has an entry there.
+// An old name stands before the one that replaced it, which therefore wins.
 
 const NO_EFFECT = "the CLI accepts it on this platform, but does nothing with it";
 const USE_RENDER = "`pulumi-hypershift render` prints a stack's objects";
 
 /** Read when the draft is made, since they say which objects the command is about. */
 const identifies = flag.custom("text", () => undefined);
+
+const catalogPlacement = flag.text("cluster.olmCatalogPlacement", (placement) => placement.toLowerCase());
 
 const TOLERATION_FIELDS = ["key", "operator", "value", "effect", "tolerationSeconds"];
 
@@ -27,6 +31,13 @@ function imageContentSources(file: string): unknown {
   const sources = parseYaml(readText(file), file) ?? [];
   if (!Array.isArray(sources)) throw new Invalid(`${file} is not a list of entries with \`source\` and \`mirrors\`.`);
   return sources.map((entry) => ({ source: valueAt(entry, "source"), mirrors: valueAt(entry, "mirrors") ?? [] }));
+}
+
+function annotations(entries: readonly string[], { cluster }: Draft): JsonObject {
+  const all = pairsOf(entries);
+  // The key would win over the annotation.
+  if (CLEANUP_ANNOTATION in all && all[CLEANUP_ANNOTATION] !== "true") cluster.cleanupCloudResources = false;
+  return all;
 }
 
 function pause(until: string, draft: Draft): void {
@@ -67,6 +78,7 @@ export const CLUSTER_FLAGS: FlagTable = {
   "enable-cluster-capabilities": flag.list("cluster.capabilities.enabled"),
   "disable-cluster-capabilities": flag.list("cluster.capabilities.disabled"),
   "network-type": flag.text("cluster.networking.networkType"),
+  "pod-cidr": flag.text("cluster.networking.clusterNetwork", (cidr) => [cidr]),
   "cluster-cidr": flag.repeated("cluster.networking.clusterNetwork"),
   "service-cidr": flag.repeated("cluster.networking.serviceNetwork"),
   "machine-cidr": flag.repeated("cluster.networking.machineNetwork"),
@@ -78,13 +90,14 @@ export const CLUSTER_FLAGS: FlagTable = {
   "node-selector": flag.map("cluster.nodeSelector"),
   toleration: flag.repeated("cluster.tolerations", (tolerations) => tolerations.map(toleration)),
   labels: flag.repeated("cluster.labels", (labels) => pairsOf(labels)),
-  annotations: flag.repeated("cluster.annotations", (annotations) => pairsOf(annotations)),
+  annotations: flag.repeated("cluster.annotations", annotations),
   "control-plane-operator-image": flag.text("cluster.annotations", (image, { cluster }) => ({
     ...(cluster.annotations as JsonObject | undefined),
     "hypershift.openshift.io/control-plane-operator-image": image,
   })),
   "pods-labels": flag.map("cluster.podLabels"),
-  "olm-catalog-placement": flag.text("cluster.olmCatalogPlacement", (placement) => placement.toLowerCase()),
+  olmCatalogPlacement: catalogPlacement,
+  "olm-catalog-placement": catalogPlacement,
   "olm-disable-default-sources": flag.boolean("cluster.olmDisableDefaultSources"),
   "image-content-sources": flag.text("cluster.imageContentSources", imageContentSources),
   "additional-trust-bundle": flag.text("cluster.additionalTrustBundleFile"),

@@ -85,6 +85,8 @@ function gatherClusters(drafts: readonly CommandDraft[]): Map<string, Cluster> {
       draft.note(`no command creates the cluster ${name}. Copy its nodePools into the stack that has it.`);
     }
     for (const [poolName, pool] of draft.pools) {
+      // Pinned, it would stay behind at the cluster's next upgrade.
+      if (pool.release === first.cluster.release) delete pool.release;
       if (pools.has(poolName) && !isDeepStrictEqual(pools.get(poolName), pool)) {
         draft.refuse(`another command makes a pool named ${poolName} too. Give each its own --name.`);
       }

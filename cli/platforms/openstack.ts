@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { UUID } from "../../components/input/fields";
 import { Invalid } from "../../components/input/invalid";
 import { type JsonObject, valueAt } from "../../components/input/json";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
+import { cloudNames } from "../../components/openstack/clouds";
 import { listAt } from "../adopt/keys";
 import { flag, pairsOf, parseBoolean } from "../convert/flags";
 import { setAt } from "../stack-text";
@@ -22,6 +24,16 @@ function additionalPort(text: string): JsonObject {
   };
 }
 
+function networkReference(network: string): JsonObject {
+  return UUID.test(network) ? { id: network } : { id: null, filter: { name: network } };
+}
+
+/** The likeliest entry of the caller's clouds.yaml. The cluster's own Secret names none. */
+function likelyCloud(): string {
+  const [only, ...others] = cloudNames();
+  return process.env.OS_CLOUD || (only && others.length === 0 ? only : "openstack");
+}
+
 /** The first command names the stack's cloud. A cluster that differs keeps its own credentials and network. */
 function reconcile([first, ...others]: readonly Draft[]): void {
   const { externalNetwork: sharedNetwork, ...sharedCredentials } = (first?.stack.openstack ?? {}) as JsonObject;
@@ -29,7 +41,7 @@ function reconcile([first, ...others]: readonly Draft[]): void {
     const { externalNetwork, ...credentials } = draft.stack.openstack as JsonObject;
     delete draft.stack.openstack;
     if (externalNetwork !== sharedNetwork) {
-      const own = externalNetwork ? { id: externalNetwork } : null;
+      const own = externalNetwork ? networkReference(String(externalNetwork)) : null;
       setAt(draft.cluster, "overrides.platform.openstack.externalNetwork", own);
     }
     if (isDeepStrictEqual(credentials, sharedCredentials)) continue;
@@ -45,9 +57,14 @@ const convert: PlatformConversion = {
     "openstack-cloud": flag.text("stack.openstack.cloud"),
     "openstack-credentials-file": flag.text("stack.openstack.cloudsFile"),
     "openstack-ca-cert-file": flag.text("stack.openstack.caCertFile"),
+    "openstack-external-network-name": flag.text("stack.openstack.externalNetwork"),
     "openstack-external-network-id": flag.text("stack.openstack.externalNetwork"),
     "openstack-ingress-floating-ip": flag.text("cluster.ingressFloatingIP"),
     "openstack-dns-nameservers": flag.list("cluster.dnsNameservers"),
+    "openstack-image-retention-policy": flag.ignored(
+      "text",
+      "upstream removed it. To keep an image, name it in imageName",
+    ),
     "openstack-ingress-provider": flag.ignored("text", "upstream removed it, and ingress always uses Octavia"),
   },
   poolFlags: {
@@ -69,14 +86,15 @@ const adopt: PlatformAdoption = {
   type: "OpenStack",
   cluster({ live, stack, cluster, supply, note }) {
     const at = (path: string): unknown => valueAt(live.spec, `platform.openstack.${path}`);
+    const cloud = likelyCloud();
     stack.openstack = {
-      cloud: "openstack",
+      cloud,
       externalNetwork: at("externalNetwork.id") ?? at("externalNetwork.filter.name"),
     };
     cluster.ingressFloatingIP = at("ingressFloatingIP") ?? "none";
     cluster.dnsNameservers = listAt(live.spec, "platform.openstack.managedSubnets")?.[0]?.dnsNameservers;
     supply("cloudCredentials", at("identityRef.name"));
-    note("set openstack.cloud to the entry of your clouds.yaml for this cluster's project.");
+    note(`openstack.cloud is "${cloud}". Check that it is your clouds.yaml's entry for this cluster's project.`);
   },
   pool({ spec }) {
     const at = (path: string): unknown => valueAt(spec, `platform.openstack.${path}`);

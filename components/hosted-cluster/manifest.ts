@@ -6,6 +6,8 @@ import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
 import type { Attachment, ClusterPlatform } from "./platform";
 import type { ClusterSettings } from "./settings";
 
+export const CLEANUP_ANNOTATION = "hypershift.openshift.io/cleanup-cloud-resources";
+
 export const SSH_KEY_ENTRY = "id_rsa.pub";
 
 export interface ClusterPlan {
@@ -37,7 +39,7 @@ export function planCluster(
   platform.attachments?.forEach(refer);
   const platformSpec = platform.spec((attachment) => refer(attachment).name);
   const spec = deepMerge(withoutEmpty(commonSpec(settings, platform, refer)), platformSpec);
-  const cleanup = settings.cleanupCloudResources && { "hypershift.openshift.io/cleanup-cloud-resources": "true" };
+  const cleanup = settings.cleanupCloudResources && { [CLEANUP_ANNOTATION]: "true" };
   return {
     attachments: [...attachments.values()],
     manifest: {

@@ -40,6 +40,12 @@ function entriesOf(text: string, name: string, root = "clouds"): Map<string, Jso
   return new Map(clouds.map(([cloud, entry]) => [cloud, deepMerge(entry, { auth: asText[cloud]?.auth || undefined })]));
 }
 
+/** The entries of the caller's own clouds.yaml, if there is one. */
+export function cloudNames(): string[] {
+  const file = findFile("clouds", USUAL_FOLDERS, process.env.OS_CLIENT_CONFIG_FILE);
+  return file ? [...entriesOf(readText(file), file).keys()] : [];
+}
+
 function readEntry({ cloud, cloudsFile, cloudsYaml }: CredentialSettings): JsonObject {
   const file = cloudsYaml
     ? "cloudsYaml"

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import fc from "fast-check";
 import { clusterKeys, poolKeys } from "../../cli/adopt/keys";
 import { overridesFor } from "../../cli/adopt/overrides";
 import { deepMerge, withoutEmpty } from "../../components/input/json";
+import { cli } from "../support/cli";
+import { folderWith } from "../support/files";
 
 describe("adopt", () => {
   it("finds overrides that turn any spec into the live one", () => {
@@ -51,5 +54,19 @@ describe("adopt", () => {
   it("pins a pool only if its release is not its cluster's", () => {
     const pool = { spec: { release: { image: "old" }, replicas: 0 } };
     assert.deepEqual([poolKeys(pool, "old").release, poolKeys(pool, "new").release], [undefined, "old"]);
+  });
+});
+
+describe("the adopt command", function () {
+  this.timeout(30_000);
+
+  it("names what is wrong with its argument or the kubeconfig, and prints no stack", async () => {
+    const absent = join(folderWith(), "kubeconfig");
+    const runs = await Promise.all(
+      ["web", "clusters/web"].map((target) => cli(["adopt", target, "--kubeconfig", absent])),
+    );
+    for (const { exitCode, stdout } of runs) assert.deepEqual([exitCode, stdout], [1, ""]);
+    assert.match(runs[0].stderr, /^"web" is not NAMESPACE\/NAME/);
+    assert.match(runs[1].stderr, /^Could not read the management cluster: the kubeconfig cannot be read .*\n$/);
   });
 });

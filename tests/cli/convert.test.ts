@@ -78,6 +78,11 @@ describe("convert", () => {
     },
     "--infra-id first --infra-id second --etcd-storage-class ''": { infraID: "second", etcd: undefined },
     [`--pausedUntil ${time}`]: { pausedUntil: time },
+    "--pod-cidr 10.128.0.0/14 --olmCatalogPlacement Guest": {
+      networking: { clusterNetwork: ["10.128.0.0/14"] },
+      olmCatalogPlacement: "guest",
+    },
+    "--annotations hypershift.openshift.io/cleanup-cloud-resources=false": { cleanupCloudResources: false },
     "--pausedUntil true": { pausedUntil: undefined },
     "--base-domain-prefix none --default-dual": { baseDomainPrefix: undefined, networking: undefined },
     "--node-pool-replicas -1": { nodePools: undefined },
@@ -95,7 +100,7 @@ describe("convert", () => {
       addPool("--name gpu --node-count 5 --auto-repair --release-image registry.example/ocp:4.19.1-multi"),
       create("--pausedUntil true"),
       addPool("--name web-default"),
-      addPool("--name web-gpu"),
+      addPool("--name web-gpu --release-image registry.example/ocp:4.20.4-multi"),
     );
     const names = Object.entries(web.nodePools).map(([key, { name = `web-${key}` }]) => [key, name]);
     assert.deepEqual(Object.fromEntries(names), {
@@ -106,6 +111,7 @@ describe("convert", () => {
     });
     const { replicas, autoRepair, release } = web.nodePools["gpu-pool"];
     assert.deepEqual([replicas, autoRepair, release], [5, true, "registry.example/ocp:4.19.1-multi"]);
+    assert.equal(web.nodePools.gpu.release, undefined);
     assert.equal(web.nodePools["default-pool"].pausedUntil, true);
   });
 
