@@ -1,4 +1,5 @@
 import { upgradeProblem } from "../changes/versions";
+import { holdsRealSshKeys } from "../input/credentials";
 import { type JsonObject, valueAt } from "../input/json";
 import type { Release } from "../input/release";
 import { HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
@@ -66,6 +67,16 @@ async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCl
     old &&
     `cannot change: the cluster is ${qualifiedName(old)}, and clusters do not move. Restore it, or declare a new cluster under another name.`
   );
+}
+
+export function checkSshKey({ management, key, settings: { sshKey } }: CheckedCluster): void {
+  void management.check(key, "its SSH key", async (report) => {
+    if (typeof sshKey === "string" && !holdsRealSshKeys(sshKey))
+      report.error(
+        `${key}.sshKey`,
+        "is damaged: the part after its type must start with AAAA. Copy the .pub file again.",
+      );
+  });
 }
 
 export async function checkRelease(

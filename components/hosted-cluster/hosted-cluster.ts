@@ -25,7 +25,7 @@ import type { Report } from "../run/scope";
 import { afterDeclarations } from "../run/values";
 import { contentChanges, createAttachments } from "./attachments";
 import { CLUSTER_CHANGE_RULES } from "./change-rules";
-import { type CheckedCluster, checkIfNew, checkRelease } from "./checks";
+import { type CheckedCluster, checkIfNew, checkRelease, checkSshKey } from "./checks";
 import { type ClusterPlan, planCluster, SSH_KEY_ENTRY } from "./manifest";
 import { clusterDomain, deriveInfraId } from "./names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
@@ -161,6 +161,7 @@ export class HostedCluster extends CheckedComponent {
       cluster,
       found.then((result) => result && !result.before),
     );
+    checkSshKey(cluster);
     const keyCauses = management.inspect(key, "its SSH key", (live) => this.sshKeyCauses(live, plan));
     return management.check(key, "what rolls its pools", async (report) => {
       const before = (await found)?.before;

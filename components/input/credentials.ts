@@ -32,10 +32,18 @@ export function normalizeSshKeys(text: string): string {
   }
   const lines = text.split("\n").map((line) => line.trim());
   const keys = lines.filter((line) => line !== "" && !line.startsWith("#"));
-  if (keys.length === 0 || !keys.every((key) => /^(ssh|ecdsa|sk)-[\w@.-]+\s+AAAA[\w+/]+=*(\s|$)/.test(key))) {
+  if (keys.length === 0 || !keys.every((key) => /^(ssh|ecdsa|sk)-[\w@.-]+\s+[\w+/]+=*(\s|$)/.test(key))) {
     throw new Invalid("is not an SSH public key. Give one key per line, such as `ssh-ed25519 AAAA...`.");
   }
   return tidyText(keys.join("\n"));
+}
+
+/** Whether each line's key starts as every real one does. A file may be rendered with a stand-in, but never deployed. */
+export function holdsRealSshKeys(keys: string): boolean {
+  return keys
+    .trim()
+    .split("\n")
+    .every((line) => /^\S+\s+AAAA/.test(line));
 }
 
 export function normalizeCertificates(text: string): string {
