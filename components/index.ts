@@ -1,9 +1,21 @@
+export { AzureCloud, type AzureCloudArgs } from "./azure/azure-cloud";
+export { azureDns, type AzureDnsArgs } from "./azure/azure-dns";
+export { AzureIdentity, type AzureIdentityArgs } from "./azure/azure-identity";
+export { AzureNetwork, type AzureNetworkArgs } from "./azure/azure-network";
+export { ExternalDns, type ExternalDnsArgs } from "./azure/external-dns";
+export {
+  privateLinkSupport,
+  type PrivateLinkSupportArgs,
+  scaleFromZeroSupport,
+  type ScaleFromZeroSupportArgs,
+} from "./azure/operator-additions";
+export { azureCluster, type AzureClusterArgs, azurePool, type AzurePoolArgs } from "./azure/platform";
 export type { ChangeRule } from "./changes/rule";
 export { DnsRecords, type DnsRecordsArgs } from "./dns/dns-records";
 export { manualDns } from "./dns/manual";
 export { type DnsProvider, type DnsRecord, type Publication, recordsFor } from "./dns/provider";
 export { rfc2136Dns, type Rfc2136DnsArgs } from "./dns/rfc2136";
-export { HostedCluster, type HostedClusterArgs } from "./hosted-cluster/hosted-cluster";
+export { HostedCluster, type HostedClusterArgs, infraIdOf } from "./hosted-cluster/hosted-cluster";
 export type { ClusterOutputs } from "./hosted-cluster/outputs";
 export type { ClusterPlatform } from "./hosted-cluster/platform";
 export type { Management } from "./management/management";
@@ -21,6 +33,7 @@ export {
   type OpenstackPoolArgs,
 } from "./openstack/platform";
 export { RhcosImage, type RhcosImageArgs } from "./openstack/rhcos-image";
+export type { OperatorAddition } from "./operator/additions";
 export { HyperShiftOperator, type HyperShiftOperatorArgs } from "./operator/hypershift-operator";
 export type { Operator } from "./operator/operator";
 export type { Ready } from "./run/component";

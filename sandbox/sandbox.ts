@@ -10,7 +10,7 @@ import { pluginVersion, VERSIONS } from "./tools/versions";
 const PASSPHRASE = "sandbox";
 
 /** The files of `plugins/` and `programs/`. */
-const STAND_IN_PLUGINS = ["command", "random", "tls", "openstack"];
+const STAND_IN_PLUGINS = ["command", "random", "tls", "openstack", "azure-native", "azuread"];
 const STAND_IN_PROGRAMS = ["hypershift"];
 
 const START_SECONDS = 180;

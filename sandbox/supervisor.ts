@@ -1,4 +1,6 @@
 import { writeFileSync } from "node:fs";
+import { azureClusters } from "./azure/cloud-controller";
+import { startAzure } from "./azure/server";
 import { startControlPlane } from "./cluster/control-plane";
 import { dressAsOpenShift } from "./cluster/openshift";
 import { Layout } from "./layout";
@@ -15,7 +17,7 @@ function stopAll(reason: unknown): void {
 async function main(layout: Layout, ownerPid: number): Promise<void> {
   const api = await startControlPlane(layout, stopAll);
   await Promise.all([dressAsOpenShift(api), startOpenStack(layout)]);
-  startSimulator(api);
+  startSimulator(api, [azureClusters(await startAzure(layout))]);
   writeFileSync(layout.readyFile, `${process.pid}`);
   if (ownerPid) setInterval(() => process.ppid !== ownerPid && stopAll("The sandbox's owner is gone."), 1000);
 }

@@ -15,9 +15,10 @@ export interface DeclaredResource {
 const SIGNATURE_KEY = pulumi.runtime.specialSigKey;
 
 /** What the program reads from resources of these types. Nothing is made, so each is a placeholder. */
-const GENERATED: Record<string, JsonObject> = {
+export const GENERATED: Record<string, JsonObject> = {
   "random:index/randomBytes:RandomBytes": { base64: toBase64(PENDING) },
   "tls:index/privateKey:PrivateKey": { publicKeyOpenssh: PENDING, publicKeyPem: PENDING, privateKeyPem: PENDING },
+  "azure-native:managedidentity:UserAssignedIdentity": { clientId: PENDING, principalId: PENDING },
   "openstack:networking/floatingIp:FloatingIp": { address: PENDING },
 };
 

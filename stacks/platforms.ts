@@ -14,6 +14,7 @@ export interface PlatformStack<Config = unknown> {
 
 /** Loaded on demand, so that a stack pays only for its own platform. */
 export const PLATFORMS = {
+  azure: (): PlatformStack => (require("./azure/schema") as typeof import("./azure/schema")).azure,
   openstack: (): PlatformStack => (require("./openstack/schema") as typeof import("./openstack/schema")).openstack,
 };
 

@@ -7,6 +7,7 @@ const ANY = Symbol("any value");
 const WRITTEN_BACK: Readonly<Record<string, unknown>> = {
   clusterID: ANY,
   issuerURL: "https://kubernetes.default.svc",
+  "platform.azure.cloud": "AzurePublicCloud",
   autoscaling: { scaling: "ScaleUpAndScaleDown" },
   "management.replace": { strategy: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
 };

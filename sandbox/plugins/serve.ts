@@ -10,13 +10,20 @@ import { pluginVersion } from "../tools/versions";
 export interface StandInType<Inputs = never> {
   /** The inputs whose change replaces the resource, or all of them. */
   readonly replacedBy: readonly string[] | "all";
+  /** A replacement has the name of the old resource, which must therefore go first. */
+  readonly deletesFirst?: boolean;
   readonly secretOutputs?: readonly string[];
   create(inputs: Inputs, name: string): Promise<{ id: string; outputs?: object }>;
   update?(id: string, inputs: Inputs, previous: JsonObject): Promise<object | void>;
   /** Gives nothing if the resource is gone. A type without it never drifts. */
   read?(id: string): Promise<object | undefined>;
+  /** The inputs of a resource that is imported, where they are not all that `read` gives. */
+  importedInputs?(id: string): Promise<object>;
   delete?(id: string, state: Inputs): Promise<void>;
 }
+
+/** One function of a stand-in plugin. */
+export type StandInFunction = (args: JsonObject) => Promise<object>;
 
 function plain<T>(value: unknown): T {
   if (Array.isArray(value)) return value.map(plain) as T;
@@ -29,7 +36,11 @@ function withoutUndefined(values: object | void): JsonObject {
   return JSON.parse(JSON.stringify(values ?? {})) as JsonObject;
 }
 
-export function servePlugin(name: string, types: Record<string, StandInType>): void {
+export function servePlugin(
+  name: string,
+  types: Record<string, StandInType>,
+  functions: Record<string, StandInFunction> = {},
+): void {
   const typeOf = (urn: string): StandInType => {
     const token = urn.split("::")[2]?.split("$").at(-1) ?? "";
     const type = types[token];
@@ -46,11 +57,11 @@ export function servePlugin(name: string, types: Record<string, StandInType>): v
   const provider: Provider = {
     version: pluginVersion(name),
     async diff(_id, urn, olds: JsonObject, news: JsonObject) {
-      const { replacedBy } = typeOf(urn);
+      const { replacedBy, deletesFirst } = typeOf(urn);
       const keys = replacedBy === "all" ? Object.keys(news) : replacedBy;
       const replaces = keys.filter((key) => !isDeepStrictEqual(plain(olds[key]), plain(news[key])));
       // An empty answer leaves the comparison to the engine, which `replaceOnChanges` depends on.
-      return replaces.length > 0 ? { changes: true, replaces } : {};
+      return replaces.length > 0 ? { changes: true, replaces, deleteBeforeReplace: deletesFirst } : {};
     },
     async create(urn, inputs: JsonObject) {
       const type = typeOf(urn);
@@ -70,9 +81,19 @@ export function servePlugin(name: string, types: Record<string, StandInType>): v
         ? {
             id,
             props: state(type, props, found),
-            inputs: Object.keys(props).length > 0 ? undefined : withoutUndefined(found),
+            inputs:
+              Object.keys(props).length > 0 ? undefined : withoutUndefined((await type.importedInputs?.(id)) ?? found),
           }
         : {};
+    },
+    async invoke(token, args: JsonObject) {
+      const run = functions[token];
+      if (!run) throw new Error(`The stand-in plugin has no function ${token}.`);
+      // What a function throws would be printed with its stack, though the program may well expect it.
+      return run(plain(args)).then(
+        (outputs) => ({ outputs: withoutUndefined(outputs) }),
+        (error: Error) => ({ outputs: {}, failures: [{ property: "", reason: error.message }] }),
+      );
     },
     delete: async (id, urn, props: JsonObject) => typeOf(urn).delete?.(id, plain<never>(props)),
   };

@@ -5,12 +5,12 @@ import { stringify } from "yaml";
 import { HOSTED_CLUSTER, NODE_POOL } from "../../components/kubernetes/objects";
 import { CRD_PLATFORMS } from "../../components/operator/settings";
 import { schemalessCrd } from "../cluster/crds";
+import { addAzureFlags, type AzureOptions, externalDnsObjects, operatorVolumes } from "./hypershift-azure";
 
 // A stand-in for `hypershift install render`. With SANDBOX_HYPERSHIFT_CRDS it prints upstream's CRDs from that folder.
 
-interface Options {
+interface Options extends AzureOptions {
   readonly hypershiftImage: string;
-  readonly namespace: string;
   readonly limitCrdInstall?: string;
   readonly techPreviewNoUpgrade?: boolean;
 }
@@ -25,7 +25,9 @@ function crds({ techPreviewNoUpgrade }: Options): string[] {
   );
 }
 
-function resources({ hypershiftImage: image, namespace, limitCrdInstall, techPreviewNoUpgrade }: Options): object[] {
+function resources(options: Options): object[] {
+  const { hypershiftImage: image, namespace, limitCrdInstall, techPreviewNoUpgrade } = options;
+  const args = [`--private-platform=${options.privatePlatform}`];
   const labels = { name: "operator" };
   const env = [
     { name: "HYPERSHIFT_FEATURESET", value: techPreviewNoUpgrade ? "TechPreviewNoUpgrade" : "" },
@@ -50,17 +52,20 @@ function resources({ hypershiftImage: image, namespace, limitCrdInstall, techPre
         selector: { matchLabels: labels },
         template: {
           metadata: { labels },
-          spec: { serviceAccountName: "operator", containers: [{ name: "operator", image, env }] },
+          spec: {
+            serviceAccountName: "operator",
+            containers: [{ name: "operator", image, args, env }],
+            volumes: operatorVolumes(options),
+          },
         },
       },
     },
+    ...externalDnsObjects(options),
   ];
 }
 
 const program = new Command("hypershift");
-program
-  .command("install")
-  .command("render")
+addAzureFlags(program.command("install").command("render"))
   .option("--hypershift-image <image>", "", "quay.io/hypershift/hypershift-operator:latest")
   .option("--namespace <name>", "", "hypershift")
   .option("--limit-crd-install <platforms>")

@@ -11,9 +11,9 @@ const ROUND_MS = 200;
 
 const CONTROLLERS: Controller[] = [deployments, hostedClusters, nodePools];
 
-async function round(world: World): Promise<void> {
+async function round(world: World, controllers: Controller[]): Promise<void> {
   await world.readControls();
-  for (const controller of CONTROLLERS) {
+  for (const controller of controllers) {
     const objects = await world.all<never>(controller.kind);
     const outcomes = await Promise.allSettled(objects.map((object) => controller.reconcile(object, world)));
     for (const outcome of outcomes) {
@@ -24,9 +24,9 @@ async function round(world: World): Promise<void> {
 }
 
 /** Writes the status that the real controllers would. Nothing runs: no pod, no machine, no guest cluster. */
-export function startSimulator(api: KubeApi): void {
+export function startSimulator(api: KubeApi, inClouds: Controller[] = []): void {
   const world = new World(api);
   void (async () => {
-    for (;;) await Promise.all([round(world), sleep(ROUND_MS)]);
+    for (;;) await Promise.all([round(world, [...inClouds, ...CONTROLLERS]), sleep(ROUND_MS)]);
   })();
 }

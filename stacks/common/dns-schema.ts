@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { dnsAccountSchema } from "../../components/azure/settings";
 import { isInZone, outsideZone } from "../../components/dns/provider";
 import { DEFAULT_TTL, tsigSchema } from "../../components/dns/settings";
 import { clusterDomain } from "../../components/hosted-cluster/names";
@@ -11,6 +12,7 @@ import { type ClusterConfig, entriesAt } from "./schema";
 /** The keys that each provider needs, and those that it may have. */
 const KEYS_BY_PROVIDER: Record<string, { needs: string[]; takes?: string[] }> = {
   designate: { needs: ["zone"], takes: ["openstack"] },
+  azure: { needs: ["zone", "azure"] },
   rfc2136: { needs: ["zone", "server", "tsig"], takes: ["port"] },
   manual: { needs: [], takes: ["zone"] },
 };
@@ -18,7 +20,7 @@ const KEYS_BY_PROVIDER: Record<string, { needs: string[]; takes?: string[] }> = 
 export const dnsSchema = section(
   {
     provider: required(
-      oneOf(["designate", "rfc2136", "manual"]),
+      oneOf(["designate", "azure", "rfc2136", "manual"]),
       "The DNS service. With `manual`, the records are printed for you to publish.",
     ),
     zone: optional(domain, "The zone that holds the records. It must exist."),
@@ -26,6 +28,7 @@ export const dnsSchema = section(
     server: optional(host, "With `rfc2136`: the zone's primary server."),
     port: optional(port, "With `rfc2136`: its port, if not 53."),
     tsig: optional(tsigSchema, "With `rfc2136`: the key that may update the zone."),
+    azure: optional(dnsAccountSchema, "With `azure`: the subscription and the resource group that hold the zone."),
     openstack: optional(
       credentialsSchema,
       "With `designate`: the cloud that holds the zone, if not that of the stack's `openstack` key.",

@@ -3,13 +3,32 @@ import type { DnsProvider } from "../../components/dns/provider";
 import { rfc2136Dns } from "../../components/dns/rfc2136";
 import type { OpenStackCloud } from "../../components/openstack/openstack-cloud";
 import type { Scope } from "../../components/run/scope";
+import { providerSettings } from "../azure/sign-in";
 import type { DnsConfig } from "./dns-schema";
 
 /** `cloud` is the stack's own, where it has one. The schema has made sure of each provider's keys. */
 export function dnsProvider(dns: DnsConfig, scope: Scope, cloud?: OpenStackCloud): DnsProvider {
   const { provider, zone = "", server = "", port, tsig } = dns;
   if (provider === "rfc2136" && tsig) return rfc2136Dns({ zone, server, port, tsig });
+  if (provider === "azure" && dns.azure) return azure(zone, dns.azure, scope);
   return provider === "designate" ? designate(dns, scope, cloud) : manualDns();
+}
+
+function azure(
+  zone: string,
+  { resourceGroup, ...account }: NonNullable<DnsConfig["azure"]>,
+  scope: Scope,
+): DnsProvider {
+  const { azureDns } = require("../../components/azure/azure-dns") as typeof import("../../components/azure/azure-dns");
+  const { AzureCloud } =
+    require("../../components/azure/azure-cloud") as typeof import("../../components/azure/azure-cloud");
+  const cloud = new AzureCloud("dns-azure", {
+    ...account,
+    scope,
+    configKey: "dns.azure",
+    providerSettings: providerSettings(),
+  });
+  return azureDns({ cloud, zone, resourceGroup });
 }
 
 function designate(

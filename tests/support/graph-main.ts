@@ -3,6 +3,7 @@ import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { OfflineManagement } from "../../components/management/offline";
 import { OfflineScope } from "../../components/run/scope";
 import { readStackFile } from "../../stacks/config/stack-file";
+import { GENERATED } from "../../stacks/offline";
 
 // Prints the resources that a stack file declares under Pulumi's mocks, with their options. The mocks allow one run per process.
 
@@ -34,7 +35,7 @@ class WithOperator extends OfflineManagement {
 async function main([file, flag]) {
   const { project, stack, platform, config } = readStackFile(file);
   await pulumi.runtime.setMocks(
-    { newResource: ({ inputs }) => ({ id: "id", state: inputs }), call: () => ({}) },
+    { newResource: ({ type, inputs }) => ({ id: "id", state: { ...inputs, ...GENERATED[type] } }), call: () => ({}) },
     project,
     stack,
   );

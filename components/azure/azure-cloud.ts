@@ -1,0 +1,131 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { messageOf } from "../input/invalid";
+import { type JsonObject, mapValues } from "../input/json";
+import { type ComponentArgs, parseSettings } from "../run/component";
+import { HttpError } from "../run/http";
+import type { Report, Scope } from "../run/scope";
+import { type ArmKind, type NamesOf, type Place, type PlaceOf, placeOf } from "./ids";
+import { type ProviderPackage, sdkVersion } from "./sdk";
+import { type CloudName, CLOUDS, cloudSchema } from "./settings";
+
+export type ProviderSettings = Partial<Record<ProviderPackage, Readonly<Record<string, pulumi.Input<string>>>>>;
+
+export interface AzureCloudArgs extends Readonly<z.input<typeof cloudSchema>>, ComponentArgs {
+  /** The `ManagementCluster`, or another scope whose checks gate what is made in this subscription. */
+  readonly scope: Scope;
+  /**
+   * More settings for each provider, as text, such as `{ "azure-native": { useOidc: "true" } }`. They are kept secret.
+   * @default none: both sign in as the caller, from `az login` or the `ARM_*` variables
+   */
+  readonly providerSettings?: ProviderSettings;
+}
+
+/** What a lookup gives. */
+export interface Found extends JsonObject {
+  readonly id: string;
+  readonly location?: string;
+  readonly tags?: Readonly<Record<string, string>>;
+  /** A DNS record's tags. */
+  readonly metadata?: Readonly<Record<string, string>>;
+}
+
+/** The SDK's own class would store the caller's `ARM_*` variables in the state. */
+class Provider extends pulumi.ProviderResource {}
+
+// The providers pass an answer's status on only as text.
+const ABSENT = /(Status|StatusCode|RESPONSE)[= ]404|Code="\w*NotFound"|No (applications|service principals) found/i;
+const FORBIDDEN = /(Status|StatusCode|RESPONSE)[= ]403|AuthorizationFailed|Authorization_RequestDenied/i;
+
+async function invoke<T>(token: string, args: object, provider: pulumi.ProviderResource): Promise<T | undefined> {
+  try {
+    return (await pulumi.runtime.invoke(token, args, { provider })) as T;
+  } catch (error) {
+    const message = messageOf(error).replace(/\s+/g, " ");
+    if (ABSENT.test(message)) return undefined;
+    throw FORBIDDEN.test(message) ? new HttpError(403, message) : new Error(message);
+  }
+}
+
+/** One Azure subscription: its providers, and the lookups that the checks make through them. */
+export class AzureCloud extends pulumi.ComponentResource {
+  readonly scope: Scope;
+  readonly key: string;
+  readonly subscriptionID: string;
+  readonly tenantID: string;
+  readonly cloudName: CloudName;
+  readonly provider: pulumi.ProviderResource;
+  private readonly providerSettings: ProviderSettings;
+  private readonly signedIn: Promise<boolean | undefined>;
+  private readonly lookups = new Map<string, Promise<Found | undefined>>();
+  private entra?: pulumi.ProviderResource;
+
+  constructor(
+    private readonly name: string,
+    { scope, configKey = name, providerSettings = {}, ...args }: AzureCloudArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const { subscriptionID, tenantID, cloud } = parseSettings(cloudSchema, args, configKey);
+    // The checks ask through its providers, so it cannot wait for them.
+    super("hypershift:index:AzureCloud", name, {}, opts);
+    this.scope = scope;
+    this.key = configKey;
+    this.subscriptionID = subscriptionID;
+    this.tenantID = tenantID;
+    this.cloudName = cloud;
+    this.providerSettings = providerSettings;
+    this.provider = this.createProvider("azure-native", "provider", { subscriptionId: subscriptionID });
+    this.signedIn = scope.check(configKey, "the sign-in", (report) => this.signIn(report));
+    this.registerOutputs();
+  }
+
+  /** Made on first use, since only principals need rights in Entra. */
+  get entraProvider(): pulumi.ProviderResource {
+    return (this.entra ??= this.createProvider("azuread", "entra-provider"));
+  }
+
+  place<K extends ArmKind>(kind: K, names: NamesOf<K>): PlaceOf<K> {
+    return placeOf(this.subscriptionID, kind, names);
+  }
+
+  /** What marks a resource as this stack's. */
+  mark(resourceName: string): string {
+    return `${this.scope.owner} ${resourceName}`;
+  }
+
+  /** A `check` that reads the subscription. It does not run if the sign-in failed. */
+  inspect<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined> {
+    return this.scope.check(key, subject, async (report) => ((await this.signedIn) ? run(report) : undefined));
+  }
+
+  /** A resource as it was before this run. Each is read once. */
+  find({ kind, id, names }: Place): Promise<Found | undefined> {
+    const found =
+      this.lookups.get(id) ?? invoke<Found>(`azure-native:${kind.replace(":", ":get")}`, names, this.provider);
+    this.lookups.set(id, found);
+    return found;
+  }
+
+  findInEntra<T>(what: "Application" | "ServicePrincipal" | "ClientConfig", filter: object): Promise<T | undefined> {
+    return invoke<T>(`azuread:index/get${what}:get${what}`, filter, this.entraProvider);
+  }
+
+  private async signIn(report: Report): Promise<boolean> {
+    try {
+      await pulumi.runtime.invoke("azure-native:authorization:getClientConfig", {}, { provider: this.provider });
+      return true;
+    } catch (error) {
+      report.error(
+        this.key,
+        `could not sign in to Azure: ${messageOf(error).trim()}. Run \`az login\`, or set the ARM_* variables of a principal.`,
+      );
+      return false;
+    }
+  }
+
+  private createProvider(name: ProviderPackage, role: string, own: object = {}): pulumi.ProviderResource {
+    const given = mapValues(this.providerSettings[name] ?? {}, (value) => pulumi.secret(value));
+    const settings = { ...given, ...own, tenantId: this.tenantID, environment: CLOUDS[this.cloudName].environment };
+    return new Provider(name, `${this.name}-${role}`, settings, { parent: this, version: sdkVersion(name) });
+  }
+}

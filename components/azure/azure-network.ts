@@ -1,0 +1,259 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { dnsLabel, domain } from "../input/fields";
+import { valueAt } from "../input/json";
+import { section } from "../input/schema";
+import { HOSTED_CLUSTER, type KubeObject } from "../kubernetes/objects";
+import type { Management } from "../management/management";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import type { AzureCloud, Found } from "./azure-cloud";
+import { declareEgress } from "./egress";
+import { Estate } from "./estate";
+import { groupIdOf, idField, type Place, sameId } from "./ids";
+import { type NetworkLayout, networkLayout } from "./network-layout";
+import { nameLengthProblem, networkRules, networkShape, prefixesOf } from "./network-settings";
+import { sdk } from "./sdk";
+import { region, tags as tagsField } from "./settings";
+
+const schema = section(
+  {
+    ...networkShape,
+    clusterName: dnsLabel,
+    namespace: dnsLabel.default("clusters"),
+    infraID: dnsLabel,
+    location: region,
+    domain,
+    publicZoneID: idField("dns:Zone"),
+    tags: tagsField.optional(),
+  },
+  networkRules,
+  ({ clusterName, infraID, vnetID, subnetID }, rules) => {
+    const problem =
+      !vnetID && !subnetID && rules.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID);
+    if (problem) rules.refuse("clusterName", problem);
+  },
+);
+
+export interface AzureNetworkArgs extends Readonly<z.input<z.ZodObject<typeof networkShape>>>, ComponentArgs {
+  readonly cloud: AzureCloud;
+  readonly management: Management;
+  /** The name of the HostedCluster that it is for. */
+  readonly clusterName: string;
+  /**
+   * That cluster's namespace.
+   * @default "clusters"
+   */
+  readonly namespace?: string;
+  /** That cluster's infra id, from `infraIdOf`. */
+  readonly infraID: string;
+  /** The region. */
+  readonly location: string;
+  /** The cluster's own domain, `<cluster>.<baseDomain>`, which is the private zone's name. */
+  readonly domain: string;
+  /** The public zone of the base domain. It must exist. */
+  readonly publicZoneID: string;
+  /**
+   * Tags for the resource groups that it makes.
+   * @default none
+   */
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+function isInRegion({ location = "global" }: Found, region: string): boolean {
+  return ["global", region].includes(location.replaceAll(" ", "").toLowerCase());
+}
+
+type Made = Promise<pulumi.Resource> | undefined;
+
+/** A cluster's resource groups, VNet, private zone and egress. Each is made unless it is supplied. */
+export class AzureNetwork extends CheckedComponent {
+  readonly cloud: AzureCloud;
+  readonly management: Management;
+  /** The key of the cluster, below which are `network` and `identity`. */
+  readonly key: string;
+  readonly settings: z.output<typeof schema>;
+  readonly layout: NetworkLayout;
+  /** The HostedCluster as it was before this run. */
+  readonly existing: Promise<KubeObject | undefined>;
+  readonly ready: Ready;
+  /** The address from which the nodes reach the outside, if the stack makes it. */
+  readonly egressAddress?: pulumi.Output<string | undefined>;
+  private readonly estate: Estate;
+  private readonly groups = new Map<string, Made>();
+
+  constructor(
+    name: string,
+    { cloud, management, configKey = name, ...args }: AzureNetworkArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(schema, args, configKey);
+    super("AzureNetwork", name, management, opts);
+    this.cloud = cloud;
+    this.management = management;
+    this.key = configKey;
+    this.settings = settings;
+    this.layout = networkLayout(cloud.subscriptionID, settings);
+    this.existing = management.inspect(configKey, "the live cluster", (live) =>
+      live.find({ ...HOSTED_CLUSTER, namespace: settings.namespace, name: settings.clusterName }),
+    );
+    this.estate = new Estate(cloud, { name, key: configKey, parent: this, inUse: this.existing.then(Boolean) });
+
+    void this.estate.given(`${configKey}.publicZoneID`, this.layout.publicZone);
+    this.checkRegion();
+    this.declareGroups();
+    const securityGroup = this.declareSecurityGroup();
+    const vnet = this.declareVnet();
+    this.declareSubnet(vnet, securityGroup);
+    this.declarePrivateZone(vnet);
+    this.egressAddress = declareEgress(this, this.estate);
+    this.ready = this.estate.ready();
+    this.registerOutputs();
+  }
+
+  /** The resource group that holds this id, if the stack makes that group. */
+  groupOf(id: string): Made {
+    return this.groups.get(groupIdOf(id));
+  }
+
+  /** Checks a supplied part. Azure joins only what is in one region. */
+  checkSupplied(setting: string, place: Place, role: string): void {
+    const key = `${this.key}.network.${setting}`;
+    const { location } = this.settings;
+    const given = this.estate.given(key, place, role);
+    void this.cloud.inspect(key, "its region", async (report) => {
+      const found = await given;
+      if (found && !isInRegion(found, location))
+        report.error(key, `it is in ${found.location}, and the cluster in ${location}. Use one region for both.`);
+    });
+  }
+
+  /** Refuses a new value for what cannot change under a running cluster. */
+  checkUnchanged(setting: string, place: Place, wanted: string, read: (found: Found) => unknown): void {
+    const key = `${this.key}.network.${setting}`;
+    void this.cloud.inspect(key, "its present value", async (report) => {
+      const found = (await this.existing) && (await this.cloud.find(place));
+      const present = [found && read(found)].flat().filter(Boolean).map(String);
+      if (present.length > 0 && !present.some((value) => sameId(value, wanted)))
+        report.error(
+          key,
+          `cannot change from ${present.join(", ")} to ${wanted} while the cluster exists. Restore the old value.`,
+        );
+    });
+  }
+
+  /** What a failed first run has made cannot move either. Pulumi would replace a group, and lose what is in it. */
+  private checkRegion(): void {
+    const { layout, settings, cloud } = this;
+    const key = `${this.key}.location`;
+    void cloud.inspect(key, "where its resources are", async (report) => {
+      if (await this.existing) return;
+      const places = [layout.group, layout.securityGroup, layout.vnet, layout.ownAddress];
+      const found = await Promise.all(places.map((place) => cloud.find(place)));
+      const elsewhere = found.find((one) => one && this.estate.made(one) && !isInRegion(one, settings.location));
+      if (elsewhere) {
+        report.error(
+          key,
+          `cannot change from ${elsewhere.location}, where its resources are. Remove the cluster from the stack for one run.`,
+        );
+      }
+    });
+  }
+
+  private declareGroups(): void {
+    const { layout, settings, estate } = this;
+    if (settings.resourceGroup) void estate.given(`${this.key}.network.resourceGroup`, layout.group, "group");
+    for (const [role, place] of layout.newGroups) {
+      const group = estate.make(role, place, {}, ({ name, names, tags, opts }) => {
+        const { ResourceGroup } = sdk.resources();
+        return new ResourceGroup(
+          name,
+          { ...names, location: settings.location, tags: { ...settings.tags, ...tags } },
+          opts,
+        );
+      });
+      this.groups.set(place.id, group);
+    }
+  }
+
+  private declareSecurityGroup(): Made {
+    const { securityGroup: place } = this.layout;
+    const { securityGroupID, location } = this.settings;
+    if (securityGroupID) return void this.checkSupplied("securityGroupID", place, "nsg");
+    return this.estate.make("nsg", place, { after: [this.groupOf(place.id)] }, ({ name, names, tags, opts }) => {
+      const { NetworkSecurityGroup } = sdk.network();
+      // Any update would write the whole object, without the rules that the cloud controller has added.
+      return new NetworkSecurityGroup(
+        name,
+        { ...names, location, tags },
+        { ...opts, ignoreChanges: ["securityRules", "tags"] },
+      );
+    });
+  }
+
+  private declareVnet(): Made {
+    const { vnet: place } = this.layout;
+    const { vnetID, location } = this.settings;
+    const { vnet: prefix } = prefixesOf(this.settings);
+    if (!prefix) return void this.checkSupplied(vnetID ? "vnetID" : "subnetID", place, "vnet");
+    this.checkUnchanged("vnetPrefix", place, prefix, (found) => valueAt(found, "addressSpace.addressPrefixes"));
+    return this.estate.make("vnet", place, { after: [this.groupOf(place.id)] }, ({ name, names, tags, opts }) => {
+      const { VirtualNetwork } = sdk.network();
+      const args = { ...names, location, tags, addressSpace: { addressPrefixes: [prefix] } };
+      return new VirtualNetwork(name, args, { ...opts, ignoreChanges: ["tags"] });
+    });
+  }
+
+  private declareSubnet(vnet: Made, securityGroup: Made): void {
+    const {
+      subnet: place,
+      securityGroup: { id },
+    } = this.layout;
+    const { subnet: addressPrefix } = prefixesOf(this.settings);
+    if (!addressPrefix) return this.checkSuppliedSubnet();
+    this.checkUnchanged("subnetPrefix", place, addressPrefix, (found) => found.addressPrefix);
+    const isOurs = (found: Found): boolean => sameId(String(valueAt(found, "networkSecurityGroup.id")), id);
+    void this.estate.make("subnet", place, { after: [vnet, securityGroup], isOurs }, ({ name, names, opts }) => {
+      const { Subnet } = sdk.network();
+      const ignoreChanges = ["serviceEndpoints", "privateEndpointNetworkPolicies", "privateLinkServiceNetworkPolicies"];
+      return new Subnet(name, { ...names, addressPrefix, networkSecurityGroup: { id } }, { ...opts, ignoreChanges });
+    });
+  }
+
+  private checkSuppliedSubnet(): void {
+    const key = `${this.key}.network.subnetID`;
+    const { subnet, ownSubnetName, securityGroup } = this.layout;
+    const given = this.estate.given(key, subnet);
+    void this.cloud.inspect(key, "its security group", async (report) => {
+      const found = await given;
+      if (!found) return;
+      const attached = valueAt(found, "networkSecurityGroup.id") as string | undefined;
+      // A subnet has no tags, but only the stack gives one this name in a supplied VNet.
+      if (subnet.names.subnetName === ownSubnetName && (await this.existing))
+        report.error(key, "this stack made that subnet, and would now delete it. Restore subnetPrefix.");
+      else if (!sameId(attached, securityGroup.id)) {
+        report.warn(
+          key,
+          `it has ${attached ?? "no security group"}, and the cluster opens its ports in ${securityGroup.id}. Attach that one, or set securityGroupID.`,
+        );
+      }
+    });
+  }
+
+  private declarePrivateZone(vnet: Made): void {
+    const { layout, estate } = this;
+    const location = "global";
+    const zone = this.settings.privateZoneID
+      ? void this.checkSupplied("privateZoneID", layout.privateZone, "private-zone")
+      : estate.make(
+          "private-zone",
+          layout.privateZone,
+          { after: [this.groupOf(layout.privateZone.id)] },
+          ({ name, names, tags, opts }) => new (sdk.privateDns().PrivateZone)(name, { ...names, location, tags }, opts),
+        );
+    if (!zone && !vnet) return;
+    void estate.make("zone-link", layout.zoneLink, { after: [zone, vnet] }, ({ name, names, tags, opts }) => {
+      const args = { ...names, location, tags, virtualNetwork: { id: layout.vnet.id }, registrationEnabled: false };
+      return new (sdk.privateDns().VirtualNetworkLink)(name, args, opts);
+    });
+  }
+}

@@ -1,0 +1,182 @@
+import type { Application } from "@pulumi/azuread/application";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { section } from "../input/schema";
+import type { Management } from "../management/management";
+import type { OperatorAddition } from "../operator/additions";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import type { AzureCloud } from "./azure-cloud";
+import { Estate } from "./estate";
+import { type PlaceOf, relativeName } from "./ids";
+import { checkExternalDnsUsers, runsExternalDns } from "./operator-checks";
+import { sdk } from "./sdk";
+import { DEFAULT_CLOUD, externalDnsRules, externalDnsShape, groupName } from "./settings";
+import { DNS_ZONE_CONTRIBUTOR } from "./workloads";
+
+const schema = section({ ...externalDnsShape, resourceGroup: groupName }, externalDnsRules);
+
+export interface ExternalDnsArgs extends Readonly<z.input<typeof schema>>, ComponentArgs {
+  readonly cloud: AzureCloud;
+  readonly management: Management;
+}
+
+const SECRET_NAME = "external-dns-credentials";
+const DELEGATION_TTL = 3600;
+
+type Zone = PlaceOf<"dns:Zone">;
+
+/**
+ * What External DNS needs in Azure. Give it to the `HyperShiftOperator` as one of its `additions`, which then
+ * installs the pod and waits for it.
+ */
+export class ExternalDns extends CheckedComponent implements OperatorAddition {
+  readonly key: string;
+  readonly domain: string;
+  readonly args: readonly string[];
+  readonly secret: { readonly name: string; readonly credentials: pulumi.Input<string> };
+  readonly needs: Ready;
+  /** What is known of the principal. With supplied credentials, nothing is. */
+  principal?: { readonly clientID: pulumi.Output<string>; readonly passwordExpires: pulumi.Output<string> };
+  private readonly settings: z.output<typeof schema>;
+  private readonly estate: Estate;
+
+  constructor(
+    name: string,
+    { cloud, management, configKey: key = name, ...args }: ExternalDnsArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(schema, args, key);
+    super("ExternalDns", name, management, opts);
+    const { domain, image, txtOwnerID = management.owner } = settings;
+    this.key = key;
+    this.domain = domain;
+    this.settings = settings;
+    const inUse = management.inspect(key, "whether it runs", (live) => runsExternalDns(live, management.owner, domain));
+    this.estate = new Estate(cloud, { name, key, parent: this, inUse });
+    checkExternalDnsUsers(management, key, { domain, txtOwnerID });
+
+    const zone = this.zoneNamed(settings.zone ?? domain);
+    const newZone = this.declareZone(zone);
+    this.secret = { name: SECRET_NAME, credentials: settings.credentials ?? this.createPrincipal(zone, newZone) };
+    this.args = [
+      "--external-dns-provider=azure",
+      `--external-dns-secret=${SECRET_NAME}`,
+      `--external-dns-domain-filter=${domain}`,
+      // Left out, each render would draw a new one.
+      `--external-dns-txt-owner-id=${txtOwnerID}`,
+      ...(image ? [`--external-dns-image=${image}`] : []),
+    ];
+    this.needs = this.estate.ready();
+    this.registerOutputs();
+  }
+
+  private zoneNamed(zoneName: string): Zone {
+    return this.estate.cloud.place("dns:Zone", { resourceGroupName: this.settings.resourceGroup, zoneName });
+  }
+
+  /** Gives the zone if it is made here, with its delegation. */
+  private declareZone(zone: Zone): Promise<pulumi.Resource> | undefined {
+    const { estate, key } = this;
+    const { parentZone, domain } = this.settings;
+    if (!parentZone) {
+      // A zone that an earlier run made for the domain would go, with the clusters' records.
+      estate.leftOut(`${key}.parentZone`, this.zoneNamed(domain), "zone", "Restore this key.");
+      return void estate.given(`${key}.${this.settings.zone ? "zone" : "domain"}`, zone);
+    }
+    const parent = this.zoneNamed(parentZone);
+    void estate.given(`${key}.parentZone`, parent);
+    const ifForeign = `the zone ${domain} or its delegation exists, and this stack did not make it. Remove parentZone to use it as it is.`;
+    const child = estate.make(
+      "zone",
+      zone,
+      { ifForeign },
+      ({ name, names, tags, opts }) => new (sdk.dns().Zone)(name, { ...names, location: "global", tags }, opts),
+    );
+    const record = estate.cloud.place("dns:RecordSet", {
+      ...parent.names,
+      recordType: "NS",
+      relativeRecordSetName: relativeName(domain, parentZone),
+    });
+    void estate.make("delegation", record, { ifForeign }, async ({ name, names, tags, opts }) => {
+      const nsRecords = (await child).nameServers.apply((servers) => servers.map((nsdname) => ({ nsdname })));
+      return new (sdk.dns().RecordSet)(name, { ...names, nsRecords, ttl: DELEGATION_TTL, metadata: tags }, opts);
+    });
+    return child;
+  }
+
+  /** Gives the file that the pod reads. It goes straight into a Secret. */
+  private createPrincipal(zone: Zone, newZone: Promise<pulumi.Resource> | undefined): pulumi.Output<string> {
+    const { estate } = this;
+    const { cloud } = estate;
+    const { passwordVersion = 1, passwordExpires, resourceGroup } = this.settings;
+    // Who owns them is settled at creation, so that the next deployer's run shows no change.
+    const opts = { parent: this, provider: cloud.entraProvider, ignoreChanges: ["owners"] };
+    const application = this.createApplication(opts);
+    const principal = estate.add(async () => {
+      const { clientId, owners } = await application;
+      const { ServicePrincipal } = sdk.principal();
+      // `useExisting` picks up the principal of a killed run. Only our own application can have it.
+      return new ServicePrincipal(
+        estate.nameOf("principal"),
+        { clientId, owners: owners.apply((ids) => ids ?? []), useExisting: true },
+        opts,
+      );
+    });
+    // A new password is made before the pod restarts, and the old one is deleted only after the pod is ready.
+    const password = estate.add(async () => {
+      const args = {
+        applicationId: (await application).id,
+        displayName: `version ${passwordVersion}`,
+        endDate: passwordExpires && `${passwordExpires}T00:00:00Z`,
+      };
+      return new (sdk.password().ApplicationPassword)(estate.nameOf("password"), args, {
+        parent: this,
+        provider: opts.provider,
+      });
+    });
+    const principalId = pulumi.output(principal).apply(({ objectId }) => objectId);
+    estate.grant({ role: "on-zone", roleId: DNS_ZONE_CONTRIBUTOR, scope: zone.id }, principalId, [newZone]);
+
+    const clientID = pulumi.output(application).apply(({ clientId }) => clientId);
+    this.principal = { clientID, passwordExpires: pulumi.output(password).apply(({ endDate }) => endDate) };
+    return pulumi.jsonStringify({
+      tenantId: cloud.tenantID,
+      subscriptionId: cloud.subscriptionID,
+      resourceGroup,
+      aadClientId: clientID,
+      aadClientSecret: pulumi.output(password).apply(({ value }) => value),
+      ...(cloud.cloudName !== DEFAULT_CLOUD && { cloud: cloud.cloudName }),
+    });
+  }
+
+  private createApplication(opts: pulumi.CustomResourceOptions): Promise<Application> {
+    const { estate, key } = this;
+    const { cloud } = estate;
+    const { principalName: displayName = `hypershift-external-dns-${cloud.scope.owner}` } = this.settings;
+    const name = estate.nameOf("application");
+    // Names in Entra are not unique, and one tenant serves many subscriptions.
+    const notes = `pulumi-hypershift ${cloud.mark(name)} ${cloud.subscriptionID}`;
+    const leftBehind = cloud.inspect(key, "who owns its application", async (report) => {
+      if (await estate.inUse) return undefined;
+      const found = await cloud.findInEntra<{ objectId: string; notes?: string }>("Application", { displayName });
+      if (!found || found.notes === notes) return found && `/applications/${found.objectId}`;
+      report.error(
+        `${key}.principalName`,
+        `an application named ${displayName} exists, and this stack did not make it. Choose another name, or give its \`credentials\`.`,
+      );
+      return undefined;
+    });
+    // With Application.ReadWrite.OwnedBy, the deployer may manage only what it owns.
+    const deployer = cloud.inspect(key, "the sign-in to Entra", () =>
+      cloud.findInEntra<{ objectId: string }>("ClientConfig", {}),
+    );
+    return estate.add(async () => {
+      const owners = [(await deployer)?.objectId].filter((id) => id !== undefined);
+      return new (sdk.application().Application)(
+        name,
+        { displayName, notes, owners },
+        { ...opts, import: await leftBehind },
+      );
+    });
+  }
+}

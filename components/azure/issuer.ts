@@ -1,0 +1,93 @@
+import * as pulumi from "@pulumi/pulumi";
+import { sha256 } from "../input/digest";
+import { valueAt } from "../input/json";
+import { UNREADABLE_SECRET } from "../input/schema";
+import { PENDING } from "../run/pending";
+import { settled } from "../run/values";
+import type { AzureNetwork } from "./azure-network";
+import type { Estate } from "./estate";
+import type { PlaceOf } from "./ids";
+import { DISCOVERY_PATH, discoveryDocument, KEYS_PATH, keysDocument } from "./oidc";
+import { sdk } from "./sdk";
+import { CLOUDS } from "./settings";
+
+const FETCH_LIMIT_MS = 30_000;
+
+/** The name must be unique in all of Azure, and the same on every run. */
+export function issuerAccount(
+  { cloud, layout, settings }: AzureNetwork,
+  chosen?: string,
+): PlaceOf<"storage:StorageAccount"> {
+  const derived = `oidc${sha256(`${layout.group.id.toLowerCase()} ${settings.infraID}`).slice(0, 20)}`;
+  return cloud.place("storage:StorageAccount", { ...layout.group.names, accountName: chosen ?? derived });
+}
+
+/** Publishes the two documents by which Entra verifies the cluster's tokens, and gives the issuer's URL. */
+export function declareIssuer(
+  network: AzureNetwork,
+  estate: Estate,
+  account: PlaceOf<"storage:StorageAccount">,
+  signingKey: pulumi.Output<string>,
+): string {
+  const { cloud } = network;
+  const { accountName } = account.names;
+  const url = `https://${accountName}.blob.${CLOUDS[cloud.cloudName].storage}/${accountName}`;
+  const storage = estate.make(
+    "issuer-account",
+    account,
+    { after: [network.groupOf(account.id)] },
+    ({ name, names, tags, opts }) => {
+      // Entra reads the documents without signing in, and the provider uploads them with the account's key.
+      const access = {
+        allowBlobPublicAccess: true,
+        allowSharedKeyAccess: true,
+        enableHttpsTrafficOnly: true,
+        minimumTlsVersion: "TLS1_2",
+      };
+      const args = {
+        ...names,
+        ...access,
+        location: network.settings.location,
+        tags,
+        kind: "StorageV2",
+        sku: { name: "Standard_LRS" },
+      };
+      return new (sdk.storage().StorageAccount)(name, args, opts);
+    },
+  );
+  const place = cloud.place("storage:BlobContainer", { ...account.names, containerName: accountName });
+  const container = estate.make(
+    "issuer-container",
+    place,
+    { after: [storage], isOurs: () => true },
+    ({ name, names, opts }) => new (sdk.storage().BlobContainer)(name, { ...names, publicAccess: "Blob" }, opts),
+  );
+  // The provider has no lookup for blobs, so those of a killed run are looked for where they are published.
+  const endpoint = cloud.inspect(network.key, "its issuer", async () =>
+    (await estate.inUse) ? undefined : valueAt(await cloud.find(account), "primaryEndpoints.blob"),
+  );
+
+  const publish = (role: string, blobName: string, text: pulumi.Input<string>): void => {
+    const { id, names } = cloud.place("storage:Blob", { ...place.names, blobName });
+    void estate.add(async () => {
+      const base = await endpoint;
+      const leftBehind =
+        base && (await published(`${String(base)}${accountName}/${blobName}`)) === (await settled(text));
+      const source = pulumi.output(text).apply((known) => new pulumi.asset.StringAsset(known));
+      const recovery = leftBehind ? { import: id, ignoreChanges: ["source"] } : {};
+      const opts = { ...estate.options(), ...recovery, dependsOn: await container };
+      return new (sdk.storage().Blob)(estate.nameOf(role), { ...names, source, contentType: "application/json" }, opts);
+    });
+  };
+  const keys = signingKey.apply((pem) => (pem === PENDING || pem === UNREADABLE_SECRET ? PENDING : keysDocument(pem)));
+  publish("issuer-discovery", DISCOVERY_PATH, discoveryDocument(url));
+  publish("issuer-keys", KEYS_PATH, pulumi.unsecret(keys));
+  return url;
+}
+
+/** Where it cannot be read, the provider has the last word on whether the blob exists. */
+function published(url: string): Promise<string | undefined> {
+  return fetch(url, { signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
+    .then((response) => response.text())
+    .catch(() => undefined);
+}

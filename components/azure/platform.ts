@@ -1,0 +1,182 @@
+import type { z } from "zod";
+import { managersOf } from "../changes/compare";
+import type { Attachment, ClusterPlatform } from "../hosted-cluster/platform";
+import { valueAt, withoutEmpty, mapValues } from "../input/json";
+import { section } from "../input/schema";
+import type { KubeObject } from "../kubernetes/objects";
+import { isPulumi } from "../management/marks";
+import { lacksRoutes } from "../management/requirements";
+import type { PoolPlatform } from "../node-pool/platform";
+import { poolShape } from "../node-pool/settings";
+import { allReady, parseSettings } from "../run/component";
+import type { Report } from "../run/scope";
+import type { AzureIdentity } from "./azure-identity";
+import type { AzureNetwork } from "./azure-network";
+import { AZURE_CLUSTER_RULES, AZURE_POOL_RULES } from "./change-rules";
+import type { ExternalDns } from "./external-dns";
+import { parseId, sameId } from "./ids";
+import { AZURE_POOL_LIMITS, machineRules, type MachineSettings, machineShape, machineSpec } from "./machine-settings";
+import { vnetIdOfSubnet } from "./network-settings";
+import { lacksExternalDns, lacksPrivateLink } from "./operator-checks";
+import { privateSpec, publishingRules, publishingShape, servicesOf, shadowProblem } from "./publishing";
+import { DEFAULT_CLOUD } from "./settings";
+import { SIGNING_KEY_ENTRY } from "./signing-key";
+
+const clusterSchema = section(publishingShape, publishingRules);
+
+export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>> {
+  readonly network: AzureNetwork;
+  readonly identity: AzureIdentity;
+  /**
+   * The External DNS that this program installs. A new cluster is published under its domain.
+   * @default none
+   */
+  readonly externalDns?: Pick<ExternalDns, "domain">;
+  /**
+   * Whether this program installs the operator with `privateLinkSupport`.
+   * @default false: a private cluster is refused unless the running operator has it
+   */
+  readonly installsPrivateLink?: boolean;
+}
+
+/** The `platform` of a HostedCluster on Azure. Give that cluster the network's name, namespace and infra id. */
+export function azureCluster({
+  network,
+  identity,
+  externalDns,
+  installsPrivateLink,
+  ...args
+}: AzureClusterArgs): ClusterPlatform {
+  const settings = parseSettings(clusterSchema, args, network.key);
+  const { cloud, layout } = network;
+  const { clusterName, location, domain } = network.settings;
+  const { kms, signingKey } = identity;
+  const signingSecret: Attachment = {
+    role: "signingKey",
+    suffix: "signing-key",
+    kind: "Secret",
+    irreplaceable: true,
+    data: signingKey && { [SIGNING_KEY_ENTRY]: signingKey },
+  };
+  const azure = {
+    subscriptionID: cloud.subscriptionID,
+    tenantID: cloud.tenantID,
+    cloud: cloud.cloudName === DEFAULT_CLOUD ? undefined : cloud.cloudName,
+    location,
+    resourceGroup: layout.group.names.resourceGroupName,
+    vnetID: layout.vnet.id,
+    subnetID: layout.subnet.id,
+    securityGroupID: layout.securityGroup.id,
+    topology: settings.topology,
+    private: privateSpec(settings, cloud.subscriptionID),
+    azureAuthenticationConfig: {
+      azureAuthenticationConfigType: "WorkloadIdentities",
+      workloadIdentities: mapValues(identity.clientIds, (clientID) => ({ clientID })),
+    },
+  };
+  const secretEncryption = kms && {
+    type: "kms",
+    kms: {
+      provider: "Azure",
+      azure: { activeKey: kms.activeKey, keyVaultType: kms.keyVaultType, workloadIdentity: { clientID: kms.clientId } },
+    },
+  };
+  if (settings.privateLink?.natSubnetID) checkNatSubnet(network, settings.privateLink.natSubnetID);
+
+  return {
+    spec: (nameOf) =>
+      withoutEmpty({
+        issuerURL: identity.issuerURL,
+        serviceAccountSigningKey: { name: nameOf(signingSecret) },
+        dns: { publicZoneID: layout.publicZone.id, privateZoneID: layout.privateZone.id },
+        services: network.existing.then((existing) => servicesOf(clusterName, settings, externalDns?.domain, existing)),
+        platform: { type: "Azure", azure },
+        secretEncryption,
+      }),
+    rules: AZURE_CLUSTER_RULES,
+    needs: allReady(network.ready, identity.ready),
+    encryptsSecrets: Boolean(kms),
+    async checkNew(live, report, key) {
+      const external = settings.externalDnsDomain ?? externalDns?.domain ?? "none";
+      const found = (level: keyof Report, at: string, problem: string | false | undefined): void =>
+        problem ? report[level](at, problem) : undefined;
+      found("error", "management", await lacksRoutes(live));
+      found("error", `${key}.externalDnsDomain`, shadowProblem(external, [domain]));
+      found(
+        "warn",
+        `${key}.externalDnsDomain`,
+        external !== "none" && !externalDns && (await lacksExternalDns(live, external)),
+      );
+      found(
+        "error",
+        `${key}.topology`,
+        settings.topology !== "Public" && !installsPrivateLink && (await lacksPrivateLink(live)),
+      );
+    },
+  };
+}
+
+function checkNatSubnet({ cloud, key: clusterKey, existing }: AzureNetwork, id: string): void {
+  const key = `${clusterKey}.privateLink.natSubnetID`;
+  const place = parseId("network:Subnet", id);
+  // The management cluster may be in another subscription, which this provider cannot read.
+  if (!sameId(place.id, cloud.place("network:Subnet", place.names).id)) return;
+  void cloud.inspect(key, "the subnet", async (report) => {
+    if (await existing) return;
+    const subnet = await cloud.find(place);
+    if (!subnet)
+      report.error(key, `${id} does not exist. Create it, or remove this key to have the operator make one.`);
+    else if (subnet.privateLinkServiceNetworkPolicies !== "Disabled")
+      report.error(
+        key,
+        "its privateLinkServiceNetworkPolicies are on, so it can hold no Private Link Service. Disable them.",
+      );
+  });
+}
+
+const poolSchema = section({ ...machineShape, arch: poolShape.arch }, machineRules);
+
+export interface AzurePoolArgs extends Readonly<z.input<typeof poolSchema>> {
+  readonly network: AzureNetwork;
+}
+
+/** The `platform` of a NodePool on Azure. Give that pool the same `arch`. */
+export function azurePool({ network, ...args }: AzurePoolArgs): PoolPlatform {
+  const settings = parseSettings(poolSchema, args, "azurePool");
+  const { cloud, layout, management } = network;
+  return {
+    spec: machineSpec(settings, layout.subnet.id),
+    limits: AZURE_POOL_LIMITS,
+    rules: AZURE_POOL_RULES,
+    check(key, existing) {
+      void management.check(key, "its image", async (report) =>
+        checkImageChange(settings, await existing, key, report),
+      );
+      const { subnetID } = settings;
+      if (!subnetID || sameId(subnetID, layout.subnet.id)) return;
+      void cloud.inspect(key, "its subnet", async (report) => {
+        if (!sameId(vnetIdOfSubnet(subnetID), layout.vnet.id))
+          report.error(`${key}.subnetID`, `is not in the cluster's VNet ${layout.vnet.id}. Name one that is.`);
+        else if (!(await existing) && !(await cloud.find(parseId("network:Subnet", subnetID))))
+          report.error(`${key}.subnetID`, `${subnetID} does not exist. Create it, or correct this key.`);
+      });
+    },
+  };
+}
+
+const MARKETPLACE = "platform.azure.image.azureMarketplace";
+
+/** The operator writes the release's image into a pool that names none, and that then stays. */
+function checkImageChange(settings: MachineSettings, pool: KubeObject | undefined, key: string, report: Report): void {
+  if (!pool || settings.marketplace || !valueAt(pool.spec, `${MARKETPLACE}.sku`)) return;
+  const generation = valueAt(pool.spec, `${MARKETPLACE}.imageGeneration`) ?? "Gen2";
+  if (managersOf(pool, `${MARKETPLACE}.sku`).every(isPulumi)) {
+    if (!settings.imageID)
+      report.warn(`${key}.marketplace`, "without it the pool takes the release's image, which may replace its nodes.");
+  } else if (settings.imageID || (settings.imageGeneration ?? "Gen2") !== generation) {
+    report.error(
+      `${key}.${settings.imageID ? "imageID" : "imageGeneration"}`,
+      "cannot change, since the operator has written its choice of image into this pool. Add a new pool and then remove this one.",
+    );
+  }
+}

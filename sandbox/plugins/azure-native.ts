@@ -1,0 +1,39 @@
+import { ID_PATTERNS } from "../../components/azure/ids";
+import type { JsonObject } from "../../components/input/json";
+import { call, stateOf, storedType } from "../azure/plugin";
+import { SUBSCRIPTION_ID, TENANT_ID } from "../azure/subscription";
+import { servePlugin, type StandInFunction, type StandInType } from "./serve";
+
+const PATTERNS: Record<string, string> = {
+  ...Object.fromEntries(
+    Object.entries(ID_PATTERNS).map(([kind, path]) => [kind, `/subscriptions/${SUBSCRIPTION_ID}/${path}`]),
+  ),
+  "authorization:RoleAssignment": "{scope}/providers/Microsoft.Authorization/roleAssignments/{roleAssignmentName}",
+};
+
+/** Besides the names and the region. */
+const ALSO_REPLACED_BY: Record<string, string[]> = {
+  "storage:Blob": ["source"],
+  "authorization:RoleAssignment": ["principalId"],
+};
+
+const types: Record<string, StandInType<JsonObject>> = {};
+const functions: Record<string, StandInFunction> = {
+  "azure-native:authorization:getClientConfig": async () => ({ subscriptionId: SUBSCRIPTION_ID, tenantId: TENANT_ID }),
+};
+
+for (const [kind, pattern] of Object.entries(PATTERNS)) {
+  const names = [...pattern.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => name);
+  const idOf = (inputs: JsonObject): string =>
+    pattern.replace(/\{(\w+)\}/g, (_, name: string) => {
+      // The real provider would make a name up, with a random suffix.
+      if (typeof inputs[name] !== "string") throw new Error(`${kind} lacks ${name}.`);
+      return inputs[name];
+    });
+  const replacedBy = [...names, "location", ...(ALSO_REPLACED_BY[kind] ?? [])];
+  types[`azure-native:${kind}`] = { ...storedType(kind, idOf, replacedBy), deletesFirst: true };
+  if (kind !== "storage:Blob")
+    functions[`azure-native:${kind.replace(":", ":get")}`] = async (args) => stateOf(await call("GET", idOf(args)));
+}
+
+servePlugin("azure-native", types, functions);

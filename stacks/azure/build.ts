@@ -1,0 +1,110 @@
+import { AzureCloud } from "../../components/azure/azure-cloud";
+import { AzureIdentity } from "../../components/azure/azure-identity";
+import { AzureNetwork } from "../../components/azure/azure-network";
+import { ExternalDns } from "../../components/azure/external-dns";
+import { machineShape } from "../../components/azure/machine-settings";
+import { privateLinkSupport, scaleFromZeroSupport } from "../../components/azure/operator-additions";
+import { checkExternalDnsUsers, checkNoPrivateClusters } from "../../components/azure/operator-checks";
+import { azureCluster, azurePool } from "../../components/azure/platform";
+import { publishingShape } from "../../components/azure/publishing";
+import { cloudShape } from "../../components/azure/settings";
+import { infraIdOf } from "../../components/hosted-cluster/hosted-cluster";
+import { clusterDomain } from "../../components/hosted-cluster/names";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import type { Management } from "../../components/management/management";
+import type { OperatorAddition } from "../../components/operator/additions";
+import { buildFoundation, declareCluster, declarePools, type Foundation, pick } from "../common/build";
+import type { StackContext } from "../common/context";
+import { installsOperator } from "./rules";
+import type { AzureClusterConfig, AzureConfig } from "./schema";
+import { providerSettings } from "./sign-in";
+
+export function buildAzure(config: AzureConfig, context: StackContext): JsonObject {
+  const { azure } = config;
+  // A stack with only the operator never signs in to Azure.
+  let cloud: AzureCloud | undefined;
+  const cloudOf = (scope: Management): AzureCloud =>
+    (cloud ??= new AzureCloud("azure", { ...pick(azure, cloudShape), scope, providerSettings: providerSettings() }));
+
+  let externalDns: ExternalDns | undefined;
+  const foundation = buildFoundation(withOperatorDefaults(config), context, "Azure", (management) => {
+    const configKey = "azure.externalDns";
+    if (azure.externalDns) {
+      const resourceGroup = azure.externalDns.resourceGroup ?? azure.dnsZoneResourceGroup ?? "";
+      const args = { ...azure.externalDns, resourceGroup, cloud: cloudOf(management), management, configKey };
+      externalDns = new ExternalDns("external-dns", args);
+    } else if (config.management.operator.source !== "manifests") checkExternalDnsUsers(management, configKey);
+    return [...(externalDns ? [externalDns] : []), ...otherAdditions(config, management)];
+  });
+
+  return {
+    externalDns: externalDns && { domain: externalDns.domain, ...externalDns.principal },
+    clusters: mapValues(config.clusters, (settings, name) =>
+      buildCluster(foundation, cloudOf(foundation.management), azure, name, settings),
+    ),
+  };
+}
+
+/** As Azure's guide installs it: with that platform's CRDs alone, and the pull secret that External DNS's image needs. */
+function withOperatorDefaults(config: AzureConfig): AzureConfig {
+  if (!installsOperator(config)) return config;
+  const { source, pullSecret = config.pullSecret, platforms } = config.management.operator;
+  const defaults = { pullSecret, platforms: platforms ?? (source === "cli" ? ["Azure" as const] : undefined) };
+  return { ...config, management: { ...config.management, operator: { ...config.management.operator, ...defaults } } };
+}
+
+function otherAdditions({ azure, management: { operator } }: AzureConfig, management: Management): OperatorAddition[] {
+  const { privateLink, scaleFromZero, subscriptionID, location = "" } = azure;
+  if (!privateLink && operator.source !== "manifests") checkNoPrivateClusters(management, "azure.privateLink");
+  return [
+    ...(privateLink ? [privateLinkSupport({ ...privateLink, subscriptionID })] : []),
+    ...(scaleFromZero ? [scaleFromZeroSupport({ ...scaleFromZero, location })] : []),
+  ];
+}
+
+/** The schema has made sure of a region and of the public zone's group. */
+function buildCluster(
+  foundation: Foundation,
+  cloud: AzureCloud,
+  azure: AzureConfig["azure"],
+  name: string,
+  settings: AzureClusterConfig,
+): JsonObject {
+  const zoneNames = { resourceGroupName: azure.dnsZoneResourceGroup ?? "", zoneName: settings.baseDomain };
+  const network = new AzureNetwork(`${name}-network`, {
+    ...settings.network,
+    cloud,
+    management: foundation.management,
+    configKey: `clusters.${name}`,
+    clusterName: name,
+    namespace: settings.namespace,
+    infraID: infraIdOf(name, settings),
+    location: settings.location ?? azure.location ?? "",
+    domain: clusterDomain(name, settings),
+    publicZoneID: settings.publicZoneID ?? cloud.place("dns:Zone", zoneNames).id,
+    tags: { ...azure.tags, ...settings.tags },
+  });
+  const identity = new AzureIdentity(`${name}-identity`, {
+    ...settings.identity,
+    network,
+    kms: settings.kms,
+    imageRegistry: !settings.capabilities?.disabled?.includes("ImageRegistry"),
+    protect: settings.protect,
+  });
+  const platform = azureCluster({
+    ...pick(settings, publishingShape),
+    network,
+    identity,
+    externalDns: azure.externalDns,
+    installsPrivateLink: Boolean(azure.privateLink),
+  });
+  const outputs = declarePools(declareCluster(foundation, name, settings, platform), settings.nodePools, (pool) =>
+    azurePool({ ...pick(pool, machineShape), arch: pool.arch, network }),
+  );
+  return {
+    ...outputs,
+    resourceGroup: network.layout.group.names.resourceGroupName,
+    issuerURL: identity.issuerURL,
+    egressAddress: network.egressAddress,
+  };
+}

@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pruned } from "../../components/input/json";
+import { cli, parseObjects, render } from "../support/cli";
+import { folderWith } from "../support/files";
+import { describeWithReference, hasReference, reference } from "../support/reference";
+
+/** Specs whole, and Secrets by their entries. Nothing reads the CLI's cloud-credentials Secret, so a stack makes none. */
+const comparable = (objects) =>
+  Object.fromEntries(
+    objects
+      .filter(({ metadata }) => !metadata.name.endsWith("-cloud-credentials"))
+      .map(({ kind, metadata, spec, data = {} }) => [`${kind} ${metadata.name}`, [pruned(spec), Object.keys(data)]]),
+  );
+
+describeWithReference("convert and render give the objects of the real CLI, on Azure", () => {
+  for (const name of hasReference ? readdirSync(reference("azure/golden")) : []) {
+    it(name, async () => {
+      const folder = folderWith();
+      cpSync(reference("azure/golden", name), folder, { recursive: true });
+      const { stdout, stderr } = await cli(["convert", join(folder, "command")]);
+      assert.doesNotMatch(stdout + stderr, /to fill in|FAKE-not-a-secret/);
+      writeFileSync(join(folder, "Pulumi.converted.yaml"), stdout);
+      const ours = await render(join(folder, "Pulumi.converted.yaml"), "--sensitive");
+      assert.deepEqual(comparable(ours), comparable(parseObjects(readFileSync(join(folder, "rendered.yaml"), "utf8"))));
+    });
+  }
+});
