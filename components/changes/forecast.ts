@@ -6,6 +6,7 @@ export type PoolSize = { readonly replicas: number } | { readonly min: number; r
 export interface Cause {
   readonly key: string;
   readonly effect: Effect;
+  readonly unannounced?: boolean;
 }
 
 export interface PoolChange {

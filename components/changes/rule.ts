@@ -19,6 +19,8 @@ export interface ChangeRule {
   /** The field, below `spec`. */
   readonly path: string;
   readonly effect: Effect;
+  /** The operator rolls the nodes without turning any Updating condition True. */
+  readonly unannounced?: boolean;
   /** What the API takes an absent field to be. */
   readonly unset?: unknown;
   /** Why it is refused although the API would accept it, or when the effect applies. */

@@ -79,11 +79,12 @@ export const CLUSTER_CHANGE_RULES: readonly ChangeRule[] = [
   rolls("imageContentSources"),
   // The operator writes an empty `trustedCA.name` back into a proxy that has none.
   rolls("proxy", "configuration.proxy", {
+    unannounced: true,
     allows: (live, wanted) =>
       ["httpProxy", "httpsProxy", "noProxy", "trustedCA.name"].every(
         (path) => (valueAt(live, path) || "") === (valueAt(wanted, path) || ""),
       ),
   }),
-  rolls("overrides.configuration.image", "configuration.image"),
+  rolls("overrides.configuration.image", "configuration.image", { unannounced: true }),
   rolls("overrides.configuration.apiServer.tlsSecurityProfile", "configuration.apiServer.tlsSecurityProfile"),
 ];

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { deepMerge, valueAt } from "../input/json";
-import { parseRelease, type Release } from "../input/release";
+import { isOlder, parseRelease, type Release } from "../input/release";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -27,7 +27,7 @@ import { contentChanges, createAttachments } from "./attachments";
 import { CLUSTER_CHANGE_RULES } from "./change-rules";
 import { type CheckedCluster, checkIfNew, checkRelease, checkSshKey } from "./checks";
 import { type ClusterPlan, planCluster, SSH_KEY_ENTRY } from "./manifest";
-import { clusterDomain, deriveInfraId } from "./names";
+import { appsDomain, deriveInfraId } from "./names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
@@ -87,6 +87,7 @@ export class HostedCluster extends CheckedComponent {
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
   readonly outputs: ClusterOutputs;
+  private available?: Promise<Verdict<LiveCluster>>;
   private readonly members: Member[] = [];
   private readonly usedByPools = new Dependencies();
 
@@ -129,11 +130,12 @@ export class HostedCluster extends CheckedComponent {
     this.controlPlane = this.waitForControlPlane();
 
     const verdict = this.waitForInstallation(platform);
-    const appsDomain = String(
-      valueAt(spec, "configuration.ingress.domain") ?? `apps.${clusterDomain(clusterName, settings)}`,
-    );
     this.ready = gate(verdict, [this.object]);
-    this.outputs = clusterOutputs(management, verdict, { appsDomain, infraID, paused: this.paused });
+    this.outputs = clusterOutputs(management, verdict, {
+      appsDomain: appsDomain(clusterName, settings),
+      infraID,
+      paused: this.paused,
+    });
     this.registerOutputs();
   }
 
@@ -147,6 +149,19 @@ export class HostedCluster extends CheckedComponent {
     this.usedByPools.add(member.uses);
   }
 
+  /**
+   * Good once a pool of this release may be written. While an upgrade from an earlier run is stuck, perhaps for lack of
+   * nodes, a pool that stays at the completed release does not wait for it.
+   */
+  async clearanceFor({ version }: Release): Promise<Verdict<LiveCluster>> {
+    const existing = (await this.before)?.object;
+    const completed = lastCompleted(existing)?.version;
+    const underWay =
+      existing?.spec?.release?.image === this.release.image && lastStarted(existing)?.state === "Partial";
+    if (!underWay || !version || !completed || isOlder(completed, version)) return this.controlPlane;
+    return (this.available ??= this.waitFor("available"));
+  }
+
   private check(cluster: CheckedCluster, plan: ClusterPlan, review: Review): Promise<ClusterBefore | undefined> {
     const { management, key } = cluster;
     const found = management.inspect(key, "the live cluster", async (live, report) => {
@@ -154,7 +169,11 @@ export class HostedCluster extends CheckedComponent {
       await checkRelease(cluster, object, report);
       if (!object) return { before: undefined };
       const changes = await review.beforeAnything(object, report);
-      const causes = changes.map(({ rule }) => ({ key: `${key}.${rule.key}`, effect: rule.effect }));
+      const causes = changes.map(({ rule }) => ({
+        key: `${key}.${rule.key}`,
+        effect: rule.effect,
+        unannounced: rule.unannounced,
+      }));
       return { before: { object, causes, nodes: await this.countNodes(live) } };
     });
     checkIfNew(
@@ -264,13 +283,11 @@ export class HostedCluster extends CheckedComponent {
 
   private async waitFor(stage: ClusterGoal["stage"]): Promise<Verdict<LiveCluster>> {
     const { management, release } = this;
-    const existing = (await this.before)?.object;
-    const previousImage = existing?.spec?.release?.image === release.image ? undefined : lastStarted(existing)?.image;
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
       timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
-      assess: (cluster) => (this.paused ? DONE : assessCluster(cluster, { release, stage, previousImage })),
+      assess: (cluster) => (this.paused ? DONE : assessCluster(cluster, { release, stage })),
     });
   }
 }

@@ -1,4 +1,5 @@
 import { sha256 } from "../input/digest";
+import { type JsonObject, valueAt } from "../input/json";
 
 const LONGEST_LABEL = 63;
 
@@ -29,4 +30,12 @@ export function clusterDomain(
   { baseDomain, baseDomainPrefix = name }: { baseDomain: string; baseDomainPrefix?: string },
 ): string {
   return baseDomainPrefix === "none" ? baseDomain : `${baseDomainPrefix}.${baseDomain}`;
+}
+
+/** What the cluster's routes end in. */
+export function appsDomain(
+  name: string,
+  settings: Parameters<typeof clusterDomain>[1] & { overrides?: JsonObject },
+): string {
+  return String(valueAt(settings.overrides, "configuration.ingress.domain") ?? `apps.${clusterDomain(name, settings)}`);
 }

@@ -214,8 +214,16 @@ export interface PlatformDefaults {
   readonly machineNetwork?: string[];
 }
 
+/** The checks and the waits read these fields from their keys. */
+export function refuseOverridesOf(fields: string[], overrides: object | undefined, rules: Rules): void {
+  for (const name of fields.filter((candidate) => rules.valid("overrides") && candidate in (overrides ?? {}))) {
+    rules.refuse(`overrides.${name}`, `cannot be overridden. Use the key \`${name}\`.`);
+  }
+}
+
 export function clusterRules(defaults: PlatformDefaults): (settings: ClusterSettings, rules: Rules) => void {
   return (settings, rules) => {
+    refuseOverridesOf(["release", "pausedUntil"], settings.overrides, rules);
     if (rules.isMap("networking")) networkRules({ ...defaults, ...settings.networking }, rules);
     if (rules.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
       rules.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");

@@ -28,8 +28,6 @@ export interface ClusterGoal {
   readonly release: Release;
   /** `available` needs no nodes. `completed` needs nodes and working ingress. */
   readonly stage: "available" | "completed";
-  /** The image that the status named before this run changed the release. */
-  readonly previousImage?: string;
 }
 
 const VALIDITY = [
@@ -50,16 +48,21 @@ export function lastStarted(cluster: LiveCluster | undefined): Partial<HistoryEn
   return cluster?.status?.version?.history?.[0];
 }
 
-/** The status may name the digest of the tag that the spec gives. */
-function isWanted(entry: Partial<HistoryEntry> | undefined, { release, previousImage }: ClusterGoal): boolean {
-  if (entry?.image === release.image) return true;
-  if (!entry?.image?.includes("@") || release.image.includes("@") || entry.image === previousImage) return false;
-  return !release.version || entry.version === release.version;
+/**
+ * The status names an image by its digest, perhaps at a mirror, whatever the spec says. For a tag, only the operator
+ * knows the digest: it keeps `Progressing` True until the status names that one.
+ */
+function isWanted(entry: HistoryEntry | undefined, cluster: LiveCluster, { image, version }: Release): boolean {
+  if (!entry || entry.image === image) return Boolean(entry);
+  const digest = image.split("@")[1];
+  if (digest) return entry.image.endsWith(`@${digest}`);
+  const accepted = currentCondition(cluster, "Progressing")?.status === "False";
+  return accepted && entry.image === cluster.status?.version?.desired?.image && (!version || entry.version === version);
 }
 
 function fault(cluster: LiveCluster, goal: ClusterGoal): string | undefined {
   const progressing = currentCondition(cluster, "Progressing");
-  const upgrading = lastCompleted(cluster) !== undefined && !isWanted(lastCompleted(cluster), goal);
+  const upgrading = lastCompleted(cluster) !== undefined && !isWanted(lastCompleted(cluster), cluster, goal.release);
   return (
     firstFalse(cluster, [...VALIDITY, "PlatformCredentialsFound"]) ??
     (progressing?.reason === "Blocked" ? describeCondition(progressing) : undefined) ??
@@ -91,7 +94,7 @@ export function assessCluster(cluster: LiveCluster, goal: ClusterGoal): Progress
   const wanted = goal.release.version ?? goal.release.image;
   if (goal.stage === "completed") {
     const newest = version?.history?.[0];
-    if (newest?.state === "Completed" && isWanted(newest, goal)) return DONE;
+    if (newest?.state === "Completed" && isWanted(newest, cluster, goal.release)) return DONE;
     const progress = condition(cluster, "ClusterVersionProgressing");
     return waiting(`rolling out ${wanted}${progress?.status === "True" ? `: ${progress.message}` : ""}`, detail);
   }
@@ -99,7 +102,8 @@ export function assessCluster(cluster: LiveCluster, goal: ClusterGoal): Progress
   const own = controlPlaneVersion?.history ?? [];
   const arrived =
     own.length > 1
-      ? own[0]?.state === "Completed" && isWanted(own[0], goal)
-      : !version?.history?.length || isWanted(version.history[0], goal);
+      ? own[0]?.state === "Completed" &&
+        (isWanted(own[0], cluster, goal.release) || own[0].version === goal.release.version)
+      : !version?.history?.length || isWanted(version.history[0], cluster, goal.release);
   return arrived ? DONE : waiting(`control plane: moving to ${wanted}`, detail);
 }

@@ -1,18 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import type { RequestOptions } from "node:https";
 import { json, text } from "node:stream/consumers";
-import { messageOf } from "../input/invalid";
 import { HttpError, send, unlessMissing } from "../run/http";
+import { type ClusterAccess, loadKubeconfig } from "./kubeconfig";
 import { type AnyObject, apiPath, type Collection, type KubeObject, type ObjectRef } from "./objects";
 
-/** How to reach a cluster. With nothing set, it is the caller's own `KUBECONFIG` and current context. */
-export interface ClusterAccess {
-  /** A path, relative to the project's folder. */
-  readonly kubeconfigFile?: string;
-  /** A kubeconfig's text, for a cluster that the same stack creates. */
-  readonly kubeconfig?: string;
-  readonly context?: string;
-}
+export type { ClusterAccess };
 
 export interface Listing<T> {
   readonly items: T[];
@@ -35,23 +28,9 @@ export class KubeApi {
     private readonly signIn: (options: RequestOptions) => Promise<void>,
   ) {}
 
-  static async connect({ kubeconfigFile, kubeconfig, context }: ClusterAccess): Promise<KubeApi> {
-    const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
-    const config = new KubeConfig();
-    try {
-      if (kubeconfig) config.loadFromString(kubeconfig);
-      else if (kubeconfigFile) config.loadFromFile(kubeconfigFile);
-      else config.loadFromDefault();
-    } catch (error) {
-      // The lines after the first quote the file, tokens included.
-      throw new Error(`the kubeconfig cannot be read (${messageOf(error).split("\n")[0]}).`);
-    }
-    if (context) config.setCurrentContext(context);
-    const server = config.getCurrentCluster()?.server;
-    if (!server) throw new Error(`the kubeconfig has no ${context ? `context "${context}"` : "current context"}.`);
-    // The library's own guess when it finds no kubeconfig at all.
-    if (server === "http://localhost:8080") throw new Error("there is no kubeconfig.");
-    return new KubeApi(server.replace(/\/+$/, ""), (options) => config.applyToHTTPSOptions(options));
+  static async connect(access: ClusterAccess): Promise<KubeApi> {
+    const { server, signIn } = await loadKubeconfig(access);
+    return new KubeApi(server, signIn);
   }
 
   async request<T>(path: string, details: RequestDetails = {}): Promise<T> {

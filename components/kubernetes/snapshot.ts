@@ -26,7 +26,13 @@ export class Snapshot {
 
   /** One object, out of the list of its kind. For kinds of which each cluster has some. */
   async find<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
-    return (await this.index(ref)).get(qualifiedName(ref)) as T | undefined;
+    try {
+      return (await this.index(ref)).get(qualifiedName(ref)) as T | undefined;
+    } catch (error) {
+      // Whoever may write an object may get it, so a run that writes never skips a check for want of `list`.
+      if (!hasStatus(error, 403)) throw error;
+      return this.get<T>(ref);
+    }
   }
 
   async list<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {

@@ -51,7 +51,10 @@ export async function warnOfLittleRoom(live: Snapshot, declared: Declared, repor
 
   const nodes = await workers(live);
   const names = new Set(nodes.map(({ metadata }) => metadata.name));
-  const pods = await live.api.list<Pod>(POD, "?fieldSelector=status.phase!=Succeeded,status.phase!=Failed");
+  const pods = await live.api.list<Pod>(
+    POD,
+    "?resourceVersion=0&fieldSelector=status.phase!=Succeeded,status.phase!=Failed",
+  );
   const containers = pods.flatMap(({ spec }) => (spec && names.has(spec.nodeName ?? "") ? spec.containers : []));
   const total = (amounts: (Amounts | undefined)[], resource: keyof Amounts): number =>
     amounts.reduce((sum, amount) => sum + quantityValue(amount?.[resource] ?? "0"), 0);

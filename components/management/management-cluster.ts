@@ -1,5 +1,4 @@
 import { relative } from "node:path";
-import { Command } from "@pulumi/command/local/command";
 import { NamespacePatch } from "@pulumi/kubernetes/core/v1/namespacePatch";
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
@@ -12,10 +11,11 @@ import { Watches } from "../kubernetes/watch";
 import { afterChecks, Dependencies, parseSettings, type Ready } from "../run/component";
 import { failure, type Verdict } from "../run/failure";
 import { hasStatus } from "../run/http";
+import { firstValue, FORGET_HINT } from "../run/memory";
 import { PENDING } from "../run/pending";
 import { Preflight, type Report } from "../run/scope";
 import { step } from "../run/step";
-import { afterDeclarations, laterOutput, settled } from "../run/values";
+import { afterDeclarations, settled } from "../run/values";
 import { warnOfDeletions, warnOfLittleRoom } from "./fleet-checks";
 import type { Management } from "./management";
 import { managementSchema, type Timeouts } from "./settings";
@@ -65,13 +65,22 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     this.provider = this.createProvider(text ?? file, context);
 
     const reached = this.check(name, "the management cluster", (report) => this.connect(server, report));
-    this.identity = this.rememberIdentity(reached);
+    this.identity = firstValue(
+      `${name}-identity`,
+      this,
+      reached.then((connection) => connection?.identity),
+      this,
+    );
     this.connection = this.check(name, "its identity", async (report) => this.confirmIdentity(await reached, report));
 
     void this.inspect(name, "what this run deletes", (live, report) =>
       warnOfDeletions(live, this.owner, this.declared, report),
     );
-    void this.inspect(name, "the free CPU and memory", (live, report) => warnOfLittleRoom(live, this.declared, report));
+    void this.inspect(name, "the free CPU and memory", (live, report) =>
+      warnOfLittleRoom(live, this.declared, report).catch((error: unknown) =>
+        report.note(name, `skipped the check of the free CPU and memory: ${messageOf(error)}`),
+      ),
+    );
     this.registerOutputs();
   }
 
@@ -204,23 +213,11 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     }
   }
 
-  /** A command that does nothing and ignores changes: its output stays the first cluster's identity. */
-  private rememberIdentity(reached: Promise<Connection | undefined>): pulumi.Output<string> {
-    const checked = this.checked();
-    const uid = laterOutput(reached.then(async (connection) => connection?.identity ?? checked.then(() => undefined)));
-    const memory = new Command(
-      `${this.name}-identity`,
-      { environment: { KUBE_SYSTEM_UID: uid as pulumi.Output<string> } },
-      { parent: this, ignoreChanges: ["environment"] },
-    );
-    return memory.environment.apply((environment) => environment?.KUBE_SYSTEM_UID ?? "");
-  }
-
   private async confirmIdentity(connection: Connection | undefined, report: Report): Promise<Connection | undefined> {
     if (!connection) return undefined;
     const remembered = await settled(this.identity);
     if (remembered === PENDING || remembered === connection.identity) return connection;
-    report.error(this.name, differentCluster(connection.snapshot.api.server));
+    report.error(this.name, `${differentCluster(connection.snapshot.api.server)} ${FORGET_HINT}`);
     return undefined;
   }
 }

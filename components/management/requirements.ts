@@ -71,7 +71,7 @@ export async function lacksClusterAdmin(live: Snapshot): Promise<string | undefi
     body: JSON.stringify({ spec: { resourceAttributes: { verb: "*", group: "*", resource: "*" } } }),
   });
   if (valueAt(review, "status.allowed")) return undefined;
-  return "installing the operator needs cluster-admin, which this identity is not. Sign in as one, or set `source: existing`.";
+  return "installing the operator needs cluster-admin, which this identity is not. Sign in as one, or have another stack install it and set `source: existing`.";
 }
 
 const OPENSHIFT_CONFIG = "config.openshift.io/v1";

@@ -20,6 +20,7 @@ import type { LiveEngine, LiveSubscription } from "./status";
 import { type ForeignParts, localClusterOf, surveyEngine } from "./survey";
 
 export interface MulticlusterEngineArgs extends ComponentArgs {
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
    * The settings of the Subscription and the engine.

@@ -13,7 +13,7 @@ export const POOL_CHANGE_RULES: readonly ChangeRule[] = [
     key: "name",
     path: "clusterName",
     effect: "refused",
-    reason: "a pool cannot move to another cluster, and under a new name it is a new pool",
+    reason: "a pool cannot move to another cluster (a new name passes, but deletes the old pool with its nodes)",
   },
   { key: "arch", path: "arch", effect: "refused", unset: "amd64" },
   { key: "upgradeType", path: "management.upgradeType", effect: "refused" },

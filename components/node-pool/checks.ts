@@ -23,7 +23,9 @@ export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, 
   if (!managersOf(pool, "replicas").some(isOutsider)) return;
   const liveSize = describeSize(sizeOf(pool.spec ?? {}));
   if (!("replicas" in size)) {
-    const first = ownerOf(pool) ? "run `pulumi up --refresh` with the old `replicas`" : "adopt it with its `replicas`";
+    const first = ownerOf(pool)
+      ? "run `pulumi up --refresh` once with any other `replicas`"
+      : "adopt it with its `replicas`";
     report.error(
       `${key}.autoScaling`,
       `cannot be turned on while another tool holds the pool at ${liveSize}. First ${first}.`,

@@ -22,7 +22,7 @@ import { checkScaledOutside, configCauses, isHeldBack, releaseProblem } from "./
 import { planPool, type PoolPlan, sizeOf } from "./manifest";
 import type { PoolPlatform } from "./platform";
 import { poolSchema, type PoolSettings, type poolShape } from "./settings";
-import { assessPool, type LivePool, rollHasBegun } from "./status";
+import { assessPool, CONFIG_MARK, type LivePool, markChanged, rollHasBegun } from "./status";
 
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
   /** The cluster that its nodes join. */
@@ -41,10 +41,15 @@ export interface PoolOutputs {
 interface PoolBefore {
   readonly object?: LivePool;
   readonly willRoll: boolean;
+  /** Only the end of this roll will show. */
+  readonly rollsUnannounced: boolean;
 }
 
 // On top of the time that its nodes may take to drain and to detach their volumes.
 const DELETE_MARGIN_SECONDS = 600;
+
+const ROLLS_BEFORE_UPGRADE =
+  "would roll nodes before the upgrade in the same run, and even if that fails. Apply it and the new `release` in two runs.";
 
 /** A set of like nodes in a hosted cluster. */
 export class NodePool extends CheckedComponent {
@@ -127,14 +132,21 @@ export class NodePool extends CheckedComponent {
         key: changed === "release" && !this.settings.release ? `${cluster.key}.release` : changed,
         effect,
       }));
+      const configs = (await configChanges) ?? [];
       const change = {
         live: object && { size: sizeOf(object.spec ?? {}), nodes: object.status?.replicas ?? 0 },
         size,
         inPlace: plan.manifest.spec.management?.upgradeType === "InPlace",
-        causes: [...(clusterBefore?.causes ?? []), ...ownCauses, ...((await configChanges) ?? [])],
+        causes: [...(clusterBefore?.causes ?? []), ...ownCauses, ...configs],
       };
       report.note(key, forecast(change) + (this.paused ? ", once it is no longer paused" : ""));
-      return { object, willRoll: rolledNodes(change) > 0 };
+      const willRoll = rolledNodes(change) > 0;
+      if (willRoll && clusterBefore && clusterBefore.object.spec?.release?.image !== cluster.release.image) {
+        const early = [...clusterBefore.causes, ...configs.map((cause) => ({ key: `${key}.${cause.key}` }))];
+        for (const cause of early) report.error(cause.key, ROLLS_BEFORE_UPGRADE);
+      }
+      const rollsUnannounced = willRoll && (clusterBefore?.causes.some(({ unannounced }) => unannounced) ?? false);
+      return { object, willRoll, rollsUnannounced };
     });
   }
 
@@ -144,7 +156,7 @@ export class NodePool extends CheckedComponent {
 
   /** Whether the pool may be written. After a failure it is left exactly as it is. */
   private async clearance({ prerequisites }: PoolPlatform): Promise<Verdict<pulumi.Resource[]>> {
-    const controlPlane = await this.cluster.controlPlane;
+    const controlPlane = await this.cluster.clearanceFor(this.release);
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
     return (await prerequisites) ?? { ok: true };
   }
@@ -184,7 +196,7 @@ export class NodePool extends CheckedComponent {
     const { timeouts } = cluster.management;
     const [before, controlPlane, clusterBefore] = await Promise.all([
       found,
-      cluster.controlPlane,
+      cluster.clearanceFor(release),
       cluster.before,
       object.written(),
     ]);
@@ -200,7 +212,10 @@ export class NodePool extends CheckedComponent {
       if (this.paused) return DONE;
       if (before?.object && rollHasBegun(pool, before.object)) rollDueBy = 0;
       const progress = assessPool(pool, goal);
-      return progress.state === "done" && Date.now() < rollDueBy ? waiting("waiting for the roll to begin") : progress;
+      if (progress.state !== "done") return progress;
+      if (before?.object && before.rollsUnannounced && !markChanged(CONFIG_MARK, pool, before.object))
+        return waiting("updating its nodes");
+      return Date.now() < rollDueBy ? waiting("waiting for the roll to begin") : progress;
     };
     return untilObject<LivePool>(cluster.management, object, {
       subject: `pool ${object.ref.name} of cluster ${cluster.clusterName}`,

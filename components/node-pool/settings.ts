@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { pausedUntil, taintEffect } from "../hosted-cluster/settings";
+import { pausedUntil, refuseOverridesOf, taintEffect } from "../hosted-cluster/settings";
 import { tidyText } from "../input/credentials";
 import {
   anyMap,
@@ -122,9 +122,10 @@ export interface PoolLimits {
 
 export function poolRules(limits: PoolLimits): (settings: PoolSettings, rules: Rules) => void {
   return (
-    { replicas, autoScaling, arch, upgradeType = limits.defaultUpgradeType, maxSurge, maxUnavailable },
+    { replicas, autoScaling, arch, upgradeType = limits.defaultUpgradeType, maxSurge, maxUnavailable, overrides },
     rules,
   ) => {
+    refuseOverridesOf(["release", "replicas", "autoScaling", "pausedUntil"], overrides, rules);
     if (replicas !== undefined && autoScaling)
       rules.refuse("replicas", "is set together with autoScaling. Keep one of the two.");
     if (autoScaling && rules.valid("autoScaling")) {

@@ -31,6 +31,14 @@ export function describeSize(size: PoolSize): string {
   return "replicas" in size ? nodeCount(size.replicas) : `${size.min} to ${nodeCount(size.max)}`;
 }
 
+/** The operator notes on a pool what its nodes have, once a roll has ended. */
+export const CONFIG_MARK = "hypershift.openshift.io/nodePoolCurrentConfigVersion";
+export const TEMPLATE_MARK = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
+
+export function markChanged(mark: string, pool: LivePool, before: LivePool): boolean {
+  return pool.metadata.annotations?.[mark] !== before.metadata.annotations?.[mark];
+}
+
 function hasUnreadyMachine(pool: LivePool): boolean {
   const { status, reason } = condition(pool, "AllMachinesReady") ?? {};
   return status === "False" && reason !== "NotFound";
@@ -38,13 +46,11 @@ function hasUnreadyMachine(pool: LivePool): boolean {
 
 /** Whether the operator shows a roll under way, or has finished one since `before`. */
 export function rollHasBegun(pool: LivePool, before: LivePool): boolean {
-  const marks = ["nodePoolCurrentConfigVersion", "nodePoolPlatformMachineTemplate"].map(
-    (name) => `hypershift.openshift.io/${name}`,
-  );
   return (
     UPDATING.some((type) => condition(pool, type)?.status === "True") ||
     (hasUnreadyMachine(pool) && !hasUnreadyMachine(before)) ||
-    marks.some((mark) => pool.metadata.annotations?.[mark] !== before.metadata.annotations?.[mark])
+    markChanged(CONFIG_MARK, pool, before) ||
+    markChanged(TEMPLATE_MARK, pool, before)
   );
 }
 

@@ -77,12 +77,21 @@ export class OpenStackApi {
     return this.token.project?.id ?? "";
   }
 
+  /** Where this sign-in leads. Other users, passwords and addresses of the same project give the same. */
+  get project(): string {
+    const region = this.findEndpoint("network")?.region;
+    return region ? `${this.projectId} in ${region}` : this.projectId;
+  }
+
   endpoint(type: string): string | undefined {
+    return this.findEndpoint(type)?.url;
+  }
+
+  private findEndpoint(type: string): { url: string; region?: string } | undefined {
     const region = regionOf(this.cloud);
     return this.token.catalog
       ?.find((service) => service.type === type)
-      ?.endpoints.find((found) => found.interface === interfaceOf(this.cloud) && (!region || found.region === region))
-      ?.url;
+      ?.endpoints.find((found) => found.interface === interfaceOf(this.cloud) && (!region || found.region === region));
   }
 
   /** The items of a listing such as `networks`, read once however many ask. */

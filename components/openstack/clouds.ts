@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { normalizeCertificates } from "../input/credentials";
 import { parseYaml, readText, resolvePath } from "../input/files";
 import { Invalid, messageOf } from "../input/invalid";
-import { deepMerge, isPlainObject, type JsonObject, valueAt } from "../input/json";
+import { deepMerge, isPlainObject, type JsonObject, mapValues, valueAt } from "../input/json";
 import { UNREADABLE_SECRET } from "../input/schema";
 import type { CredentialSettings } from "./settings";
 
@@ -37,7 +37,13 @@ function entriesOf(text: string, name: string, root = "clouds"): Map<string, Jso
   if (!isPlainObject(entries))
     throw new Invalid(`${name} has no \`${root}:\` map. Give a clouds.yaml, not an openrc script.`);
   const clouds = Object.entries(entries).filter((pair): pair is [string, JsonObject] => isPlainObject(pair[1]));
-  return new Map(clouds.map(([cloud, entry]) => [cloud, deepMerge(entry, { auth: asText[cloud]?.auth || undefined })]));
+  const withTextAuth = (cloud: string, entry: JsonObject): JsonObject => {
+    const auth =
+      isPlainObject(entry.auth) &&
+      mapValues(entry.auth, (value, key) => (value === null ? null : valueAt(asText[cloud]?.auth, key)));
+    return deepMerge(entry, { auth: auth || undefined });
+  };
+  return new Map(clouds.map(([cloud, entry]) => [cloud, withTextAuth(cloud, entry)]));
 }
 
 /** The entries of the caller's own clouds.yaml, if there is one. */

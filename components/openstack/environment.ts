@@ -1,4 +1,5 @@
 import type { Step } from "../run/step-registry";
+import { OpenStackApi } from "./api";
 import { type Cloud, readCloud } from "./clouds";
 
 // The provider's plugin inherits the shell's environment and fills every blank of a cloud's entry from it.
@@ -31,10 +32,19 @@ export function environmentProblem(cloudName: string, risky: string[]): string |
   return `the OpenStack provider would mix ${set.join(", ")} into the cloud "${cloudName}", and sign in as someone else. Run \`unset ${set.join(" ")}\`.`;
 }
 
+export function projectProblem(cloudName: string, reached: string, project: string): string | undefined {
+  if (reached === project) return undefined;
+  return `the cloud "${cloudName}" leads to the project ${reached}, and this stack is in ${project}. Use credentials for that one.`;
+}
+
 /** Against another project, a destroy would find all "already gone" and leave it billed. */
-export const cleanEnvironment: Step<{ cloud: string; risky?: string[] }> = {
-  async remove({ cloud, risky }) {
-    const problem = environmentProblem(cloud, risky ?? riskyVariables(readCloud({ cloud })));
+export const sameProject: Step<{ cloud: string; risky?: string[]; caCert?: string; project: string }> = {
+  async remove({ cloud: name, risky, caCert, project }) {
+    // With `risky`, the stack supplies the credentials, and the provider has them from state.
+    const cloud = risky ? undefined : readCloud({ cloud: name, caCert });
+    const problem =
+      environmentProblem(name, cloud ? riskyVariables(cloud) : (risky ?? [])) ??
+      (cloud && projectProblem(name, (await OpenStackApi.signIn(cloud)).project, project));
     if (problem) throw new Error(`Refusing to delete: ${problem}`);
   },
 };

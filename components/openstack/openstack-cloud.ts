@@ -5,11 +5,15 @@ import { readText } from "../input/files";
 import { messageOf } from "../input/invalid";
 import { mapValues } from "../input/json";
 import { CheckedComponent, type ComponentArgs, Dependencies, parseSettings, type Ready } from "../run/component";
+import { hasStatus } from "../run/http";
+import { firstValue, FORGET_HINT } from "../run/memory";
+import { PENDING } from "../run/pending";
 import type { Report, Scope } from "../run/scope";
 import { step } from "../run/step";
+import { settled } from "../run/values";
 import { OpenStackApi } from "./api";
 import { type Cloud, interfaceOf, readCloud, regionOf, skipsTlsCheck } from "./clouds";
-import { environmentProblem, riskyVariables } from "./environment";
+import { environmentProblem, projectProblem, riskyVariables } from "./environment";
 import { sdk } from "./sdk";
 import { cloudSchema } from "./settings";
 
@@ -49,13 +53,33 @@ export class OpenStackCloud extends CheckedComponent {
     this.chosenNetwork = settings.externalNetwork;
     this.clusterCredentials = settings.clusterCredentials ? readCloud(settings.clusterCredentials) : cloud;
     this.provider = this.createProvider(name, cloud, settings.caCert);
-    this.api = scope.check(configKey, "the cloud", (report) => this.signIn(cloud, report));
+    const signedIn = scope.check(configKey, "the cloud", (report) => this.signIn(cloud, report));
+    const project = firstValue(
+      `${name}-project`,
+      scope,
+      signedIn.then((api) => api?.project),
+      opts?.parent,
+    );
+    this.api = scope.check(configKey, "its project", async (report) => {
+      const api = await signedIn;
+      const remembered = api && (await settled(project));
+      const problem =
+        api && remembered && remembered !== PENDING && projectProblem(cloud.name, api.project, remembered);
+      if (problem) report.error(`${configKey}.cloud`, `${problem} ${FORGET_HINT}`);
+      return problem ? undefined : api;
+    });
+    if (settings.clusterCredentials) this.checkCredentials(`${configKey}.clusterCredentials`, this.clusterCredentials);
     step(
       `${name}-guard`,
       {
-        step: "openstack-environment",
+        step: "same-openstack-project",
         actions: ["remove"],
-        args: { cloud: cloud.name, risky: cloud.fromStack ? riskyVariables(cloud) : undefined },
+        args: {
+          cloud: cloud.name,
+          risky: cloud.fromStack ? riskyVariables(cloud) : undefined,
+          caCert: settings.caCert,
+          project,
+        },
       },
       { parent: this, dependsOn: this.guarded.ready },
     );
@@ -74,7 +98,23 @@ export class OpenStackCloud extends CheckedComponent {
     });
   }
 
-  /** Makes `destroy` confirm that it signs in as this cloud's user before it deletes these. */
+  /** With a mistyped password, or another project's, a cluster's controllers would lose its machines. */
+  checkCredentials(key: string, credentials: Cloud): void {
+    void this.inspect(key, "the credentials", async (api, report) => {
+      try {
+        const problem = projectProblem(credentials.name, (await OpenStackApi.signIn(credentials)).project, api.project);
+        if (problem) report.error(key, problem);
+      } catch (error) {
+        // They may name an address that only the management cluster reaches.
+        report[hasStatus(error, 401) ? "error" : "warn"](
+          key,
+          `could not sign in to "${credentials.name}": ${messageOf(error)}. Check them.`,
+        );
+      }
+    });
+  }
+
+  /** Makes `destroy` confirm that it signs in to this stack's project before it deletes these. */
   guard(resources: Ready): void {
     this.guarded.add(resources);
   }

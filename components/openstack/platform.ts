@@ -7,21 +7,20 @@ import { section } from "../input/schema";
 import type { KubeObject } from "../kubernetes/objects";
 import { lacksOpenShift, lacksOvn } from "../management/requirements";
 import type { PoolPlatform } from "../node-pool/platform";
-import { allReady, parseSettings, type Ready } from "../run/component";
+import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { PENDING } from "../run/pending";
 import { OPENSTACK_CLUSTER_RULES, OPENSTACK_POOL_RULES } from "./change-rules";
 import { CLUSTER_CLOUD_NAME, credentialsData, readCloud } from "./clouds";
 import type { IngressFloatingIp } from "./ingress-floating-ip";
 import type { OpenStackCloud } from "./openstack-cloud";
 import type { GlanceImage, RhcosImage } from "./rhcos-image";
-import { machineSchema, OPENSTACK_DEFAULTS, OPENSTACK_POOL_LIMITS, openstackClusterShape } from "./settings";
+import { machineSchema, OPENSTACK_DEFAULTS, OPENSTACK_POOL_LIMITS, ownClusterShape } from "./settings";
 
 const OLDEST_MANAGEMENT_RELEASE = "4.17";
 
-const { ingressFloatingIP: _chosenByTheStack, ...ownShape } = openstackClusterShape;
-const ownSchema = section(ownShape);
+const ownSchema = section(ownClusterShape);
 
-export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>> {
+export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>>, ComponentArgs {
   /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
@@ -37,14 +36,22 @@ export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>
 }
 
 /** The `platform` of a HostedCluster on OpenStack. */
-export function openstackCluster({ cloud, ingress, ingressRecords, ...args }: OpenstackClusterArgs): ClusterPlatform {
-  const { credentials, dnsNameservers } = parseSettings(ownSchema, args, "openstackCluster");
+export function openstackCluster({
+  cloud,
+  ingress,
+  ingressRecords,
+  configKey = "openstackCluster",
+  ...args
+}: OpenstackClusterArgs): ClusterPlatform {
+  const { credentials, dnsNameservers } = parseSettings(ownSchema, args, configKey);
+  const ownCredentials = credentials && readCloud(credentials);
+  if (ownCredentials) cloud.checkCredentials(`${configKey}.credentials`, ownCredentials);
   const cloudCredentials: Attachment = {
     role: "cloudCredentials",
     suffix: "cloud-credentials",
     kind: "Secret",
     type: "Opaque",
-    data: credentialsData(credentials ? readCloud(credentials) : cloud.clusterCredentials),
+    data: credentialsData(ownCredentials ?? cloud.clusterCredentials),
   };
   const { chosenNetwork } = cloud;
   const network = cloud.externalNetwork();

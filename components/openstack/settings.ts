@@ -62,7 +62,13 @@ const checksum = textField((input) => {
 
 export const imageSchema = section(
   {
-    url: optional(url, "Where to download the qcow2 file, which may be gzipped."),
+    url: optional(
+      url.refine(
+        (link) => !new URL(link).username,
+        "holds a login, which messages could show. Download the image, and give it as `file`.",
+      ),
+      "Where to download the qcow2 file, which may be gzipped.",
+    ),
     file: optional(path, "A local qcow2 file, which may be gzipped. It is opened only to upload it."),
     sha256: required(checksum, "The checksum of the file, gzipped or unpacked. It identifies the image."),
   },
@@ -90,16 +96,20 @@ const floatingIpChoice = textField((input) => {
   return normalizeAddress(input);
 });
 
-export const openstackClusterShape = {
-  ingressFloatingIP: optional(
-    floatingIpChoice,
-    "`create`, `none`, or a floating address of yours, which is never deleted. It is `create` in a stack with `dns`, and else `none`.",
-  ),
+export const ownClusterShape = {
   dnsNameservers: optional(listOf(address), "Name servers for the nodes' subnet."),
   credentials: optional(
     credentialsSchema,
     "This cluster's cloud credentials, in place of `openstack.clusterCredentials`.",
   ),
+};
+
+export const openstackClusterShape = {
+  ingressFloatingIP: optional(
+    floatingIpChoice,
+    "`create`, `none`, or a floating address of yours, which is never deleted. It is `create` in a stack with `dns`, and else `none`.",
+  ),
+  ...ownClusterShape,
 };
 
 const addressOrNetwork = textField((input) => cidr.safeParse(input).data ?? normalizeAddress(input));

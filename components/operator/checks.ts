@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import { DEPLOYMENT, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
+import { DEPLOYMENT, type KubeObject, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import { ownerOf } from "../management/marks";
+import { ownerOf, STACK_LABEL } from "../management/marks";
 import { lacksClusterAdmin } from "../management/requirements";
 import type { Deployment, DeploymentSpec } from "../management/rollout";
+import { hasStatus } from "../run/http";
 import type { Report } from "../run/scope";
 import { operatorContainer } from "./rendering";
 import type { CrdPlatform } from "./settings";
@@ -42,6 +43,15 @@ export async function checkClusterAdmin(live: Snapshot, key: string, report: Rep
   else report.error(key, lack);
 }
 
+/** Where the operator that this stack installed runs, if it installed one. */
+export async function ownOperatorNamespace(live: Snapshot, owner: string): Promise<string | undefined> {
+  const own = await live.api.list(
+    DEPLOYMENT,
+    `?labelSelector=${STACK_LABEL}=${owner}&fieldSelector=metadata.name=operator`,
+  );
+  return own[0]?.metadata.namespace;
+}
+
 /** Kinds that others may have made first. They are then used as they are, and never deleted. */
 const SHARED_KINDS = ["Namespace", "PriorityClass"];
 
@@ -52,7 +62,14 @@ export async function findForeignObjects(
   { key, owner }: { key: string; owner: string },
   report: Report,
 ): Promise<Manifest[]> {
-  const found = await Promise.all(objects.map(async (object) => ({ object, existing: await live.get(refOf(object)) })));
+  // A read-only identity may not see a Secret among them, which must not hide the others.
+  const look = (object: Manifest): Promise<KubeObject | undefined> =>
+    live
+      .get(refOf(object))
+      .catch((error: unknown) =>
+        hasStatus(error, 403) && object.kind === "Secret" ? undefined : Promise.reject(error),
+      );
+  const found = await Promise.all(objects.map(async (object) => ({ object, existing: await look(object) })));
   const foreign = found.filter(({ existing }) => existing && ownerOf(existing) !== owner);
   const clashes = foreign.filter(({ object }) => !SHARED_KINDS.includes(object.kind));
   const clash = clashes.find(({ object }) => object.kind === "Deployment") ?? clashes[0];

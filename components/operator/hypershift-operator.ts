@@ -4,6 +4,7 @@ import { messageOf } from "../input/invalid";
 import { type Manifest, POD, toBase64 } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
+import { ownerOf } from "../management/marks";
 import { marked } from "../management/ownership";
 import { assessRollout } from "../management/rollout";
 import { untilObject } from "../management/wait";
@@ -12,7 +13,14 @@ import { gate } from "../run/failure";
 import type { Report } from "../run/scope";
 import { step } from "../run/step";
 import { type OperatorAddition, withAdditions } from "./additions";
-import { checkClusterAdmin, checkMonitoringApi, findForeignObjects, runningOperator, unmetNeed } from "./checks";
+import {
+  checkClusterAdmin,
+  checkMonitoringApi,
+  findForeignObjects,
+  ownOperatorNamespace,
+  runningOperator,
+  unmetNeed,
+} from "./checks";
 import { crdDigest, storeCrds } from "./crd-store";
 import { type Operator, releasesOfRendered, releasesOfRunning, type SupportedReleases } from "./operator";
 import { operatorContainer, parseRendering, renderedText, type Rendering, withPullSecret } from "./rendering";
@@ -78,6 +86,12 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const { namespace = DEFAULT_OPERATOR_NAMESPACE } = this.settings;
     return this.management.inspect(this.key, "the running operator", async (live, report) => {
       const deployment = await runningOperator(live, namespace);
+      if (ownerOf(deployment) === this.management.owner) {
+        report.error(
+          `${this.key}.source`,
+          "this stack installed that operator, and with `existing` would uninstall it. Restore the old source.",
+        );
+      }
       const problem = !deployment
         ? `no operator runs in the namespace ${namespace}. Set ${this.key}.namespace, or install one with \`source: cli\`.`
         : !deployment.status?.availableReplicas
@@ -120,6 +134,17 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
   private checkInstallation(rendering: Promise<Rendering | undefined>): Promise<Manifest[] | undefined> {
     const { management, key } = this;
     void management.inspect(key, "its rights", (live, report) => checkClusterAdmin(live, key, report));
+    void management.inspect(key, "its namespace", async (live, report) => {
+      const [wanted, present] = [
+        (await rendering)?.deployment.metadata.namespace,
+        await ownOperatorNamespace(live, management.owner),
+      ];
+      if (!wanted || !present || wanted === present) return;
+      report.error(
+        `${key}.namespace`,
+        `cannot change from ${present} to ${wanted}: two operators would run at once. Restore the old value.`,
+      );
+    });
     return management.inspect(key, "who owns the operator", async (live, report) => {
       const objects = (await rendering)?.objects ?? [];
       await checkMonitoringApi(live, objects, report);

@@ -16,8 +16,8 @@ export const steps = {
   "engine-unused": () => (require("../mce/steps") as typeof import("../mce/steps")).engineUnused,
   "engine-operator": () => (require("../mce/steps") as typeof import("../mce/steps")).engineOperator,
   "rfc2136-record": () => (require("../dns/nsupdate") as typeof import("../dns/nsupdate")).rfc2136Record,
-  "openstack-environment": () =>
-    (require("../openstack/environment") as typeof import("../openstack/environment")).cleanEnvironment,
+  "same-openstack-project": () =>
+    (require("../openstack/environment") as typeof import("../openstack/environment")).sameProject,
 };
 
 export type StepName = keyof typeof steps;

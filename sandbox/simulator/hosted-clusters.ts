@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isPaused } from "../../components/hosted-cluster/settings";
 import { type HistoryEntry, lastCompleted, type LiveCluster } from "../../components/hosted-cluster/status";
+import { sha256 } from "../../components/input/digest";
 import { valueAt } from "../../components/input/json";
 import { parseRelease } from "../../components/input/release";
 import {
@@ -26,6 +27,11 @@ const DEFAULT_VERSION = "4.20.4";
 
 export function versionOf(image: string): string {
   return parseRelease(image).version ?? DEFAULT_VERSION;
+}
+
+/** The real status names a release by its digest, never by its tag. */
+function resolved(image: string): string {
+  return `${image.replace(/(:[^/@]*)?(@.*)?$/, "")}@${image.split("@")[1] ?? `sha256:${sha256(image)}`}`;
 }
 
 export function hasFinalizer(object: AnyObject): boolean {
@@ -91,7 +97,7 @@ async function obstacle(cluster: LiveCluster, image: string, world: World): Prom
     const message = `failed to retrieve manifest ${image}: connection refused`;
     return blocked(message, { ValidReleaseImage: [false, "PayloadArchNotFound", message] });
   }
-  if (world.fault(name, "upgrade") === "blocked" && lastCompleted(cluster)?.image !== image) {
+  if (world.fault(name, "upgrade") === "blocked" && lastCompleted(cluster)?.image !== resolved(image)) {
     return blocked("cluster version is not upgradeable", { ClusterVersionUpgradeable: [false, "AdminAckRequired"] });
   }
   return undefined;
@@ -102,12 +108,12 @@ async function nextHistory(cluster: LiveCluster, image: string, world: World): P
   const { name } = cluster.metadata;
   const history = cluster.status?.version?.history ?? [];
   const [newest, ...older] = history;
-  if (newest?.image !== image) {
+  if (newest?.image !== resolved(image)) {
     if (newest && (world.fault(name, "upgrade") === "stale" || !world.elapsed(cluster, `accept ${image}`, 0.5)))
       return history;
     const started = {
       state: "Partial",
-      image,
+      image: resolved(image),
       version: versionOf(image),
       startedTime: STARTED_AT,
       completionTime: null,
@@ -155,7 +161,7 @@ async function reconcile(cluster: LiveCluster, world: World): Promise<void> {
       ValidConfiguration: [true],
       ValidReleaseImage: [true],
       ReconciliationActive: [true],
-      Progressing: [false],
+      Progressing: desired && desired.image !== resolved(image) ? [true, "Progressing"] : [false],
       ClusterVersionSucceeding: failing
         ? [false, "ClusterOperatorDegraded", "Cluster operator dns is degraded"]
         : undefined,

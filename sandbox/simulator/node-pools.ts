@@ -4,18 +4,17 @@ import { sha256 } from "../../components/input/digest";
 import { valueAt } from "../../components/input/json";
 import { minorsBetween } from "../../components/input/release";
 import { CONFIG_MAP, condition, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../components/kubernetes/objects";
-import type { LivePool } from "../../components/node-pool/status";
+import { CONFIG_MARK, type LivePool, TEMPLATE_MARK } from "../../components/node-pool/status";
 import { isUnreachable, operatorRuns } from "./deployments";
 import { FINALIZER, hasFinalizer, versionOf } from "./hosted-clusters";
 import { type Conditions, conditions, type Controller, ownedBy, type World } from "./world";
 
-/** The operator notes on a pool what its nodes have now. A test can tell a roll by these. */
-export const CONFIG_MARK = "hypershift.openshift.io/nodePoolCurrentConfigVersion";
-export const TEMPLATE_MARK = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
+/** Like CONFIG_MARK, but without the cluster's `configuration`, whose rolls therefore go unannounced. */
+const OWN_CONFIG_MARK = "hypershift.openshift.io/nodePoolCurrentConfig";
 
 const hash = (...values: unknown[]): string => sha256(JSON.stringify(values)).slice(0, 8);
 
-/** Everything that the real operator puts into a node's boot configuration. */
+/** What the real operator puts into a node's boot configuration, the cluster's `configuration` aside. */
 async function configHash(pool: LivePool, cluster: LiveCluster, version: string, world: World): Promise<string> {
   const { namespace } = pool.metadata;
   const sshKey = (await world.all({ ...SECRET, namespace })).find(
@@ -25,13 +24,7 @@ async function configHash(pool: LivePool, cluster: LiveCluster, version: string,
   const configs = (await world.all({ ...CONFIG_MAP, namespace })).filter(({ metadata }) =>
     names.includes(metadata.name),
   );
-  const shared = [
-    "imageContentSources",
-    "configuration.proxy",
-    "configuration.image",
-    "pullSecret.name",
-    "additionalTrustBundle.name",
-  ];
+  const shared = ["imageContentSources", "pullSecret.name", "additionalTrustBundle.name"];
   return hash(
     version,
     sshKey?.data?.["id_rsa.pub"],
@@ -74,19 +67,26 @@ async function reconcile(pool: LivePool, world: World): Promise<void> {
   const image = pool.spec?.release.image ?? "";
   const version = versionOf(image);
   const halt = obstacle(pool, cluster, image);
+  const own = await configHash(pool, cluster, version, world);
   const marks = {
-    [CONFIG_MARK]: await configHash(pool, cluster, version, world),
+    [OWN_CONFIG_MARK]: own,
+    [CONFIG_MARK]: hash(
+      own,
+      valueAt(cluster.spec, "configuration.proxy"),
+      valueAt(cluster.spec, "configuration.image"),
+    ),
     [TEMPLATE_MARK]: hash(pool.spec?.platform),
   };
-  const [newConfig, newTemplate] = [CONFIG_MARK, TEMPLATE_MARK].map(
-    (mark) => annotations[mark] !== marks[mark as keyof typeof marks],
+  const [newConfig, newSharedConfig, newTemplate] = Object.entries(marks).map(
+    ([mark, value]) => annotations[mark] !== value,
   );
   const wanted = wantedNodes(pool);
   const noMachines = world.fault(name, "no-machines");
   const canWork =
     !halt && !noMachines && !world.fault(name, "hold-roll") && condition(cluster, "Available")?.status === "True";
   const arrived = canWork && world.elapsed(pool, hash(marks, wanted, generation));
-  if (arrived && (newConfig || newTemplate)) return world.patch(NODE_POOL, pool, { metadata: { annotations: marks } });
+  if (arrived && (newSharedConfig || newTemplate))
+    return world.patch(NODE_POOL, pool, { metadata: { annotations: marks } });
 
   const replicas = arrived ? wanted : (pool.status?.replicas ?? 0);
   await world.setStatus(NODE_POOL, pool, {

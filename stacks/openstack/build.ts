@@ -1,5 +1,5 @@
 import { DnsRecords } from "../../components/dns/dns-records";
-import { clusterDomain } from "../../components/hosted-cluster/names";
+import { appsDomain } from "../../components/hosted-cluster/names";
 import { isIpv6 } from "../../components/input/addresses";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import { IngressFloatingIp } from "../../components/openstack/ingress-floating-ip";
@@ -39,14 +39,14 @@ export function buildOpenstack(config: OpenstackConfig, context: StackContext): 
         ttl: config.dns?.ttl,
         records: {
           apps: {
-            name: `*.apps.${clusterDomain(name, settings)}`,
+            name: `*.${appsDomain(name, settings)}`,
             type: isIpv6(ingressFloatingIP) ? "AAAA" : "A",
             values: [ingress.address],
           },
         },
       });
 
-    const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers });
+    const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers, configKey });
     const outputs = declarePools(
       declareCluster(foundation, name, settings, platform),
       settings.nodePools,

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { secretText } from "../../components/kubernetes/objects";
+import { CONFIG_MARK, TEMPLATE_MARK } from "../../components/node-pool/status";
 import { eventually } from "../../sandbox/processes";
-import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";
 import { selfSigned } from "../support/certificate";
 import { writeFiles } from "../support/files";
 import { cluster, clusterRef, poolRef, pullSecret, sandboxConfig, secretRef, sshKey } from "./support/configs";
@@ -61,7 +61,7 @@ describe("changing clusters that run", () => {
   describe("a read-only preview", () => {
     it("refuses impossible edits together, with the key, both values and the way out", async () => {
       const output = await preview(
-        ({ clusters: { web, empty } }) => {
+        ({ management, clusters: { web, empty } }) => {
           Object.assign(web, {
             fips: true,
             networking: { networkType: "Calico" },
@@ -71,6 +71,7 @@ describe("changing clusters that run", () => {
           Object.assign(web, { ingressFloatingIP: "none", overrides: { platform: { openstack: { tags: ["new"] } } } });
           web.nodePools.general.upgradeType = "InPlace";
           empty.namespace = "elsewhere";
+          management.operator.namespace = "elsewhere";
         },
         { fails: true },
       );
@@ -81,6 +82,7 @@ describe("changing clusters that run", () => {
         /clusters\.web\.dnsNameservers: cannot change from unset to/,
         /clusters\.web\.ingressFloatingIP: cannot change from "203\.0\.113\.\d+" to unset/,
         /nodePools\.general\.upgradeType: cannot change from "Replace" to "InPlace": .* add a new pool/,
+        /management\.operator\.namespace: cannot change from hypershift to elsewhere/,
         /clusters\.empty\.namespace: cannot change: the cluster is clusters\/empty/,
       ]) {
         assert.match(output, expected);
@@ -95,15 +97,19 @@ describe("changing clusters that run", () => {
       );
     });
 
-    it("refuses a downgrade, a skipped minor and a pool that would go back", async () => {
+    it("refuses a downgrade, a skipped minor, a roll before an upgrade, and giving up the operator", async () => {
       const output = await preview(
-        ({ clusters: { web, empty } }) => {
+        ({ management, clusters: { web, empty } }) => {
+          management.operator = { source: "existing" };
+          web.sshKey = sshKey("C");
           empty.release = "4.20.1";
           web.release = "4.22.0";
           web.nodePools.pinned.release = "4.19.9";
         },
         { fails: true },
       );
+      assert.match(output, /clusters\.web\.sshKey: would roll nodes before the upgrade/);
+      assert.match(output, /operator\.source: this stack installed that operator/);
       assert.match(output, /clusters\.empty\.release: cannot go back from 4\.20\.4 to 4\.20\.1/);
       assert.match(output, /clusters\.web\.release: cannot go from 4\.20\.4 to 4\.22\.0, which skips a minor/);
       assert.match(output, /nodePools\.pinned\.release: cannot go back from 4\.20\.4 to 4\.19\.9/);
@@ -192,16 +198,22 @@ describe("changing clusters that run", () => {
       assert.deepEqual(await nodeMarks(), marks);
     });
 
-    it("says that a new SSH key rolls every pool, and returns only when they have rolled", async () => {
-      const before = (await pool("general")).metadata.annotations[CONFIG_MARK];
-      await site.simulate({ seconds: "4" });
-      stack.config.sshKey = sshKey("B");
-      const output = await stack.up();
-      assert.notEqual((await pool("general")).metadata.annotations[CONFIG_MARK], before);
-      await site.simulate({});
-      assert.match(output, /warning: clusters\.web\.sshKey: this change rolls every pool of the cluster web/);
-      assert.match(output, /nodePools\.general: replaces 2 nodes \(clusters\.web\.sshKey\)/);
-    });
+    // Neither changes a pool's spec, and the operator does not announce the second roll.
+    for (const [key, value] of [
+      ["sshKey", sshKey("B")],
+      ["proxy", { noProxy: ".example.com" }],
+    ]) {
+      it(`says that a new ${key} rolls every pool, and returns only when they have rolled`, async () => {
+        const before = (await pool("general")).metadata.annotations[CONFIG_MARK];
+        await site.simulate({ seconds: "8" });
+        stack.config.clusters.web[key] = value;
+        const output = await stack.up();
+        assert.notEqual((await pool("general")).metadata.annotations[CONFIG_MARK], before);
+        await site.simulate({});
+        assert.ok(output.includes(`warning: clusters.web.${key}: this change rolls every pool of the cluster web`));
+        assert.ok(output.includes(`nodePools.general: replaces 2 nodes (clusters.web.${key})`));
+      });
+    }
   });
 
   describe("an upgrade", () => {
@@ -226,6 +238,12 @@ describe("changing clusters that run", () => {
         assert.deepEqual(await nodeMarks(), marks);
       });
     }
+
+    it("lets a pool at the old release grow while it is stuck", async () => {
+      stack.config.clusters.web.nodePools.pinned.replicas = 2;
+      await stack.up({ fails: true });
+      assert.deepEqual([(await pool("pinned")).status.replicas, (await pool("general")).status.version], [2, "4.20.4"]);
+    });
 
     it("completes the control plane before the pools, keeps a pinned pool, and does not hang with no nodes", async () => {
       await site.simulate({ "web.no-ingress": "yes" });

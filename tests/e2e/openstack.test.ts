@@ -184,6 +184,26 @@ describe("OpenStack, with the real provider, real services and the operator's wh
     assert.equal(mirror.requests, downloads);
   });
 
+  it("refuses credentials of another project, the deployer's and a cluster's, in a destroy too", async () => {
+    const wrong = await stack.withEdit(
+      ({ openstack }) => (openstack.clusterCredentials = { cloud: "prod" }),
+      () => stack.preview({ fails: true }),
+    );
+    assert.match(
+      wrong,
+      /openstack\.clusterCredentials: the cloud "prod" leads to the project \w+ in RegionOne, and this stack is in/,
+    );
+
+    writeFiles(stack.folder, { "colleague.yaml": stringify({ clouds: { dev: cloud.entry(account("prod")) } }) });
+    const options = { env: { OS_CLIENT_CONFIG_FILE: join(stack.folder, "colleague.yaml") }, fails: true };
+    assert.match(await stack.preview(options), /openstack\.cloud: the cloud "dev" leads to the project/);
+    const guard = stack.resources().find(({ urn }) => urn.endsWith("::openstack-guard")).urn;
+    assert.match(
+      await stack.destroy({ ...options, flags: ["--target", guard] }),
+      /Refusing to delete: the cloud "dev" leads to/,
+    );
+  });
+
   it("refuses to overwrite the record of another stack's cluster of the same name", async () => {
     const config = sandboxConfig(
       { web: cluster({}, { namespace: "stage" }) },

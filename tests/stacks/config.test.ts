@@ -115,6 +115,12 @@ describe("a stack file", () => {
       inCluster({ baseDomain: { secure: "v1:x" } }),
       /baseDomain: is a secure value, but this key is not kept secret/,
     ],
+    ["an override of the release", inPool({ overrides: { release: {} } }), /overrides\.release: cannot be overridden/],
+    [
+      "a login in an image's URL",
+      inPool({ image: { url: "https://me:x@mirror.example/a", sha256: "0".repeat(64) } }),
+      /image\.url: holds a login/,
+    ],
     ["clusters as a list", { clusters: [WEB] }, /^clusters: is not a map/],
   ];
   for (const [what, changes, expected] of refused) {

@@ -65,7 +65,11 @@ describe("the dependency graph of an OpenStack stack", () => {
 
   it("checks the environment before anything is deleted from the cloud", () => {
     const inCloud = [...graph.keys()].filter((id) => id.startsWith("openstack:"));
-    assert.deepEqual(graph.get("command:local:Command::openstack-guard").dependsOn.toSorted(), inCloud.toSorted());
+    assert.equal(inCloud.length, 4);
+    assert.deepEqual(
+      inCloud.filter((id) => !reaches("command:local:Command::openstack-guard").includes(id)),
+      [],
+    );
   });
 
   it("uploads one image for pools that want the same checksum", () => {

@@ -56,14 +56,29 @@ describeWithReference("the status that the real operator writes", () => {
     );
   });
 
-  it("may name the digest of the wanted tag, but not the digest that ran before", () => {
-    const object = cluster("08-completed");
-    const previousImage =
-      (object.status.version.history[0].image = `registry.example/ocp/ocp-release@sha256:${"0".repeat(64)}`);
-    assert.deepEqual(
-      [judge(object, "completed").state, judge(object, "completed", { previousImage }).state],
-      ["done", "waiting"],
-    );
+  describe("which names a release by its digest", () => {
+    const digest = `@sha256:${"0".repeat(64)}`;
+    function state(image, progressing = "False") {
+      const object = cluster("08-completed");
+      object.status.version.history[0].image = object.status.version.desired.image = `mirror.example/ocp${digest}`;
+      object.status.conditions.find(({ type }) => type === "Progressing").status = progressing;
+      object.spec.release.image = `registry.example/ocp${image}`;
+      return judge(object, "completed").state;
+    }
+
+    it("is done for that digest under any name", () => {
+      assert.deepEqual(
+        [state(digest), state(`:4.20.4-multi${digest}`), state(digest.replace("0", "1"))],
+        ["done", "done", "waiting"],
+      );
+    });
+
+    it("is done for a tag only once the operator has resolved it", () => {
+      assert.deepEqual(
+        [state(":4.20.4-multi"), state(":stable"), state(":stable", "True"), state(":4.20.5-multi")],
+        ["done", "done", "waiting", "waiting"],
+      );
+    });
   });
 
   it("shows a pool as pending, done, empty and rolling", () => {

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { useInputFolder } from "../../../components/input/files";
 import { credentialsData, readCloud } from "../../../components/openstack/clouds";
-import { cleanEnvironment, riskyVariables } from "../../../components/openstack/environment";
+import { riskyVariables, sameProject } from "../../../components/openstack/environment";
 import { folderWith } from "../../support/files";
 
 const CLOUDS = `
-shared: &shared { auth_url: "https://keystone.example/v3" }
+shared: &shared { auth_url: "http://127.0.0.1:1/v3" }
 clouds:
   dev:
-    auth: { <<: *shared, username: me, project_id: 12e3 }
+    auth: { <<: *shared, username: me, project_id: 12e3, token: ~ }
     verify: false
   prod:
     auth: { <<: *shared, application_credential_id: id, application_credential_secret: other }
@@ -36,7 +36,7 @@ describe("clouds.yaml", () => {
 
   it("gives the cluster one cloud, with secure.yaml merged in and numbers in `auth` kept as typed", () => {
     process.env.OS_CLOUD = "prod";
-    const auth = { auth_url: "https://keystone.example/v3", username: "me", project_id: "12e3", password: "0123" };
+    const auth = { auth_url: "http://127.0.0.1:1/v3", username: "me", project_id: "12e3", password: "0123" };
     assert.deepEqual(parse(credentialsData(readCloud({ cloud: "dev" }))["clouds.yaml"]), {
       clouds: { openstack: { auth, verify: false } },
     });
@@ -67,10 +67,9 @@ describe("clouds.yaml", () => {
   });
 
   it("stops a destroy that would sign in as someone else, and does not show the variable's value", async () => {
-    await cleanEnvironment.remove({ cloud: "prod" });
     process.env.OS_PASSWORD = "hidden-word";
     await assert.rejects(
-      cleanEnvironment.remove({ cloud: "prod" }),
+      sameProject.remove({ cloud: "prod" }),
       ({ message }) => /unset OS_PASSWORD/.test(message) && !/hidden-word/.test(message),
     );
   });
