@@ -34,7 +34,7 @@ export interface Found extends JsonObject {
 class Provider extends pulumi.ProviderResource {}
 
 // The providers pass an answer's status on only as text.
-const ABSENT = /(Status|StatusCode|RESPONSE)[= ]404|Code="\w*NotFound"|No (applications|service principals) found/i;
+const ABSENT = /(Status|StatusCode|RESPONSE)[= ]404|Code="\w*NotFound"|no (application|service principal)s? found/i;
 const FORBIDDEN = /(Status|StatusCode|RESPONSE)[= ]403|AuthorizationFailed|Authorization_RequestDenied/i;
 
 async function invoke<T>(token: string, args: object, provider: pulumi.ProviderResource): Promise<T | undefined> {

@@ -40,12 +40,12 @@ servePlugin(
       const found = await search(
         ({ kind, inputs }) => kind === "entra:Application" && inputs.displayName === displayName,
       );
-      if (!found) throw new Error("No applications found matching filter");
+      if (!found) throw new Error("no applications found matching filter");
       return stateOf(found);
     },
     async "azuread:index/getServicePrincipal:getServicePrincipal"({ clientId }) {
       const found = await principalOf(clientId);
-      if (!found) throw new Error("No service principals found matching filter");
+      if (!found) throw new Error("no service principal found");
       return { objectId: found.outputs.principalId };
     },
   },
