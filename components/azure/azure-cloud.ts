@@ -4,8 +4,11 @@ import { messageOf } from "../input/invalid";
 import { type JsonObject, mapValues } from "../input/json";
 import { type ComponentArgs, parseSettings } from "../run/component";
 import { HttpError } from "../run/http";
+import { firstValue, FORGET_HINT } from "../run/memory";
+import { PENDING } from "../run/pending";
 import type { Report, Scope } from "../run/scope";
-import { type ArmKind, type NamesOf, type Place, type PlaceOf, placeOf } from "./ids";
+import { settled } from "../run/values";
+import { type ArmKind, type NamesOf, type Place, type PlaceOf, placeOf, sameId } from "./ids";
 import { type ProviderPackage, sdkVersion } from "./sdk";
 import { type CloudName, CLOUDS, cloudSchema } from "./settings";
 
@@ -75,7 +78,12 @@ export class AzureCloud extends pulumi.ComponentResource {
     this.cloudName = cloud;
     this.providerSettings = providerSettings;
     this.provider = this.createProvider("azure-native", "provider", { subscriptionId: subscriptionID });
-    this.signedIn = scope.check(configKey, "the sign-in", (report) => this.signIn(report));
+    const first = firstValue(`${name}-subscription`, scope, Promise.resolve(subscriptionID), this);
+    this.signedIn = scope.check(
+      configKey,
+      "the sign-in",
+      async (report) => this.isUnchanged(await settled(first), report) && this.signIn(report),
+    );
     this.registerOutputs();
   }
 
@@ -108,6 +116,16 @@ export class AzureCloud extends pulumi.ComponentResource {
 
   findInEntra<T>(what: "Application" | "ServicePrincipal" | "ClientConfig", filter: object): Promise<T | undefined> {
     return invoke<T>(`azuread:index/get${what}:get${what}`, filter, this.entraProvider);
+  }
+
+  /** Resources are named without their subscription, so Pulumi would see no change and make nothing in a new one. */
+  private isUnchanged(first: string, report: Report): boolean {
+    if (first === PENDING || sameId(first, this.subscriptionID)) return true;
+    report.error(
+      `${this.key}.subscriptionID`,
+      `cannot change from ${first}, which holds this stack's resources. Restore it. ${FORGET_HINT}`,
+    );
+    return false;
   }
 
   private async signIn(report: Report): Promise<boolean> {

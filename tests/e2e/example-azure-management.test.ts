@@ -72,6 +72,14 @@ describe("examples/azure-management", function () {
     stack.assertNeverShown(old, passwords[0]);
   });
 
+  it("refuses to move to another subscription", async () => {
+    const output = await stack.withEdit(
+      (config) => (config.azure.subscriptionID = config.azure.tenantID),
+      () => stack.preview({ fails: true }),
+    );
+    assert.match(output, /azure\.subscriptionID: cannot change from 5a4db0c5-.*a, which holds/);
+  });
+
   it("is destroyed with its principal and its zone, and leaves the parent zone", async () => {
     await stack.destroy();
     assert.deepEqual(await azure.all(), before);
