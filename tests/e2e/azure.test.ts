@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
+import { WORKLOADS } from "../../components/azure/workloads";
 import { deepMerge } from "../../components/input/json";
 import { SUBSCRIPTION_ID, TENANT_ID } from "../../sandbox/azure/subscription";
 import { eventually } from "../../sandbox/processes";
@@ -40,6 +42,30 @@ describe("Azure with supplied parts", function () {
     const list = JSON.stringify({ apiVersion: "v1", kind: "List", items });
     site.kubectl(["apply", "--server-side", "--field-manager=hypershift-cli", "-f", "-"], list);
     await eventually("demo", 60, () => clusterNamed("demo").status?.version?.history?.[0]?.state === "Completed");
+  }
+
+  /** A cluster in a VNet, with an address, an issuer and identities that others have made. */
+  async function spokeCluster() {
+    const supply = (path, kind) => {
+      supplied.push(`${groupId("shared")}/providers/${path}`);
+      return azure.put(supplied.at(-1), kind, { location: "eastus" });
+    };
+    const workloadIdentities = {};
+    for (const field of Object.keys(WORKLOADS)) {
+      const identity = await supply(
+        `Microsoft.ManagedIdentity/userAssignedIdentities/${field}`,
+        "managedidentity:UserAssignedIdentity",
+      );
+      workloadIdentities[field] = identity.outputs.clientId;
+    }
+    const vnet = await supply("Microsoft.Network/virtualNetworks/hub", "network:VirtualNetwork");
+    const address = await supply("Microsoft.Network/publicIPAddresses/egress", "network:PublicIPAddress");
+    const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs8", format: "pem" });
+    return {
+      ...{ baseDomain: "example.com", release: "4.21.0", infraID: "spoke-b2", nodePools: { general: {} } },
+      network: { vnetID: vnet.id, subnetPrefix: "10.8.1.0/24", publicIPID: address.id },
+      identity: { issuerURL: "https://issuer.example/spoke", signingKey: secure(key), workloadIdentities },
+    };
   }
 
   before(async () => {
@@ -105,7 +131,12 @@ describe("Azure with supplied parts", function () {
     const [adopted, { services }] = [essentials(), clusterNamed("shop").spec];
 
     const { clusters, azure: settings } = stack.config;
-    clusters.demo = demo;
+    // As the operator does for a pool that names no image.
+    const azureMarketplace = { publisher: "azureopenshift", offer: "aro4", sku: "420-v2", version: "9.6.20251015" };
+    const patch = JSON.stringify({ spec: { platform: { azure: { image: { azureMarketplace } } } } });
+    const asOperator = ["--field-manager=hypershift-operator-manager", "--type=merge", "--patch", patch];
+    site.kubectl(["patch", "nodepool", "shop-general", "--namespace=clusters", ...asOperator]);
+    Object.assign(clusters, { demo, spoke: await spokeCluster() });
     Object.assign(clusters.shop, { topology: "Private", kms: { ...clusters.shop.kms, keyID: keyId("v2") } });
     const credentials = { tenantId: "t", subscriptionId: "s", resourceGroup: "dns", aadClientSecret: CLIENT_SECRET };
     settings.externalDns = {
@@ -125,6 +156,45 @@ describe("Azure with supplied parts", function () {
     assert.deepEqual(JSON.parse(secretAt(site, "hypershift", "external-dns-credentials", "credentials")), credentials);
     assert.deepEqual(await azure.ofKind("Application"), []);
     stack.assertNeverShown(CLIENT_SECRET);
+  });
+
+  it("has named the new cluster through External DNS, and granted its supplied identities their roles", async () => {
+    const { services, platform } = clusterNamed("spoke").spec;
+    assert.equal(services[0].servicePublishingStrategy.route.hostname, "api-spoke.hcp.example.com");
+    assert.equal((await azure.get(platform.azure.subnetID)).inputs.subnetName, "spoke-b2-nodes");
+    assert.match(secretAt(site, "clusters", "spoke-signing-key", "key"), /^-----BEGIN RSA PRIVATE KEY-----/);
+    const { outputs } = await azure.get(
+      `${groupId("shared")}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/ingress`,
+    );
+    const granted = (await azure.ofKind("RoleAssignment")).filter(
+      ({ inputs }) => inputs.principalId === outputs.principalId,
+    );
+    assert.deepEqual(
+      granted.map(({ inputs }) => inputs.scope).sort(),
+      ["dns", "shared", "spoke-spoke-b2"].map(groupId),
+    );
+  });
+
+  it("refuses another key, address or kind of image for what runs", async () => {
+    const other = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
+      type: "pkcs1",
+      format: "pem",
+    });
+    const output = await stack.withEdit(
+      ({ azure: settings, clusters: { shop, spoke } }) => {
+        settings.externalDns.txtOwnerID = "another";
+        shop.nodePools.general.imageGeneration = "Gen1";
+        spoke.identity.signingKey = secure(other);
+        spoke.identity.workloadIdentities.disk = TENANT_ID;
+        delete spoke.network.publicIPID;
+      },
+      () => stack.preview({ fails: true }),
+    );
+    assert.match(output, /azure\.externalDns\.txtOwnerID: cannot change from hypershift\.azure/);
+    assert.match(output, /general\.imageGeneration: cannot change, since the operator has written/);
+    assert.match(output, /spoke\.identity\.signingKey: cannot change/);
+    assert.match(output, /workloadIdentities\.disk: the tenant has no identity/);
+    assert.match(output, /spoke\.network\.publicIPID: cannot change from .*\/egress to/);
   });
 
   it("leaves supplied groups, zones and vaults when it is destroyed", async () => {
