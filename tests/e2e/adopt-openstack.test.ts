@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { deepMerge } from "../../components/input/json";
 import { signInRequest } from "../../components/openstack/api";
-import { CHECKOUT } from "../../sandbox/layout";
+import { CHECKOUT, nodeCommand } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
 import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";
-import { cli } from "../support/cli";
 import { goldenObjects } from "../support/golden";
 import { useSite } from "./support/site";
 import { secure } from "./support/stack";
@@ -36,7 +35,7 @@ function existingObjects() {
       spec: {
         replicas: null,
         autoScaling: { min: 1, max: 3 },
-        nodeDrainTimeout: "10m",
+        nodeDrainTimeout: "1m30.5s",
         nodeVolumeDetachTimeout: null,
         management: { replace: { strategy: "OnDelete" } },
         config: [{ name: "chrony" }],
@@ -51,7 +50,11 @@ function existingObjects() {
 describe("adopting clusters that the CLI made on OpenStack", () => {
   const site = useSite("adopt-openstack");
   const get = (kinds) => JSON.parse(site.kubectl(["get", kinds, "-n", "clusters", "-o", "json"])).items;
-  const adopt = (target) => cli(["adopt", target, "--kubeconfig", site.layout.kubeconfig]);
+  const adopt = (target, env) => {
+    const [node, ...args] = nodeCommand("../cli/main.ts");
+    const options = { env: { ...site.env, ...env }, encoding: "utf8", timeout: 120_000 };
+    return spawnSync(node, [...args, "adopt", target], options);
+  };
   const printed = {};
   let stack, readOnly, original;
 
@@ -93,15 +96,10 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
     original = essentials();
   });
 
-  it("prints valid stack files with the live values and no secret, and needs only to read", async () => {
+  it("prints valid stack files with the live values and no secret, and needs only to read", () => {
     for (const name of ["example", "mirrored"]) {
-      const { exitCode, stdout, stderr } = await cli([
-        "adopt",
-        `clusters/${name}`,
-        "--kubeconfig",
-        readOnly.KUBECONFIG,
-      ]);
-      assert.equal(exitCode, 0, stderr);
+      const { status, stdout, stderr } = adopt(`clusters/${name}`, readOnly);
+      assert.equal(status, 0, stderr);
       const secrets = original.filter(({ kind }) => kind === "Secret").flatMap(({ data }) => Object.values(data));
       for (const secret of [PROXY_PASSWORD, "fake-password", ...secrets])
         assert.ok(!(stdout + stderr).includes(secret));
@@ -127,12 +125,12 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
       networking: { clusterNetwork: [{ cidr: "10.132.0.0/14", hostPrefix: 24 }] },
       configuration: { image: { registrySources: { blockedRegistries: ["blocked.example"] } } },
     });
-    assert.deepEqual(mirrored.nodePools.workers.overrides.config, [{ name: "chrony" }]);
+    const { config, nodeDrainTimeout } = mirrored.nodePools.workers.overrides;
+    assert.deepEqual([config, nodeDrainTimeout], [[{ name: "chrony" }], "1m30.5s"]);
   });
 
   it("forecasts no roll, takes them over with nothing changed, and then previews nothing", async () => {
     const config = deepMerge(printed.example, {
-      openstack: { cloud: "sandbox" },
       timeouts: { nodes: "40s", grace: "2s" },
     });
     config.clusters.mirrored = printed.mirrored.clusters.mirrored;
@@ -146,9 +144,9 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
     stack.assertNeverShown("FAKE-ETCD-KEY-FOR-TESTS-ONLY-000");
   });
 
-  it("refuses a cluster that a stack has, or that does not exist", async () => {
-    const [owned, missing] = await Promise.all([adopt("clusters/example"), adopt("clusters/exmaple")]);
-    assert.deepEqual([owned.exitCode, owned.stdout, missing.exitCode, missing.stdout], [1, "", 1, ""]);
+  it("refuses a cluster that a stack has, or that does not exist", () => {
+    const [owned, missing] = [adopt("clusters/example"), adopt("clusters/exmaple")];
+    assert.deepEqual([owned.status, owned.stdout, missing.status, missing.stdout], [1, "", 1, ""]);
     assert.match(owned.stderr, /belongs to the stack hypershift\.adopted/);
     assert.match(missing.stderr, /no HostedCluster clusters\/exmaple\. It has clusters\/example, clusters\/mirrored\./);
   });
