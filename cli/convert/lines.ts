@@ -3,8 +3,13 @@
 /** The name of the variable that stands for each `$(...)`. */
 export const SUBSTITUTION = "@output";
 
+interface Line {
+  readonly line: number;
+  readonly text: string;
+}
+
 const COMMAND_OUTPUT = String.raw`\$\((?:[^()]|\([^()]*\))*\)|` + "`[^`]+`";
-const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|${COMMAND_OUTPUT}|[^"\\$]|\$(?!\())*"|\$\{[^}]*\}`;
+const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|${COMMAND_OUTPUT}|[^"\\$\x60]|\$(?!\())*"|\$\{[^}]*\}`;
 
 function unquoted(text: string): string {
   return text.replace(new RegExp(`${QUOTED}|${COMMAND_OUTPUT}`, "g"), "");
@@ -16,22 +21,27 @@ function withoutComment(text: string): string {
 }
 
 /** Joins continued lines, and leaves out comments and here-documents. */
-export function logicalLines(text: string): { line: number; text: string }[] {
-  const lines: { line: number; text: string }[] = [];
+export function logicalLines(text: string): Line[] {
+  const lines: Line[] = [];
   let continued = false;
-  let endOfDocument: string | undefined;
-  for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
-    if (endOfDocument !== undefined) {
-      if (written.trim() === endOfDocument) endOfDocument = undefined;
-      continue;
-    }
-    const open = continued ? lines.pop() : undefined;
-    const joined = withoutComment((open?.text ?? "") + (open ? written.replace(/^> +(?=--)/, " ") : written)).trimEnd();
+  let endOfDocument = -1;
+  const all = text.split(/\r\n?|\n/);
+  // What is never closed is not taken as opened, or it would swallow the rest of the file.
+  const findAfter = (start: number, closes: (line: string) => boolean): number =>
+    all.findIndex((line, index) => index > start && closes(line.trim()));
+  for (const [index, written] of all.entries()) {
+    if (index <= endOfDocument) continue;
+    const open: Line | undefined = continued ? lines.pop() : undefined;
+    const joined: string = withoutComment(
+      (open?.text ?? "") + (open ? written.replace(/^> +(?=--)/, " ") : written),
+    ).trimEnd();
     const escaped = /(?<!\\)(\\\\)*\\$/.test(joined);
-    const inArray = /\w\+?=\([^)]*$/.test(unquoted(joined));
+    const inArray: boolean =
+      /\w\+?=\([^)]*$/.test(unquoted(joined)) && findAfter(index, (line) => line.includes(")")) >= 0;
     continued = escaped || inArray;
     lines.push({ line: open?.line ?? index + 1, text: escaped ? joined.slice(0, -1) : `${joined} ` });
-    if (!continued) endOfDocument = /(?<!<)<<-?\s*['"\\]?([A-Za-z_]\w*)/.exec(joined)?.[1];
+    const delimiter = !continued && /(?<!<)<<-?\s*['"\\]?([A-Za-z_]\w*)/.exec(joined)?.[1];
+    if (delimiter) endOfDocument = findAfter(index, (line) => line === delimiter);
   }
   return lines;
 }

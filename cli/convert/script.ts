@@ -1,5 +1,5 @@
 import { flawOf, logicalLines, prepared } from "./lines";
-import { commandsOf, ELEMENT, unknown } from "./words";
+import { commandsOf, ELEMENT, type SplitLine, unknown } from "./words";
 
 /** One simple command of a file, with its variables filled in. */
 export interface ScriptCommand {
@@ -57,9 +57,10 @@ export function readScript(text: string): ScriptCommand[] {
   let depth = 0;
   for (const { line, text: written } of logicalLines(text)) {
     const [source, flaw] = [prepared(written), flawOf(written)];
-    // Split anew for each command, since the one before may have set a variable.
+    const splitLine = (): SplitLine[] => [false, true].map((split) => commandsOf(source, variables, split));
+    let current = splitLine();
     const wordsAt = (index: number, split: boolean): string[] =>
-      withoutLeads(commandsOf(source, variables, split)[index]?.words ?? []);
+      withoutLeads(current[Number(split)]?.[index]?.words ?? []);
     const outline = commandsOf(source, new Map(), false);
     const opensArray = (index: number): boolean =>
       outline[index + 1]?.after === "(" && Boolean(outline[index]?.words.at(-1)?.endsWith("="));
@@ -74,7 +75,12 @@ export function readScript(text: string): ScriptCommand[] {
 
       const words = wordsAt(index, false);
       if (opensArray(index)) words.push(words.pop() + ELEMENT + wordsAt(index + 1, true).join(ELEMENT));
-      if (setsVariables({ line, words, conditional, flaw }, variables)) continue;
+      if (words.length === 0) continue;
+      if (setsVariables({ line, words, conditional, flaw }, variables)) {
+        // The line's later commands see the new values.
+        if (index < outline.length - 1) current = splitLine();
+        continue;
+      }
       const own = new Map(variables);
       const start = words.findIndex((word) => word !== "env" && !ASSIGNMENT.test(word));
       for (const word of words.slice(0, start)) assign(own, word, line);

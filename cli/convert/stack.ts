@@ -125,6 +125,7 @@ function chooseInputFolder(commands: readonly CreateCommand[], folders: readonly
 
 /** The stack for a file of commands, whose relative paths start at one of `folders`. Throws one `Invalid` with all problems. */
 export function convertCommands(text: string, title: string, folders: readonly string[]): WrittenStack {
+  if (text.includes("\0")) throw new Invalid(`${title} is not UTF-8 text. Save it as UTF-8.`);
   const findings: Findings = { notes: [], problems: [] };
   const commands = findCommands(text, findings);
   const [leader] = commands;

@@ -30,11 +30,10 @@ function expand(expression: string, variables: Map<string, string>): string {
 }
 
 /** The simple commands of a line, each with the operator before it, and without redirections. */
-export function commandsOf(
-  text: string,
-  variables: Map<string, string>,
-  split: boolean,
-): { after: string; words: string[] }[] {
+export type SplitLine = { after: string; words: string[] }[];
+
+/** With `split`, a variable outside quotes may give several words, as it does everywhere but in an assignment. */
+export function commandsOf(text: string, variables: Map<string, string>, split: boolean): SplitLine {
   const options = { escape: "\\", splitUnquoted: split };
   let entries: ParseEntry[];
   try {

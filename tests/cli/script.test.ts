@@ -30,6 +30,7 @@ describe("convert, on commands as people keep them", () => {
     "a variable for the program": `CLI=/opt/hcp\n$CLI create cluster openstack --name web ${rest}`,
     "unused output of commands": `IP=$(dig +short "a;b")\n${CREATE} --name web ${rest}`,
     "a here-document and an echo": `cat <<'END'\n${CREATE} --name no\nEND\necho ${CREATE}\n${CREATE} --name web ${rest}`,
+    "brackets and a here-document that are never closed": `echo "a <<b"\nsize=(big\n${CREATE} --name web ${rest}`,
     "a function and a branch": `make() {\n  local n=web\n  if ! ${CREATE} --name $n ${rest}; then exit 1; fi\n}\nmake`,
   };
   for (const [form, text] of Object.entries(sameAsClean)) {
@@ -51,6 +52,7 @@ describe("convert, on commands as people keep them", () => {
   });
 
   const refusals = [
+    [[...CREATE].join("\0"), /is not UTF-8 text/],
     [`\n${CREATE} --name $PATH`, /line 2: \$PATH is not set in the file/],
     [`A=$B-x\n${CREATE} --name "$A"`, /\$B is not set in the file/],
     [`A=1\nunset A\n${CREATE} --name $A`, /\$A is not set/],
