@@ -95,6 +95,7 @@ jobs:
           ARM_CLIENT_SECRET: ${{ secrets.ARM_CLIENT_SECRET }}
           ARM_SUBSCRIPTION_ID: ${{ secrets.ARM_SUBSCRIPTION_ID }}
           ARM_TENANT_ID: ${{ secrets.ARM_TENANT_ID }}
+          IBMCLOUD_API_KEY: ${{ secrets.IBMCLOUD_API_KEY }}
         run: |
           if [ -z "$KUBECONFIG_TEXT$ARM_CLIENT_SECRET" ]; then
             echo "::error::The job's environment has no credentials. Add the secret KUBECONFIG_TEXT to it."
