@@ -1,3 +1,14 @@
+export { AgentHost, type AgentHostArgs } from "./agent/agent-host";
+export { AgentNamespace, type AgentNamespaceArgs } from "./agent/agent-namespace";
+export { AgentService, type AgentServiceArgs } from "./agent/agent-service";
+export { Bastion, type BastionArgs } from "./agent/hosts/bastion";
+export { bmcBoot, type BmcBootArgs } from "./agent/hosts/bmc";
+export type { Booting, BootRequest, HostBoot } from "./agent/hosts/boot";
+export { manualBoot } from "./agent/hosts/manual";
+export { PowerVc, type PowerVcArgs, powervcBoot, type PowerVcBootArgs } from "./agent/hosts/powervc";
+export { powervsBoot, type PowerVsBootArgs, PowerVsWorkspace, type PowerVsWorkspaceArgs } from "./agent/hosts/powervs";
+export { InfraEnv, type InfraEnvArgs } from "./agent/infra-env";
+export { agentCluster, type AgentClusterArgs, agentPool, type AgentPoolArgs } from "./agent/platform";
 export { AzureCloud, type AzureCloudArgs } from "./azure/azure-cloud";
 export { azureDns, type AzureDnsArgs } from "./azure/azure-dns";
 export { AzureIdentity, type AzureIdentityArgs } from "./azure/azure-identity";

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { ibmCloudVariables } from "./agent/environment";
 import { type Layout, nodeCommand } from "./layout";
 import { eventually, startLogged, writeLauncher } from "./processes";
 import type { Tools } from "./tools/tools";
@@ -11,7 +12,7 @@ const PASSPHRASE = "sandbox";
 
 /** The files of `plugins/` and `programs/`. */
 const STAND_IN_PLUGINS = ["command", "random", "tls", "openstack", "azure-native", "azuread"];
-const STAND_IN_PROGRAMS = ["hypershift"];
+const STAND_IN_PROGRAMS = ["hypershift", "sandbox-ssh"];
 
 const START_SECONDS = 180;
 
@@ -27,6 +28,7 @@ export function environment(layout: Layout): Record<string, string> {
     NO_PROXY: ["127.0.0.1", ...(process.env.NO_PROXY?.split(",") ?? []).filter((host) => host !== "127.0.0.1")].join(
       ",",
     ),
+    ...ibmCloudVariables(layout),
     PULUMI_HOME: layout.path("pulumi"),
     PULUMI_BACKEND_URL: `file://${layout.path("state")}`,
     PULUMI_CONFIG_PASSPHRASE: PASSPHRASE,

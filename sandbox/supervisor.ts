@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { startAgentPlatform } from "./agent/platform";
 import { azureClusters } from "./azure/cloud-controller";
 import { startAzure } from "./azure/server";
 import { startControlPlane } from "./cluster/control-plane";
@@ -16,8 +17,12 @@ function stopAll(reason: unknown): void {
 
 async function main(layout: Layout, ownerPid: number): Promise<void> {
   const api = await startControlPlane(layout, stopAll);
-  await Promise.all([dressAsOpenShift(api), startOpenStack(layout)]);
-  startSimulator(api, [azureClusters(await startAzure(layout))]);
+  const [agentControllers] = await Promise.all([
+    startAgentPlatform(layout, api),
+    dressAsOpenShift(api),
+    startOpenStack(layout),
+  ]);
+  startSimulator(api, [azureClusters(await startAzure(layout)), ...agentControllers]);
   writeFileSync(layout.readyFile, `${process.pid}`);
   if (ownerPid) setInterval(() => process.ppid !== ownerPid && stopAll("The sandbox's owner is gone."), 1000);
 }

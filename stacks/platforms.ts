@@ -16,6 +16,7 @@ export interface PlatformStack<Config = unknown> {
 export const PLATFORMS = {
   azure: (): PlatformStack => (require("./azure/schema") as typeof import("./azure/schema")).azure,
   openstack: (): PlatformStack => (require("./openstack/schema") as typeof import("./openstack/schema")).openstack,
+  agent: (): PlatformStack => (require("./agent/schema") as typeof import("./agent/schema")).agent,
 };
 
 export type PlatformName = keyof typeof PLATFORMS;

@@ -1,3 +1,5 @@
+import { agentSteps } from "../agent/step-list";
+
 export type StepAction = "apply" | "remove";
 
 /**
@@ -15,6 +17,7 @@ export const steps = {
   "object-accepted": () => (require("../mce/steps") as typeof import("../mce/steps")).objectAccepted,
   "engine-unused": () => (require("../mce/steps") as typeof import("../mce/steps")).engineUnused,
   "engine-operator": () => (require("../mce/steps") as typeof import("../mce/steps")).engineOperator,
+  ...agentSteps,
   "rfc2136-record": () => (require("../dns/nsupdate") as typeof import("../dns/nsupdate")).rfc2136Record,
   "same-openstack-project": () =>
     (require("../openstack/environment") as typeof import("../openstack/environment")).sameProject,

@@ -23,9 +23,15 @@ interface Store {
   readonly items: JsonObject[];
   /** Checks a new item and gives what the server adds to it. A store without it is read-only. */
   admit?(item: JsonObject, items: JsonObject[]): JsonObject;
+  /** What a read of one item gives, in place of the item. */
+  show?(item: JsonObject): JsonObject;
+  /** Takes a POST to `<item>/action`. */
+  act?(item: JsonObject, action: unknown): void;
+  /** Called when an item is deleted. */
+  release?(item: JsonObject): void;
 }
 
-const stores: Record<string, Store> = {
+export const stores: Record<string, Store> = {
   "/compute/flavors": { items: FLAVORS },
   "/network/v2.0/networks": { items: [NETWORK] },
   "/dns/v2/zones": { items: [ZONE] },
@@ -76,11 +82,16 @@ async function answer(request: IncomingMessage, token: string): Promise<object> 
     store.items.push(item);
     return item;
   }
-  const items = stores[pathname.slice(0, cut)]?.items ?? [];
-  const item = items.find(({ id }) => id === last);
+  const [, collection = "", id] = /^(.*?)\/([^/]+)(?:\/action)?$/.exec(pathname) ?? [];
+  const { items = [], show, act, release } = stores[collection] ?? {};
+  const item = items.find((candidate) => candidate.id === id);
   if (!item) throw new HttpError(404, "Not found");
-  if (request.method === "DELETE") items.splice(items.indexOf(item), 1);
-  return request.method === "PUT" ? Object.assign(item, await json(request)) : item;
+  if (last === "action") act?.(item, await json(request));
+  if (request.method === "DELETE") {
+    items.splice(items.indexOf(item), 1);
+    release?.(item);
+  }
+  return request.method === "PUT" ? Object.assign(item, await json(request)) : (show?.(item) ?? item);
 }
 
 /** Serves on loopback, and writes the clouds.yaml whose cloud `sandbox` leads there. */

@@ -27,7 +27,14 @@ function restType(
   check?: (inputs: JsonObject) => void,
 ): StandInType<JsonObject> {
   const path = (id: string): string => `${collection(id.split("/")[0])}/${id.split("/").at(-1)}`;
-  const outputs = ({ floating_ip_address: address, id, status, project_id, ...inputs }: JsonObject): object => ({
+  const outputs = ({
+    floating_ip_address: address,
+    id,
+    status,
+    project_id,
+    server,
+    ...inputs
+  }: JsonObject): object => ({
     ...inputs,
     address,
   });
@@ -52,6 +59,7 @@ servePlugin("openstack", {
     ({ localFilePath }) => statSync(String(localFilePath)),
   ),
   "openstack:networking/floatingIp:FloatingIp": restType(() => "/network/v2.0/floatingips", ["pool"]),
+  "openstack:compute/instance:Instance": restType(() => "/compute/servers", []),
   "openstack:dns/recordSet:RecordSet": restType(
     (zone) => `/dns/v2/zones/${zone}/recordsets`,
     ["zoneId", "name", "type"],

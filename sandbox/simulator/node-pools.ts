@@ -5,6 +5,7 @@ import { valueAt } from "../../components/input/json";
 import { minorsBetween } from "../../components/input/release";
 import { CONFIG_MAP, condition, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../components/kubernetes/objects";
 import { CONFIG_MARK, type LivePool, TEMPLATE_MARK } from "../../components/node-pool/status";
+import { agentShortfall } from "../agent/pools";
 import { isUnreachable, operatorRuns } from "./deployments";
 import { FINALIZER, hasFinalizer, versionOf } from "./hosted-clusters";
 import { type Conditions, conditions, type Controller, ownedBy, type World } from "./world";
@@ -81,7 +82,7 @@ async function reconcile(pool: LivePool, world: World): Promise<void> {
     ([mark, value]) => annotations[mark] !== value,
   );
   const wanted = wantedNodes(pool);
-  const noMachines = world.fault(name, "no-machines");
+  const noMachines = world.fault(name, "no-machines") ?? (await agentShortfall(pool, wanted, world));
   const canWork =
     !halt && !noMachines && !world.fault(name, "hold-roll") && condition(cluster, "Available")?.status === "True";
   const arrived = canWork && world.elapsed(pool, hash(marks, wanted, generation));

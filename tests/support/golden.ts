@@ -34,14 +34,15 @@ function comparable(objects, fixedInfraId) {
 }
 
 /** Converts a case's commands, saves the stack beside its input files, and compares `render` with the CLI's output. */
-export async function assertConvertsLikeTheCli(name, edit = () => {}) {
+export async function assertConvertsLikeTheCli(name, edit = () => {}, isOursAlone = () => false) {
   const folder = folderWith();
   cpSync(reference("hypershift", "golden", name), folder, { recursive: true });
   const commands = readFileSync(join(folder, "command"), "utf8");
   const { config } = convertCommands(commands, "command", [folder]);
   edit(config);
   writeFileSync(join(folder, "Pulumi.converted.yaml"), stackText(config));
-  const ours = await render(join(folder, "Pulumi.converted.yaml"), "--sensitive");
+  const rendered = await render(join(folder, "Pulumi.converted.yaml"), "--sensitive");
+  const ours = rendered.filter((object) => !isOursAlone(object));
   const fixedInfraId = commands.includes("--infra-id");
   assert.deepEqual(comparable(ours, fixedInfraId), comparable(goldenObjects(name), fixedInfraId));
 }

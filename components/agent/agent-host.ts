@@ -1,0 +1,142 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Management } from "../management/management";
+import { doubtful } from "../management/progress";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { gate, type Verdict } from "../run/failure";
+import { step } from "../run/step";
+import { laterOutput, settled } from "../run/values";
+import { type Agent, agentsWithMac, assessArrival, type DeclaredHost } from "./agents";
+import { hasMac, isApprovedAs, isBound, mismatch } from "./agents";
+import type { Booting, HostBoot } from "./hosts/boot";
+import type { InfraEnv } from "./infra-env";
+import { AGENT } from "./kinds";
+import { approvalSchema, type ApprovalSettings, hostname as hostnameField } from "./settings";
+
+export interface AgentHostArgs extends Readonly<ApprovalSettings>, ComponentArgs {
+  readonly infraEnv: InfraEnv;
+  /** How it boots, such as `bmcBoot(...)`. */
+  readonly boot: HostBoot;
+  /** The name that its node gets. */
+  readonly hostname: string;
+  /** The name of the NodePool that may take it. */
+  readonly pool: string;
+  /**
+   * Whether the run waits for it and approves it. A pool with no replicas has no need to.
+   * @default true
+   */
+  readonly awaited?: boolean;
+}
+
+/** What a host has reported of itself. */
+export interface Arrival {
+  readonly agent: Agent;
+  readonly mac: string;
+}
+
+/** One machine: booted, found by its MAC, approved and named. Its Agent goes before it does. */
+export class AgentHost extends CheckedComponent {
+  readonly declared: DeclaredHost;
+  /** The machine and all that it needs, which outlive the cluster. */
+  readonly uses: Ready;
+  /** Good once the host is approved, or at once if it is not awaited. */
+  readonly arrival: Promise<Verdict<Arrival>>;
+  readonly approval?: pulumi.Resource;
+  private readonly management: Management;
+  private readonly infraEnv: InfraEnv;
+
+  constructor(
+    name: string,
+    { infraEnv, boot, pool, awaited = true, configKey: key = name, hostname: givenName, ...args }: AgentHostArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const hostname = parseSettings(hostnameField, givenName, `${key}.hostname`);
+    const settings = parseSettings(approvalSchema, args, key);
+    const { management, namespace, arch } = infraEnv;
+    super("AgentHost", name, management, opts);
+    const { owner, access, identity, timeouts } = management;
+    this.management = management;
+    this.infraEnv = infraEnv;
+    this.declared = { owner, resourceName: name, hostname, pool, arch, method: boot.method };
+
+    const isNode = this.check(key, boot.mac);
+    const booting = boot.start({ management, infraEnv, hostname, key, resourceName: name, parent: this, isNode });
+    const mac = laterOutput(booting.mac.then(({ seen }) => seen)) as pulumi.Output<string>;
+    const removal = step(
+      `${name}-agent`,
+      {
+        step: "agent-removal",
+        actions: ["remove"],
+        args: { access, identity, namespace, owner, resourceName: name, hostname, mac, timeout: timeouts.hosts },
+        identity: [mac],
+      },
+      { parent: this, dependsOn: gate(booting.mac, allReady(infraEnv.guard, booting.resources)) },
+    );
+    this.uses = allReady(removal);
+
+    if (awaited) {
+      const found = this.waitForAgent(booting, removal);
+      const agent = found.then(({ seen }) => seen && { name: seen.agent.metadata.name, uid: seen.agent.metadata.uid });
+      const approval = step(
+        `${name}-approval`,
+        {
+          step: "agent-approval",
+          actions: ["apply"],
+          args: { access, namespace, host: this.declared, ...settings, agent: laterOutput(agent) as never },
+        },
+        { parent: this, dependsOn: gate(found, [removal]) },
+      );
+      this.approval = approval;
+      this.arrival = found.then((verdict) => (verdict.ok ? settled(approval.stdout).then(() => verdict) : verdict));
+    } else {
+      this.arrival = Promise.resolve({ ok: true });
+    }
+    this.registerOutputs();
+  }
+
+  /** Refuses what would take a machine away from under a running node. Gives whether the host is one. */
+  private async check(key: string, mac: string | undefined): Promise<boolean> {
+    const isNode = this.management.inspect(key, "its Agent", async (live, report) => {
+      const agents = await live.list<Agent>({ ...AGENT, namespace: this.infraEnv.namespace });
+      const node = agents.find((agent) => isApprovedAs(agent, this.declared) && isBound(agent));
+      const agent = node ?? (mac ? agentsWithMac(agents, mac)[0] : undefined);
+      const problem = agent && mismatch(agent, this.declared);
+      if (problem) report.error(key, problem);
+      else if (node && mac && !hasMac(node, mac)) {
+        report.error(
+          `${key}.mac`,
+          "is not that of its running node. Restore it, or give the new machine another name.",
+        );
+      }
+      return node !== undefined;
+    });
+    return (await isNode) ?? false;
+  }
+
+  private async waitForAgent(booting: Booting, booted: pulumi.CustomResource): Promise<Verdict<Arrival>> {
+    const { management, infraEnv, declared } = this;
+    const [image, machine] = await Promise.all([infraEnv.image, booting.mac]);
+    for (const verdict of [image, machine]) if (!verdict.ok) return { ok: false, error: verdict.error };
+    const mac = machine.seen;
+    if (!mac) return { ok: true };
+    await settled(booted.id);
+
+    let { instruction } = booting;
+    const verdict = await management.until<Agent>({
+      subject: `host ${declared.hostname} of pool ${declared.pool}`,
+      shownOn: this,
+      timeout: { key: "timeouts.hosts", duration: management.timeouts.hosts },
+      of: { ...AGENT, namespace: infraEnv.namespace },
+      related: booting.monitor?.of,
+      assess: (agents, [monitored]) => {
+        const progress = assessArrival(agents, mac, declared, booting.hint);
+        if (progress.state !== "waiting") return progress;
+        if (instruction) void pulumi.log.warn(instruction, this);
+        instruction = undefined;
+        const fault = monitored && booting.monitor?.fault(monitored);
+        return fault ? doubtful(fault) : progress;
+      },
+    });
+    const [agent] = agentsWithMac(verdict.seen ?? [], mac);
+    return { ...verdict, seen: verdict.ok && agent ? { agent, mac } : undefined };
+  }
+}

@@ -1,0 +1,149 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { EnvHttpProxyAgent, fetch } from "undici";
+import type { z } from "zod";
+import { messageOf } from "../input/invalid";
+import { withoutEmpty } from "../input/json";
+import type { Manifest } from "../kubernetes/objects";
+import { KubernetesObject } from "../kubernetes/resource";
+import type { Management } from "../management/management";
+import { ownerOf } from "../management/marks";
+import { marked } from "../management/ownership";
+import { MulticlusterEngine } from "../mce/multicluster-engine";
+import type { Operator } from "../operator/operator";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { gate } from "../run/failure";
+import type { Report } from "../run/scope";
+import { step } from "../run/step";
+import { AGENT_SERVICE_CONFIG } from "./kinds";
+import { type ImageNeed, missingImages, type OsImage, osImageOf, planImages } from "./os-images";
+import { assessService, checkForeignService, checkOwnService, type LiveService } from "./service-checks";
+import { serviceSchema, type ServiceSettings } from "./service-settings";
+
+export interface AgentServiceArgs extends Readonly<z.input<typeof serviceSchema>>, ComponentArgs {
+  readonly management: Management;
+  /**
+   * What installs the assisted service's operator, such as a `MulticlusterEngine`. It then outlives the service.
+   * @default one that runs already
+   */
+  readonly operator?: Operator;
+}
+
+/** The only name that the assisted service acts on. */
+const SERVICE = { ...AGENT_SERVICE_CONFIG, name: "agent" };
+
+const DOWNLOAD_SECONDS = 60;
+
+async function download(url: string): Promise<string> {
+  const signal = AbortSignal.timeout(DOWNLOAD_SECONDS * 1000);
+  const response = await fetch(url, { dispatcher: new EnvHttpProxyAgent(), signal });
+  if (!response.ok) throw new Error(`its streamUrl answered ${response.status}. Correct the URL.`);
+  return response.text();
+}
+
+export function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manifest {
+  const { storageClassName } = settings;
+  const claim = (storage: string | undefined): object | undefined =>
+    storage ? { storageClassName, accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } : undefined;
+  return {
+    ...AGENT_SERVICE_CONFIG,
+    metadata: { name: SERVICE.name },
+    spec: withoutEmpty({
+      databaseStorage: claim(settings.databaseStorage),
+      filesystemStorage: claim(settings.filesystemStorage),
+      imageStorage: claim(settings.imageStorage),
+      osImages,
+    }),
+  };
+}
+
+/** The assisted service, of which a management cluster has one. If another made it, it is checked and used. */
+export class AgentService extends CheckedComponent {
+  /** Resolves when the service runs. */
+  readonly ready: Ready;
+  private readonly management: Management;
+  private readonly needs: ImageNeed[] = [];
+
+  constructor(
+    private readonly name: string,
+    { management, operator, configKey: key = name, ...args }: AgentServiceArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(serviceSchema, args, key);
+    super("AgentService", name, management, opts);
+    this.management = management;
+    const { needs } = this;
+    const images = management.check(`${key}.osImages`, "the OS images", (report) =>
+      this.findImages(settings, `${key}.osImages`, report),
+    );
+    const isForeign = management.inspect(key, "the assisted service", async (live, report) => {
+      const existing = await live.find<LiveService>(SERVICE);
+      if (!(operator instanceof MulticlusterEngine) && !(await live.serves(SERVICE.apiVersion))) {
+        report.error(
+          key,
+          "the management cluster has no assisted service's operator. Install one with `management.operator.source: mce`.",
+        );
+      }
+      const foreign = existing && ownerOf(existing) !== management.owner;
+      if (foreign) checkForeignService(existing, { key, needs }, report);
+      else await checkOwnService(live, existing, { key, needs, settings, images: await images, management }, report);
+      return foreign;
+    });
+    this.ready = management.checked().then(async () => {
+      const below = await allReady(operator?.ready);
+      const made = (await isForeign) ? [] : await this.create(serviceManifest(settings, (await images) ?? []), below);
+      const verdict = management.until<LiveService>({
+        subject: "the assisted service",
+        shownOn: this,
+        timeout: { key: "timeouts.operator", duration: management.timeouts.operator },
+        of: SERVICE,
+        assess: ([service]) => assessService(service),
+      });
+      return gate(verdict, [...below, ...made]);
+    });
+    management.guard(this.ready);
+    this.registerOutputs();
+  }
+
+  /** `InfraEnv` calls this while it is declared, so that the service lists the image that it boots. */
+  addImage(need: ImageNeed): void {
+    this.needs.push(need);
+  }
+
+  private async findImages({ osImages = [] }: ServiceSettings, key: string, report: Report): Promise<OsImage[]> {
+    const missing = missingImages(osImages, this.needs);
+    if (missing) report.error(key, missing);
+    const streams = new Map<string, Promise<string>>();
+    const found = planImages(osImages, this.needs).map(async (image) => {
+      const { streamUrl } = image.source;
+      if (streamUrl && !streams.has(streamUrl)) streams.set(streamUrl, download(streamUrl));
+      try {
+        return [osImageOf(image, streamUrl ? await streams.get(streamUrl) : undefined)];
+      } catch (error) {
+        report.error(`${key}.${image.index}`, messageOf(error));
+        return [];
+      }
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  private async create(manifest: Manifest, below: pulumi.Resource[]): Ready {
+    const { access, identity, owner, provider, timeouts } = this.management;
+    const accepted = step(
+      `${this.name}-accepted`,
+      { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
+      { parent: this, dependsOn: below },
+    );
+    const config = new KubernetesObject(this.name, marked(manifest, owner, this.name), {
+      parent: this,
+      provider,
+      dependsOn: [accepted, ...below],
+    });
+    const guard = step(
+      `${this.name}-guard`,
+      { step: "agent-service-unused", actions: ["remove"], args: { access, identity } },
+      { parent: this, dependsOn: config },
+    );
+    await config.written();
+    return [guard];
+  }
+}

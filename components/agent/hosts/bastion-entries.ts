@@ -1,0 +1,63 @@
+import ipaddr from "ipaddr.js";
+import type { BastionSettings } from "./settings";
+
+/** A machine that boots over the network, and the folder that holds its image. */
+export interface NetbootHost {
+  readonly hostname: string;
+  readonly mac: string;
+  readonly ipAddress: string;
+  readonly folder: string;
+}
+
+/** The MAC and the address come from a cloud's API, and go into files that root's programs read. */
+function checked(host: NetbootHost): NetbootHost {
+  const plain = Object.values(host).every((value) => /^[\w.:-]+$/.test(value));
+  if (plain && ipaddr.IPv4.isValidFourPartDecimal(host.ipAddress)) return host;
+  throw new Error(`The host ${JSON.stringify(host)} has no plain name, MAC and IPv4 address.`);
+}
+
+/** It holds all that booting needs, so that the rest of a shared configuration may stay as it is. */
+export function dhcpEntry(host: NetbootHost, { address }: Pick<BastionSettings, "address">): string {
+  const { hostname, mac, ipAddress } = checked(host);
+  return `host pulumi-hypershift-${mac.replaceAll(":", "")} {
+  hardware ethernet ${mac};
+  fixed-address ${ipAddress};
+  option host-name "${hostname}";
+  allow bootp;
+  next-server ${address};
+  filename "boot/grub2/powerpc-ieee1275/core.elf";
+}
+`;
+}
+
+/** The assisted service's own, and the network for the root file system. */
+const KERNEL_ARGUMENTS =
+  "rd.neednet=1 ignition.firstboot ignition.platform.id=metal random.trust_cpu=on rd.luks.options=discard";
+
+export function grubEntry(
+  host: NetbootHost,
+  { address, httpPort }: Pick<BastionSettings, "address" | "httpPort">,
+): string {
+  const { hostname, mac, folder } = checked(host);
+  return `if [ "\${net_default_mac}" = "${mac}" ]; then
+  set default=pulumi-hypershift
+  set timeout=1
+  menuentry "Discovery image for ${hostname}" --id pulumi-hypershift {
+    linux "/images/${folder}/kernel" coreos.live.rootfs_url=http://${address}:${httpPort}/${folder}/rootfs ${KERNEL_ARGUMENTS}
+    initrd "/images/${folder}/initrd"
+  }
+fi
+`;
+}
+
+/** It has no range, so dhcpd answers only the hosts that have an entry. */
+export function subnetEntry({ subnet, gateway, nameservers, mtu }: NonNullable<BastionSettings["setUp"]>): string {
+  const [network, bits] = ipaddr.IPv4.parseCIDR(subnet);
+  const options = [
+    `routers ${gateway}`,
+    `domain-name-servers ${nameservers.join(", ")}`,
+    mtu && `interface-mtu ${mtu}`,
+  ];
+  const lines = options.filter(Boolean).map((option) => `  option ${option};\n`);
+  return `subnet ${network.toString()} netmask ${ipaddr.IPv4.subnetMaskFromPrefixLength(bits).toString()} {\n${lines.join("")}}\n`;
+}

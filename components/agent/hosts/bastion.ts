@@ -1,0 +1,122 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { sha256 } from "../../input/digest";
+import { messageOf } from "../../input/invalid";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings } from "../../run/component";
+import { gate, type Verdict } from "../../run/failure";
+import { PENDING } from "../../run/pending";
+import type { Scope } from "../../run/scope";
+import { step } from "../../run/step";
+import { foreseen, laterOutput } from "../../run/values";
+import type { InfraEnv } from "../infra-env";
+import { CHECK } from "./bastion-scripts";
+import { type BastionAccess, runOnBastion } from "./bastion-steps";
+import type { BootRequest } from "./boot";
+import { bastionSchema } from "./settings";
+
+export interface BastionArgs extends Readonly<z.input<typeof bastionSchema>>, ComponentArgs {
+  /** The `ManagementCluster`, or another scope whose checks gate what is written to the bastion. */
+  readonly scope: Scope;
+}
+
+/** A machine's place on the bastion's subnet. */
+export interface Link {
+  readonly mac: string;
+  readonly ipAddress: string;
+}
+
+/** A machine of yours that boots Power hosts over the network, with DHCP, TFTP and HTTP. Stacks may share it. */
+export class Bastion extends CheckedComponent {
+  /** What to look at if a host that it boots never appears. */
+  readonly hint: string;
+  private readonly access: pulumi.Output<BastionAccess>;
+  private readonly setUp?: pulumi.Resource;
+  private readonly images = new Map<InfraEnv, pulumi.Resource>();
+
+  constructor(
+    name: string,
+    { scope, configKey: key = name, ...args }: BastionArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const { setUp, privateKey, ...settings } = parseSettings(bastionSchema, args, key);
+    super("Bastion", name, scope, opts);
+    this.hint = `see the machine's console, and \`journalctl -u dhcpd -u tftp\` on ${settings.host}`;
+    this.access = pulumi.output({ ...settings, privateKey: privateKey && pulumi.secret(privateKey) });
+    void scope.check(key, "the bastion", async (report) => {
+      const known = await foreseen(privateKey);
+      if (known === PENDING) return;
+      try {
+        const missing = await runOnBastion({ ...settings, privateKey: known }, CHECK, { setUp: setUp ? "yes" : "" });
+        const fix = setUp ? "Use a bastion of the RHEL family" : `Install it, correct the paths, or set ${key}.setUp`;
+        if (missing) report.error(key, `it lacks ${missing.trim().split("\n").join(", ")}. ${fix}.`);
+      } catch (error) {
+        report.error(key, messageOf(error));
+      }
+    });
+    this.setUp =
+      setUp &&
+      step(
+        `${name}-set-up`,
+        { step: "bastion-set-up", actions: ["apply"], args: { bastion: this.access, setUp } },
+        { parent: this },
+      );
+    this.registerOutputs();
+  }
+
+  /** Makes a machine boot its InfraEnv's image the next time that it boots from the network. */
+  serve(
+    request: BootRequest,
+    link: Promise<Verdict<Link>>,
+    machine: pulumi.Resource | Promise<pulumi.Resource[]>,
+  ): pulumi.Resource {
+    const { management, infraEnv, hostname, resourceName, parent } = request;
+    const known = (field: keyof Link): pulumi.Output<string> =>
+      laterOutput(link.then(({ seen }) => seen?.[field])) as pulumi.Output<string>;
+    const host = pulumi.output({
+      hostname,
+      folder: folderOf(infraEnv),
+      mac: known("mac"),
+      ipAddress: known("ipAddress"),
+    });
+    return step(
+      `${resourceName}-netboot`,
+      {
+        step: "bastion-host",
+        actions: ["apply", "remove"],
+        args: { bastion: this.access, owner: management.owner, host },
+        identity: [known("mac")],
+      },
+      { parent, dependsOn: gate(link, allReady(machine, this.imageOf(infraEnv))) },
+    );
+  }
+
+  private imageOf(infraEnv: InfraEnv): pulumi.Resource {
+    const digest = infraEnv.image.then(
+      ({ seen }) => seen?.status?.isoDownloadURL && sha256(seen.status.isoDownloadURL),
+    );
+    const image =
+      this.images.get(infraEnv) ??
+      step(
+        `${infraEnv.name}-netboot`,
+        {
+          step: "bastion-image",
+          actions: ["apply", "remove"],
+          args: {
+            bastion: this.access,
+            access: infraEnv.management.access,
+            infraEnv: infraEnv.object.ref,
+            folder: folderOf(infraEnv),
+            digest: laterOutput(digest) as pulumi.Output<string>,
+          },
+        },
+        { parent: this, dependsOn: allReady(infraEnv.ready, this.setUp) },
+      );
+    this.images.set(infraEnv, image);
+    return image;
+  }
+}
+
+/** Short, since Power's firmware passes on only so much of a kernel's command line. */
+function folderOf({ name, management }: InfraEnv): string {
+  return `hypershift-${sha256(`${management.owner} ${name}`).slice(0, 12)}`;
+}

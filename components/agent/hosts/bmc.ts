@@ -1,0 +1,92 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { valueAt, withoutEmpty } from "../../input/json";
+import { SECRET, toBase64 } from "../../kubernetes/objects";
+import { ownedObject } from "../../management/ownership";
+import { allReady, parseSettings } from "../../run/component";
+import { redacted } from "../infra-env-manifest";
+import { BARE_METAL_HOST, INFRA_ENV_LABEL, PROVISIONING, SPELLINGS } from "../kinds";
+import { mac as macField } from "../settings";
+import type { BootRequest, HostBoot } from "./boot";
+import { bmcSchema } from "./settings";
+
+export interface BmcBootArgs extends Readonly<z.input<typeof bmcSchema>> {
+  readonly mac: string;
+}
+
+function checkMetal3({ management, key }: BootRequest): void {
+  void management.inspect("management", "its bare-metal operator", async (live, report) => {
+    const provisioning = await live.get({ ...PROVISIONING, name: "provisioning-configuration" });
+    if (provisioning?.spec?.watchAllNamespaces === true) return;
+    report.error(
+      `${key}.bmc`,
+      provisioning
+        ? "the management cluster's Metal3 watches one namespace only. Set `spec.watchAllNamespaces: true` on its Provisioning."
+        : "the management cluster runs no Metal3. Create the Provisioning provisioning-configuration with `spec.watchAllNamespaces: true`, or boot the host another way.",
+    );
+  });
+}
+
+/** A BareMetalHost, to which the assisted service attaches the ISO as Redfish virtual media. */
+export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
+  const mac = parseSettings(macField, givenMac, "bmcBoot.mac");
+  const { username, password, bootMode, rootDeviceHints, ...bmc } = parseSettings(bmcSchema, args, "bmcBoot");
+  return {
+    method: "bmc",
+    mac,
+    start(request) {
+      const { management, infraEnv, hostname, key, resourceName: name, parent } = request;
+      const { namespace } = infraEnv;
+      checkMetal3(request);
+      const data = { username: toBase64(username), password: pulumi.secret(password).apply(toBase64) };
+      const credentials = ownedObject(
+        management,
+        `${name}-bmc`,
+        { ...SECRET, metadata: { name: `${name}-bmc`, namespace }, type: "Opaque", data },
+        { key },
+        { parent, dependsOn: infraEnv.object },
+      );
+      const annotations = { "inspect.metal3.io": "disabled", "bmac.agent-install.openshift.io/hostname": hostname };
+      const spec = withoutEmpty({
+        online: true,
+        automatedCleaningMode: "disabled",
+        architecture: SPELLINGS[infraEnv.arch].host,
+        bootMACAddress: mac,
+        bootMode,
+        rootDeviceHints,
+        bmc: { ...bmc, credentialsName: credentials.ref.name },
+      });
+      const host = ownedObject(
+        management,
+        name,
+        {
+          ...BARE_METAL_HOST,
+          metadata: { name, namespace, annotations, labels: { [INFRA_ENV_LABEL]: infraEnv.name } },
+          spec,
+        },
+        { key },
+        {
+          parent,
+          dependsOn: allReady(infraEnv.ready, credentials),
+          // The service writes the ISO's URL into both.
+          additionalSecretOutputs: ["spec", "status"],
+          customTimeouts: { delete: management.timeouts.hosts },
+        },
+      );
+      return {
+        mac: host.written().then(() => ({ ok: true, seen: mac })),
+        resources: Promise.resolve([host]),
+        hint: `see the BareMetalHost ${namespace}/${name} and the machine's console`,
+        monitor: {
+          of: host.ref,
+          fault({ status }) {
+            const message = valueAt(status, "errorMessage");
+            return message
+              ? `its BMC reports a ${String(valueAt(status, "errorType"))}: ${redacted(String(message))}`
+              : undefined;
+          },
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { AnyObject } from "../../kubernetes/objects";
+import type { Selection } from "../../kubernetes/watch";
+import type { Management } from "../../management/management";
+import type { Ready } from "../../run/component";
+import type { Verdict } from "../../run/failure";
+import type { InfraEnv } from "../infra-env";
+
+/** A way to get a machine to boot a discovery image. */
+export interface HostBoot {
+  /** Its name, such as `bmc`. A running node cannot change it. */
+  readonly method: string;
+  /** The machine's MAC, if it is known before the machine is made: in lower case, with colons. */
+  readonly mac?: string;
+  /** Called while the host is declared, so it may add checks. It must never reboot a host that is installed. */
+  start(request: BootRequest): Booting;
+}
+
+export interface BootRequest {
+  readonly management: Management;
+  readonly infraEnv: InfraEnv;
+  readonly hostname: string;
+  /** The key that messages name. */
+  readonly key: string;
+  readonly resourceName: string;
+  readonly parent: pulumi.Resource;
+  /** For the checks: whether the host is a running node. */
+  readonly isNode: Promise<boolean>;
+}
+
+export interface Booting {
+  /** The machine's MAC, once it has one. A preview may have seen none. */
+  readonly mac: Promise<Verdict<string>>;
+  /** The machine and what boots it. They outlive the cluster, so they must not wait for it. */
+  readonly resources: Ready;
+  /** What to look at if the host never appears. */
+  readonly hint: string;
+  /** What the user must do, shown when the wait for the host begins. */
+  readonly instruction?: string;
+  /** An object that may tell early why the host will not appear. */
+  readonly monitor?: { readonly of: Selection; fault(object: AnyObject): string | undefined };
+}

@@ -1,0 +1,65 @@
+import { durationSeconds } from "../../input/units";
+import { type ClusterAccess, KubeApi } from "../../kubernetes/api";
+import { OpenStackApi } from "../../openstack/api";
+import { type Cloud, readCloud } from "../../openstack/clouds";
+import { poll } from "../../run/poll";
+import type { Step } from "../../run/step-registry";
+import { type Agent, hasMac } from "../agents";
+import { AGENT } from "../kinds";
+import { type InstanceRequest, PowerVsApi, type WorkspaceAccess } from "./powervs-api";
+
+/** In any other state, such as BUILD, PowerVS refuses to act on an instance. */
+export const STEADY_STATES = ["ACTIVE", "SHUTOFF", "ERROR"];
+
+export const powervsInstance: Step<{ workspace: WorkspaceAccess; request: InstanceRequest; timeout: string }> = {
+  async apply({ workspace, request }) {
+    await new PowerVsApi(workspace).ensure(request);
+  },
+
+  async remove({ workspace, request: { serverName }, timeout }) {
+    const api = new PowerVsApi(workspace);
+    let asked = false;
+    const state = await poll(durationSeconds(timeout), async () => {
+      const instance = await api.find(serverName);
+      if (instance && !asked && STEADY_STATES.includes(instance.status)) {
+        await api.delete(instance);
+        asked = true;
+      }
+      return instance?.status;
+    });
+    if (state)
+      throw new Error(`The instance ${serverName} is still there (${state}) after ${timeout}. Run this again.`);
+  },
+};
+
+/** Where a host's Agent would be. */
+export interface AgentSearch {
+  readonly access: ClusterAccess;
+  readonly namespace: string;
+  readonly mac: string;
+}
+
+/** A host that has an Agent has booted already, and may be a running node. */
+async function hasAgent({ access, namespace, mac }: AgentSearch): Promise<boolean> {
+  const agents = await (await KubeApi.connect(access)).list<Agent>({ ...AGENT, namespace });
+  return agents.some((agent) => hasMac(agent, mac));
+}
+
+export const powervsReboot: Step<AgentSearch & { workspace: WorkspaceAccess; serverName: string }> = {
+  async apply({ workspace, serverName, ...search }) {
+    if (await hasAgent(search)) return;
+    const api = new PowerVsApi(workspace);
+    const instance = await api.find(serverName);
+    if (!instance) throw new Error(`The instance ${serverName} is gone.`);
+    await api.reboot(instance);
+  },
+};
+
+/** `cloud` is a name in the caller's own clouds.yaml, or the credentials that the stack gives. */
+export const powervcReboot: Step<AgentSearch & { cloud: Cloud | string; serverId: string }> = {
+  async apply({ cloud, serverId, ...search }) {
+    if (await hasAgent(search)) return;
+    const api = await OpenStackApi.signIn(typeof cloud === "string" ? readCloud({ cloud }) : cloud);
+    await api.call("POST", "compute", `servers/${serverId}/action`, { reboot: { type: "SOFT" } });
+  },
+};

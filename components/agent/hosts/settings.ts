@@ -1,0 +1,145 @@
+import type { z } from "zod";
+import { address, cidr, host, isIpv6 } from "../../input/addresses";
+import { tidyText } from "../../input/credentials";
+import {
+  anyMap,
+  boolean,
+  type Field,
+  integer,
+  matching,
+  oneOf,
+  port,
+  secretField,
+  text,
+  url,
+} from "../../input/fields";
+import { Invalid, show } from "../../input/invalid";
+import { field, fileFor, listOf, optional, required, section, withDefault } from "../../input/schema";
+import { credentialRules, credentialsShape } from "../../openstack/settings";
+import { commandLine } from "../../operator/settings";
+
+/** A file's last line end is no part of a password. */
+const oneLineSecret = secretField((value) => value.replace(/\r?\n$/, ""));
+
+export const bmcSchema = section({
+  address: required(
+    matching(
+      /^[a-z0-9]+-virtualmedia(\+https?)?:\/\/[^\s@]+$/,
+      "a virtual-media address with no password, such as redfish-virtualmedia://bmc.example.com/redfish/v1/Systems/1",
+    ),
+    "The BMC's Redfish address.",
+  ),
+  username: required(text, "The BMC's user."),
+  password: required(oneLineSecret, "That user's password."),
+  passwordFile: fileFor("password"),
+  disableCertificateVerification: optional(boolean, "Whether to accept any certificate from the BMC."),
+  bootMode: optional(oneOf(["UEFI", "UEFISecureBoot", "legacy"]), "How the machine boots. It is UEFI unless set."),
+  rootDeviceHints: optional(anyMap, "Which disk to install on, such as `deviceName: /dev/sda`."),
+});
+
+const ipv4 = address.refine((value) => !isIpv6(value), { error: "is an IPv6 address. Network boot needs IPv4." });
+
+const remotePath = matching(/^(\/[^/\n]+)+$/, "an absolute path with no slash at its end");
+
+const hostKey = matching(
+  /^(\S+ )?(ssh|ecdsa)-[\w-]+ AAAA[\w+/]+=*( .*)?$/,
+  "one SSH host key. Give a line that `ssh-keyscan` prints, such as `ssh-ed25519 AAAA...`",
+);
+
+const sshPrivateKey = secretField((key) => {
+  if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/.test(key.trim())) return tidyText(key);
+  throw new Invalid("is not a private key. Give the file that has no .pub ending.");
+});
+
+export const bastionSchema = section(
+  {
+    host: required(host, "Where the bastion's SSH server is reached."),
+    port: withDefault(port, 22, "That server's port."),
+    user: withDefault(
+      matching(/^\w[\w.-]*$/, "a user's name"),
+      "root",
+      "Who logs in. Any other user than root needs `sudo` without a password.",
+    ),
+    privateKey: optional(sshPrivateKey, "The key to log in with, with no passphrase, in place of the caller's own."),
+    privateKeyFile: fileFor("privateKey"),
+    hostKey: optional(hostKey, "The bastion's public host key, in place of the caller's known_hosts."),
+    hostKeyFile: fileFor("hostKey"),
+    command: withDefault(commandLine, "ssh", "The SSH client, with any options, such as `ssh -J jump.example.com`."),
+    address: required(ipv4, "The bastion's address on the hosts' subnet."),
+    dhcpConfigFile: withDefault(remotePath, "/etc/dhcp/dhcpd.conf", "On the bastion: the configuration of ISC dhcpd."),
+    tftpDirectory: withDefault(remotePath, "/var/lib/tftpboot", "On the bastion: what TFTP serves."),
+    httpDirectory: withDefault(remotePath, "/var/www/html", "On the bastion: what HTTP serves."),
+    httpPort: withDefault(port, 80, "The port on which it does."),
+    setUp: optional(
+      section({
+        subnet: required(
+          cidr.refine((value) => !isIpv6(value), { error: "is an IPv6 network. Network boot needs IPv4." }),
+          "The hosts' subnet.",
+        ),
+        gateway: required(ipv4, "Their router."),
+        nameservers: required(listOf(ipv4).min(1, "is empty. Name a server."), "Their name servers."),
+        mtu: optional(integer(576, 9000), "Their MTU, such as 1450 on PowerVS."),
+      }),
+      "Installs and starts DHCP, TFTP and HTTP on a bastion of the RHEL family. Without it, they must run already.",
+    ),
+  },
+  ({ setUp, httpPort }, rules) => {
+    if (setUp && rules.valid("httpPort") && httpPort !== 80)
+      rules.refuse("httpPort", "is not 80, on which the server from setUp listens. Remove one of the two.");
+  },
+);
+
+export type BastionSettings = z.output<typeof bastionSchema>;
+
+const processors: Field<number> = field({ type: "number" }, (input) => {
+  const count = typeof input === "object" ? NaN : Number(input);
+  if (count > 0 && Number.isInteger(count * 4)) return count;
+  throw new Invalid(`${show(input)} is not a number of cores in steps of 0.25.`);
+});
+
+export const powervsMachineSchema = section(
+  {
+    memoryGiB: withDefault(integer(8, 30_000), 16, "The instance's memory."),
+    processors: withDefault(processors, 0.5, "Its cores."),
+    procType: withDefault(oneOf(["shared", "capped", "dedicated"]), "shared", "How it has them."),
+    sysType: withDefault(matching(/^[a-z]\d+\w*$/, "a machine type such as s1022"), "s922", "Its machine type."),
+    storageType: optional(text, "Its storage tier, such as `tier1`, in place of the image's."),
+    ipAddress: optional(ipv4, "Its address, in place of a free one."),
+  },
+  (machine, rules) => {
+    if (machine.procType === "dedicated" && rules.valid("processors") && !Number.isInteger(machine.processors))
+      rules.refuse("processors", "is a share of a core, and dedicated cores are whole. Round it.");
+  },
+);
+
+export const workspaceSchema = section({
+  workspace: required(
+    matching(
+      /^crn:v1:[\w-]+:[\w-]+:power-iaas:[a-z0-9-]+:a\/\w+:[\w-]+::$/,
+      "a workspace's CRN, such as crn:v1:bluemix:public:power-iaas:dal10:a/<account>:<id>::",
+    ),
+    "The CRN of the workspace.",
+  ),
+  subnet: required(text, "The name or id of the subnet that the bastion serves."),
+  image: required(text, "The name or id of an image whose boot volume is empty."),
+  apiKey: optional(
+    secretField((key) => key.trim()),
+    "An IBM Cloud API key, in place of the caller's `IBMCLOUD_API_KEY`.",
+  ),
+  apiKeyFile: fileFor("apiKey"),
+  endpoint: optional(url, "The PowerVS API, in place of `IBMCLOUD_PI_API_ENDPOINT` or the region's public one."),
+  iamEndpoint: optional(url, "The IAM API, in place of `IBMCLOUD_IAM_API_ENDPOINT` or the public one."),
+});
+
+export const powervcShape = {
+  network: required(text, "The name or id of the network that the bastion serves."),
+  image: required(text, "The name or id of an image whose boot volume is empty."),
+};
+
+export const powervcSchema = section({ ...credentialsShape, ...powervcShape }, credentialRules);
+
+export const powervcMachineSchema = section({
+  flavor: required(text, "The name or id of the server's compute template."),
+  availabilityZone: optional(text, "Its host group, or `:<host>` for one machine."),
+  ipAddress: optional(ipv4, "Its address, in place of a free one."),
+});

@@ -1,0 +1,101 @@
+import type { Input } from "@pulumi/pulumi";
+import type { z } from "zod";
+import { proxySchema } from "../hosted-cluster/access-settings";
+import { certificates, sshKey } from "../input/credentials";
+import { sha256 } from "../input/digest";
+import { dnsLabel } from "../input/fields";
+import { deepMerge, type JsonObject, withoutEmpty } from "../input/json";
+import { mapOf, optional, required, section } from "../input/schema";
+import { condition, describeCondition, type KubeObject, type Manifest } from "../kubernetes/objects";
+import { DONE, doubtful, type Progress, waiting } from "../management/progress";
+import { architecture } from "../node-pool/settings";
+import { INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
+import { discoveryShape, ethernetNames, mac, nmStateSchema } from "./settings";
+
+export const infraEnvSchema = section({
+  ...discoveryShape,
+  arch: required(architecture, "The hosts' architecture."),
+  sshKey: optional(sshKey, "The public keys that may log in to a host in discovery."),
+  proxy: optional(proxySchema, "The proxy through which hosts reach the outside."),
+  additionalTrustBundle: optional(certificates, "CA certificates that hosts trust."),
+  staticHosts: optional(
+    mapOf(dnsLabel, section({ mac: required(mac, "Its MAC."), nmState: required(nmStateSchema, "Its network.") })),
+    "The hosts that have static addresses, by name.",
+  ),
+});
+
+export type InfraEnvSettings = z.output<typeof infraEnvSchema>;
+
+export type LiveInfraEnv = KubeObject<
+  JsonObject,
+  {
+    isoDownloadURL?: string;
+    createdTime?: string;
+    bootArtifacts?: { kernel?: string; initrd?: string; rootfs?: string };
+  }
+>;
+
+/** The service looks for NMStateConfigs in every namespace, so the value is unique to one InfraEnv. */
+function networkLabels(name: string, namespace: string): Record<string, string> {
+  return { "pulumi-hypershift/infraenv": sha256(`${namespace}/${name}`).slice(0, 32) };
+}
+
+/** Changes with the static networks, which change the image and leave the InfraEnv's spec alone. */
+export const NETWORKS_ANNOTATION = "pulumi-hypershift/static-networks";
+
+export function infraEnvManifest(
+  name: string,
+  { namespace, pullSecretName }: { namespace: string; pullSecretName?: string },
+  settings: InfraEnvSettings,
+  hide: (secret: Input<string>) => Input<string>,
+): Manifest {
+  const { proxy, staticHosts = {} } = settings;
+  const hidden = (secret: Input<string> | undefined): Input<string> | undefined => secret && hide(secret);
+  const networks = Object.keys(staticHosts)
+    .sort()
+    .map((host) => staticHosts[host]);
+  const spec = withoutEmpty({
+    cpuArchitecture: SPELLINGS[settings.arch].service,
+    pullSecretRef: { name: pullSecretName },
+    osImageVersion: settings.osImageVersion,
+    imageType: settings.imageType,
+    sshAuthorizedKey: settings.sshKey,
+    additionalNTPSources: settings.additionalNTPSources,
+    additionalTrustBundle: [settings.additionalTrustBundle, proxy?.trustedCA].join("") || undefined,
+    kernelArguments: settings.kernelArguments?.map((value) => ({ operation: "append", value })),
+    proxy: { httpProxy: hidden(proxy?.httpProxy), httpsProxy: hidden(proxy?.httpsProxy), noProxy: proxy?.noProxy },
+    nmStateConfigLabelSelector: { matchLabels: networkLabels(name, namespace) },
+  });
+  const annotations = { [NETWORKS_ANNOTATION]: sha256(JSON.stringify(networks)).slice(0, 16) };
+  return { ...INFRA_ENV, metadata: { name, namespace, annotations }, spec: deepMerge(spec, settings.overrides) };
+}
+
+export function nmStateManifests(name: string, namespace: string, { staticHosts = {} }: InfraEnvSettings): Manifest[] {
+  return Object.entries(staticHosts).map(([host, { mac: own, nmState }]) => {
+    const macs = nmState.interfaces ?? Object.fromEntries(ethernetNames(nmState.config).map((only) => [only, own]));
+    const interfaces = Object.keys(macs)
+      .sort()
+      .map((link) => ({ name: link, macAddress: macs[link] }));
+    return {
+      ...NM_STATE_CONFIG,
+      metadata: { name: `${name}-${host}`, namespace, labels: networkLabels(name, namespace) },
+      spec: { config: nmState.config, interfaces },
+    };
+  });
+}
+
+/** The service quotes a pull secret that it rejects, and its URLs hold a token that never expires. */
+export function redacted(message: string): string {
+  const secret = /pull[- ]?secret|dockerconfigjson|auths/i.exec(message);
+  if (secret) return "the service rejects the pull secret. Its message quotes the secret, so it is left out here.";
+  return message.replace(/(byapikey\/|bytoken\/|api_key=|image_token=)[^\s/&"]+/g, "$1[secret]");
+}
+
+export function assessInfraEnv(infraEnv: LiveInfraEnv): Progress {
+  const created = condition(infraEnv, "ImageCreated");
+  if (created?.status === "True" && infraEnv.status?.isoDownloadURL) return DONE;
+  const words = created && describeCondition({ ...created, message: redacted(created.message ?? "") });
+  // A service that has just been given a new OS image does not know it until it has restarted.
+  const isFault = created?.reason === "ImageCreationError" && !/OS image|RHCOS/i.test(words ?? "");
+  return words && isFault ? doubtful(words) : waiting("making its image", words);
+}

@@ -1,0 +1,109 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { durationSeconds } from "../input/units";
+import { type Manifest, refOf } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
+import type { Management } from "../management/management";
+import { ownedObject } from "../management/ownership";
+import { waiting } from "../management/progress";
+import { untilObject } from "../management/wait";
+import type { Architecture } from "../node-pool/settings";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { failure, gate, type Verdict } from "../run/failure";
+import { step } from "../run/step";
+import { laterOutput } from "../run/values";
+import type { AgentNamespace } from "./agent-namespace";
+import type { AgentService } from "./agent-service";
+import { assessInfraEnv, infraEnvManifest, infraEnvSchema, type LiveInfraEnv } from "./infra-env-manifest";
+import { NETWORKS_ANNOTATION, nmStateManifests } from "./infra-env-manifest";
+
+export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, ComponentArgs {
+  /** It must have a pull secret. */
+  readonly agentNamespace: AgentNamespace;
+  /**
+   * The service to wait for, which then lists this architecture's image and outlives the InfraEnv.
+   * @default one that runs already, unchecked
+   */
+  readonly service?: AgentService;
+}
+
+/** The discovery image of one architecture. The object has the resource's name. */
+export class InfraEnv extends CheckedComponent {
+  readonly management: Management;
+  readonly namespace: string;
+  readonly arch: Architecture;
+  readonly object: KubernetesObject;
+  /** Keeps the InfraEnv while it has running nodes. What must go before it depends on this. */
+  readonly guard: pulumi.Resource;
+  /** Good once the image can be downloaded. What it has seen holds the token. */
+  readonly image: Promise<Verdict<LiveInfraEnv>>;
+  readonly ready: Ready;
+  /** It is secret: its token never expires, and the ISO holds the pull secret. */
+  readonly isoUrl: pulumi.Output<string | undefined>;
+
+  constructor(
+    readonly name: string,
+    { agentNamespace, service, configKey: key = name, ...args }: InfraEnvArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(infraEnvSchema, args, key);
+    const { management, namespace } = agentNamespace;
+    if (!agentNamespace.pullSecretName) throw failure(`${key}: its AgentNamespace has no pullSecret. Give it one.`);
+    super("InfraEnv", name, management, opts);
+    this.management = management;
+    this.namespace = namespace;
+    this.arch = settings.arch;
+    service?.addImage({ arch: settings.arch, release: settings.osImageVersion });
+
+    const below = allReady(agentNamespace.ready, service?.ready);
+    const networks = nmStateManifests(name, namespace, settings).map((config) =>
+      ownedObject(management, `${config.metadata.name}-network`, config, { key }, { parent: this, dependsOn: below }),
+    );
+    const manifest = infraEnvManifest(name, agentNamespace, settings, pulumi.secret);
+    this.object = ownedObject(
+      management,
+      name,
+      manifest,
+      { key },
+      { parent: this, dependsOn: allReady(below, ...networks), additionalSecretOutputs: ["status"] },
+    );
+    const { access, identity } = management;
+    this.guard = step(
+      `${name}-guard`,
+      { step: "infra-env-unused", actions: ["remove"], args: { access, identity, namespace, name } },
+      { parent: this, dependsOn: this.object },
+    );
+    const before = management.inspect(key, "the live InfraEnv", (live) => live.find<LiveInfraEnv>(refOf(manifest)));
+    this.image = this.waitForImage(manifest, before);
+    this.ready = gate(this.image, [this.guard]);
+    this.isoUrl = pulumi.secret(laterOutput(this.image.then(({ seen }) => seen?.status?.isoDownloadURL)));
+    this.registerOutputs();
+  }
+
+  /** The command that prints the ISO's URL, for messages, which must not hold the URL itself. */
+  get urlCommand(): string {
+    return `kubectl get infraenv ${this.name} --namespace ${this.namespace} --output jsonpath='{.status.isoDownloadURL}'`;
+  }
+
+  /** The status names no generation, so after a change the old image looks current until the service replaces it. */
+  private async waitForImage(
+    manifest: Manifest,
+    found: Promise<LiveInfraEnv | undefined>,
+  ): Promise<Verdict<LiveInfraEnv>> {
+    const { timeouts } = this.management;
+    const [before, written] = await Promise.all([found, this.object.written()]);
+    const changed =
+      before &&
+      (written?.generation !== before.metadata.generation ||
+        before.metadata.annotations?.[NETWORKS_ANNOTATION] !== manifest.metadata.annotations?.[NETWORKS_ANNOTATION]);
+    const dueBy = changed ? Date.now() + durationSeconds(timeouts.grace) * 1000 : 0;
+    return untilObject<LiveInfraEnv>(this.management, this.object, {
+      subject: `InfraEnv ${this.name}`,
+      timeout: { key: "timeouts.operator", duration: timeouts.operator },
+      assess: (live) =>
+        Date.now() < dueBy && live.status?.isoDownloadURL === before?.status?.isoDownloadURL
+          ? waiting("waiting for its new image")
+          : assessInfraEnv(live),
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { writeFileSync } from "node:fs";
+import { BARE_METAL_HOST, PROVISIONING } from "../../components/agent/kinds";
+import type { KubeApi } from "../../components/kubernetes/api";
+import { CONFIG_MAP, type Manifest, NAMESPACE, refOf } from "../../components/kubernetes/objects";
+import { CSV, OPERATOR_GROUP, SUBSCRIPTION } from "../../components/mce/manifests";
+import type { Layout } from "../layout";
+import { addPowerVc } from "../openstack/powervc";
+import type { Controller } from "../simulator/world";
+import { agents, bareMetalHosts, registrations } from "./agents";
+import { installCrds } from "./crds";
+import { engines, subscriptions } from "./engine";
+import { ibmCloudFile } from "./environment";
+import { agentServices, infraEnvs, routerCertificate, startImageService } from "./images";
+import { Machines } from "./machines";
+import { agentClusters, agentPools, agentsOfLostPools, managedClusters } from "./pools";
+import { PowerVs } from "./powervs";
+
+/** The kinds of OLM and Metal3, which OpenShift has before any engine. */
+export const BUILT_IN_KINDS = [OPERATOR_GROUP, SUBSCRIPTION, CSV, BARE_METAL_HOST, PROVISIONING];
+
+/** Starts the image service and the Power clouds, and gives the controllers of the engine and the assisted service. */
+export async function startAgentPlatform(layout: Layout, api: KubeApi): Promise<Controller[]> {
+  await installCrds(api, layout, BUILT_IN_KINDS);
+  const namespace = "openshift-config-managed";
+  const authority = { "ca-bundle.crt": routerCertificate(layout, "crt") };
+  const objects: Manifest[] = [
+    { ...PROVISIONING, metadata: { name: "provisioning-configuration" }, spec: { watchAllNamespaces: true } },
+    { ...NAMESPACE, metadata: { name: namespace } },
+    { ...CONFIG_MAP, metadata: { name: "default-ingress-cert", namespace }, data: authority },
+  ];
+  for (const object of objects) await api.apply(refOf(object), JSON.stringify(object), "sandbox");
+
+  const machines = new Machines(layout);
+  addPowerVc(machines);
+  writeFileSync(ibmCloudFile(layout), await new PowerVs(machines).start());
+  return [
+    subscriptions(layout),
+    engines(layout),
+    agentServices,
+    infraEnvs(await startImageService(layout)),
+    bareMetalHosts(machines),
+    registrations(machines),
+    agents(machines),
+    agentClusters,
+    agentPools,
+    agentsOfLostPools,
+    managedClusters,
+  ];
+}

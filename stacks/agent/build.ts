@@ -1,0 +1,65 @@
+import { AgentService } from "../../components/agent/agent-service";
+import { Bastion } from "../../components/agent/hosts/bastion";
+import { bmcBoot } from "../../components/agent/hosts/bmc";
+import type { HostBoot } from "../../components/agent/hosts/boot";
+import { manualBoot } from "../../components/agent/hosts/manual";
+import { PowerVc, powervcBoot } from "../../components/agent/hosts/powervc";
+import { powervsBoot, PowerVsWorkspace } from "../../components/agent/hosts/powervs";
+import { serviceShape } from "../../components/agent/service-settings";
+import { manualDns } from "../../components/dns/manual";
+import type { DnsProvider } from "../../components/dns/provider";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import type { Scope } from "../../components/run/scope";
+import { buildFoundation, pick } from "../common/build";
+import type { StackContext } from "../common/context";
+import { dnsProvider } from "../common/dns";
+import { declareAgentCluster } from "./cluster";
+import { type AgentConfig, bootOf, type HostConfig } from "./schema";
+
+/** `render` prints objects alone. */
+const NO_DNS: DnsProvider = { publish: () => Promise.resolve([]) };
+
+/** A stack with no clusters is there to set the service up. One whose Agents all come from others leaves it to them. */
+function usesService({ agent, clusters }: AgentConfig): boolean {
+  const all = Object.values(clusters);
+  return all.length === 0 || agent.osImages !== undefined || all.some(({ discovery }) => discovery.enabled);
+}
+
+export function buildAgent(config: AgentConfig, context: StackContext): JsonObject {
+  const foundation = buildFoundation(config, context, "Agent");
+  const { management, operator } = foundation;
+  const service =
+    context.offline || !usesService(config)
+      ? undefined
+      : new AgentService("agent-service", {
+          ...pick(config.agent, serviceShape),
+          management,
+          operator,
+          configKey: "agent",
+        });
+  // Hosts cannot install without the records, so with no DNS service they are printed.
+  const chosen = config.dns ? dnsProvider(config.dns, management) : manualDns();
+  const dns = { provider: context.offline ? NO_DNS : chosen, ttl: config.dns?.ttl };
+  const boot = waysToBoot(config.agent, management);
+  return {
+    clusters: mapValues(config.clusters, (settings, name) =>
+      declareAgentCluster({ ...foundation, service, dns }, name, settings, boot),
+    ),
+  };
+}
+
+/** The schema has made sure that each host's way has its settings. */
+function waysToBoot(settings: AgentConfig["agent"], scope: Scope): (host: HostConfig) => HostBoot {
+  const bastion =
+    settings.bastion && new Bastion("bastion", { ...settings.bastion, scope, configKey: "agent.bastion" });
+  const workspace =
+    settings.powervs && new PowerVsWorkspace("powervs", { ...settings.powervs, scope, configKey: "agent.powervs" });
+  const powervc =
+    settings.powervc && new PowerVc("powervc", { ...settings.powervc, scope, configKey: "agent.powervc" });
+  return (host) => {
+    const { mac = "" } = host;
+    if (bootOf(host) === "powervs" && bastion && workspace) return powervsBoot({ ...host.powervs, workspace, bastion });
+    if (host.powervc && bastion && powervc) return powervcBoot({ ...host.powervc, powervc, bastion });
+    return host.bmc ? bmcBoot({ ...host.bmc, mac }) : manualBoot({ mac });
+  };
+}

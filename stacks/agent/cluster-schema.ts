@@ -1,0 +1,113 @@
+import { isIP } from "node:net";
+import type { z } from "zod";
+import { SPELLINGS } from "../../components/agent/kinds";
+import type { ImageNeed } from "../../components/agent/os-images";
+import { publishingShape } from "../../components/agent/services";
+import { discoveryShape, selectorOrNone } from "../../components/agent/settings";
+import type { PoolSize } from "../../components/changes/forecast";
+import { clusterShape } from "../../components/hosted-cluster/settings";
+import { host } from "../../components/input/addresses";
+import { boolean, dnsLabel } from "../../components/input/fields";
+import { minorOf, minorsBetween, parseRelease } from "../../components/input/release";
+import { listOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
+import { poolShape } from "../../components/node-pool/settings";
+import { entriesAt } from "../common/schema";
+
+// What every stack whose nodes are Agents has, however its hosts boot.
+
+const targets = listOf(host).refine((given) => given.length === 1 || (given.length > 1 && given.every(isIP)), {
+  error: "must be IP addresses, or else one DNS name.",
+});
+
+export const agentClusterShape = {
+  ...clusterShape,
+  ...publishingShape,
+  agentNamespace: optional(
+    dnsLabel,
+    "A namespace for the cluster's Agents, which is made if absent and never deleted. Unless set, the cluster has its own: `<namespace>-<cluster>-agents`.",
+  ),
+  discovery: withDefault(
+    section({
+      enabled: withDefault(boolean, true, "Whether to make InfraEnvs. Turn it off if all Agents come from others."),
+      ...discoveryShape,
+    }),
+    {},
+    "The discovery images: one InfraEnv per architecture.",
+  ),
+  dnsTargets: withDefault(
+    section({
+      api: optional(targets, "What `api` and `api-int` point at, in place of the API's own endpoint."),
+      apps: optional(targets, "The load balancer that `*.apps` points at, in place of the hosts' own addresses."),
+    }),
+    {},
+    "What the cluster's DNS records point at: addresses, or one name.",
+  ),
+};
+
+export const agentPoolShape = {
+  ...poolShape,
+  replicas: poolShape.replicas.describe(
+    "The number of nodes. It is the number of hosts unless this or `autoScaling` is set.",
+  ),
+  agentLabelSelector: optional(
+    selectorOrNone,
+    "Which Agents the pool takes: `matchLabels` and `matchExpressions`, or `none` for any. Unless set it takes its own hosts, or with no hosts the Agents of its architecture that belong to no pool.",
+  ),
+};
+
+export type AgentPoolConfig<Host = unknown> = z.output<z.ZodObject<typeof agentPoolShape>> & {
+  hosts: Record<string, Host>;
+};
+
+export type AgentClusterConfig<Host = unknown> = z.output<z.ZodObject<typeof agentClusterShape>> & {
+  nodePools: Record<string, AgentPoolConfig<Host>>;
+};
+
+export function sizeOfPool({ replicas, autoScaling, hosts }: AgentPoolConfig): PoolSize {
+  return autoScaling ?? { replicas: replicas ?? Object.keys(hosts).length };
+}
+
+/** One per architecture. Hosts boot the image of their oldest pool, since a newer one may format disks that it cannot read. */
+export function imageNeeds({ nodePools, release, discovery }: AgentClusterConfig): ImageNeed[] {
+  const pools = discovery.enabled ? Object.values(nodePools) : [];
+  return [...new Set(pools.map(({ arch }) => arch))].sort().map((arch) => {
+    const versions = pools.flatMap(
+      (pool) => (pool.arch === arch && parseRelease(pool.release ?? release).version) || [],
+    );
+    const oldest = versions.map(minorOf).sort(minorsBetween).at(-1);
+    return { arch, release: discovery.osImageVersion ?? oldest };
+  });
+}
+
+export function poolSizeRules(pool: AgentPoolConfig, rules: Rules): void {
+  const count = rules.isMap("hosts") ? Object.keys(pool.hosts).length : 0;
+  const asked = { replicas: pool.replicas, "autoScaling.max": pool.autoScaling?.max };
+  for (const [key, nodes] of Object.entries(asked)) {
+    if (count > 0 && rules.valid(key) && nodes !== undefined && nodes > count)
+      rules.refuse(
+        key,
+        `${nodes} is more than the pool's ${count === 1 ? "1 host" : `${count} hosts`}. Lower it, or add hosts.`,
+      );
+  }
+}
+
+/** The rules between a cluster and its pools. */
+export function architectureRules(cluster: AgentClusterConfig, rules: Rules): void {
+  for (const [key, pool, at] of entriesAt(cluster.nodePools, "nodePools", rules)) {
+    if (
+      rules.valid("discovery") &&
+      !cluster.discovery.enabled &&
+      entriesAt(pool.hosts, `${at}.hosts`, rules).length > 0
+    )
+      rules.refuse("discovery.enabled", `is false, and the hosts of the pool ${key} need an image. Remove this key.`);
+    if (!rules.valid(`${at}.arch`)) continue;
+    for (const [path, release] of Object.entries({ release: cluster.release, [`${at}.release`]: pool.release })) {
+      const { architecture = "multi" } = release && rules.valid(path) ? parseRelease(release) : {};
+      if (architecture === "multi" || architecture === SPELLINGS[pool.arch].host) continue;
+      rules.refuse(
+        path,
+        `is an image for ${architecture} alone, and the pool ${key} is ${pool.arch}. Use the -multi image, or write the version alone.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { AgentHost } from "../../components/agent/agent-host";
+import { apiBalancer, hostAddresses, nodeAddresses } from "../../components/agent/endpoints";
+import { agentServices } from "../../components/agent/services";
+import { DnsRecords } from "../../components/dns/dns-records";
+import { type DnsProvider, type DnsRecord, recordsFor } from "../../components/dns/provider";
+import type { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
+import { appsDomain, clusterDomain } from "../../components/hosted-cluster/names";
+import { valueAt } from "../../components/input/json";
+import type { Management } from "../../components/management/management";
+import type { Ready } from "../../components/run/component";
+import { failure, type Verdict } from "../../components/run/failure";
+import { PENDING } from "../../components/run/pending";
+import { laterOutput } from "../../components/run/values";
+import type { AgentClusterConfig } from "./cluster-schema";
+
+export interface DnsChoice {
+  readonly provider: DnsProvider;
+  readonly ttl?: number;
+}
+
+/** What a name points at: given, or found during the run. A preview may have seen nothing yet. */
+type Targets = string[] | Promise<Verdict<string[]>>;
+
+/** The records `api`, `api-int` and `*.apps` of one cluster. */
+export class ClusterRecords {
+  /** What the cluster's own endpoint is reached by, which therefore outlives it. */
+  readonly beforeCluster?: Ready;
+  private readonly domain: string;
+  private readonly key: string;
+  private readonly published: Promise<Verdict<DnsRecords>>[] = [];
+  private readonly needsBalancer: boolean;
+
+  constructor(
+    private readonly management: Management,
+    private readonly dns: DnsChoice,
+    private readonly name: string,
+    private readonly settings: AgentClusterConfig,
+  ) {
+    this.domain = clusterDomain(name, settings);
+    this.key = `clusters.${name}`;
+    const targets = settings.dnsTargets.api ?? this.apiTargets();
+    this.needsBalancer = !targets;
+    if (targets) this.beforeCluster = this.publishApi(targets).then(({ seen }) => seen?.ready ?? []);
+  }
+
+  /** Publishes the rest. Gives what pools wait for, and all records as lines of a zone file. */
+  complete(
+    cluster: HostedCluster,
+    hosts: readonly AgentHost[],
+  ): { ready: Promise<Verdict<pulumi.Resource[]>>; lines: pulumi.Output<string[]> } {
+    if (this.needsBalancer) void this.publishApi(apiBalancer(cluster));
+    const apps = this.settings.dnsTargets.apps ?? (hosts.length > 0 ? this.addressesOf(hosts) : undefined);
+    if (apps) void this.publish("apps", { apps: `*.${appsDomain(this.name, this.settings)}` }, apps);
+
+    const verdicts = Promise.all(this.published);
+    const sets = verdicts.then((all) => all.flatMap(({ seen }) => seen ?? []));
+    const ready = verdicts.then(async (all): Promise<Verdict<pulumi.Resource[]>> => {
+      for (const verdict of all) if (!verdict.ok) return { ok: false, error: verdict.error };
+      return { ok: true, seen: (await Promise.all((await sets).map((records) => records.ready))).flat() };
+    });
+    const lines = pulumi.output(sets.then((all) => all.map((records) => records.lines))).apply((all) => all.flat());
+    return { ready, lines };
+  }
+
+  /** Gives nothing for a load balancer, which exists only once the cluster does. */
+  private apiTargets(): Targets | undefined {
+    const { overrides } = this.settings;
+    const services: unknown[] = Array.isArray(overrides?.services) ? overrides.services : agentServices(this.settings);
+    const strategy = valueAt(
+      services.find((entry) => valueAt(entry, "service") === "APIServer"),
+      "servicePublishingStrategy",
+    );
+    if (valueAt(strategy, "type") === "LoadBalancer") return undefined;
+    const endpoint = String(valueAt(strategy, "nodePort.address") ?? valueAt(strategy, "route.hostname"));
+    if (endpoint !== `api.${this.domain}` && endpoint !== `api-int.${this.domain}`) return [endpoint];
+
+    // The endpoint is the very name that is to be published, so it leads to the management cluster's nodes.
+    const key = `${this.key}.dnsTargets.api`;
+    const found = this.management.inspect(key, "the management cluster's nodes", async (live, report) => {
+      const addresses = await nodeAddresses(live);
+      if (addresses.length === 0)
+        report.error(key, "is required: no worker of the management cluster has an address. Add it.");
+      return addresses;
+    });
+    return this.management.checked().then(async () => ({ ok: true, seen: await found }));
+  }
+
+  private async addressesOf(hosts: readonly AgentHost[]): Promise<Verdict<string[]>> {
+    const arrivals = await Promise.all(hosts.map(({ arrival }) => arrival));
+    for (const arrival of arrivals) if (!arrival.ok) return { ok: false, error: arrival.error };
+    if (arrivals.some(({ seen }) => !seen)) return { ok: true };
+    const addresses = arrivals.flatMap(({ seen }) => (seen ? hostAddresses(seen, this.settings.networking) : []));
+    if (addresses.length > 0) return { ok: true, seen: [...new Set(addresses)].sort() };
+    const fix = "Correct networking.machineNetwork, or set dnsTargets.apps.";
+    return { ok: false, error: failure(`cluster ${this.name}: no host has an address in its machine network. ${fix}`) };
+  }
+
+  private publishApi(targets: Targets): Promise<Verdict<DnsRecords>> {
+    return this.publish("api", { api: `api.${this.domain}`, "api-int": `api-int.${this.domain}` }, targets);
+  }
+
+  /** A record's type follows from its targets, so one whose targets must be found is declared once they are. */
+  private publish(set: string, names: Record<string, string>, targets: Targets): Promise<Verdict<DnsRecords>> {
+    const declare = (known: string[] | undefined): Verdict<DnsRecords> => {
+      const records = Object.entries(names).map(([role, name]) =>
+        known ? recordsFor(role, name, known) : { [`${role}-a`]: unknownRecord(name) },
+      );
+      const args = { ...this.dns, scope: this.management, configKey: this.key, records: Object.assign({}, ...records) };
+      return { ok: true, seen: new DnsRecords(`${this.name}-dns-${set}`, args) };
+    };
+    const verdict = Array.isArray(targets)
+      ? Promise.resolve(declare(targets))
+      : targets.then((found) => (found.ok ? declare(found.seen) : { ok: false as const, error: found.error }));
+    this.published.push(verdict);
+    return verdict;
+  }
+}
+
+/** Stands in a preview for a record whose target is yet to be made. */
+function unknownRecord(name: string): DnsRecord {
+  const values = laterOutput<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [PENDING]);
+  return { name, type: "A", values };
+}

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { convertCommands } from "../../cli/convert/stack";
+import { parseSelector } from "../../cli/platforms/agent";
+import { problemsIn } from "../../cli/stack-text";
+
+const convert = (flags) =>
+  convertCommands(`hcp create cluster agent --name a --release-image 4.20.4 ${flags}`, "file", ["."]);
+
+describe("convert, on the agent platform", () => {
+  it("reads every form of a selector", () => {
+    assert.deepEqual(parseSelector("z in (b, a), !y,x, example.com/w==1, v!=2"), {
+      matchLabels: { "example.com/w": "1" },
+      matchExpressions: [
+        { key: "v", operator: "NotIn", values: ["2"] },
+        { key: "x", operator: "Exists" },
+        { key: "y", operator: "DoesNotExist" },
+        { key: "z", operator: "In", values: ["a", "b"] },
+      ],
+    });
+    assert.throws(() => parseSelector("size>3"), /is not a condition/);
+  });
+
+  it("asks for the address that the CLI would take from a node", () => {
+    const { config, notes } = convert("--agent-namespace agents");
+    assert.match(notes.join("\n"), /Fill in apiServerAddress/);
+    assert.ok(problemsIn(config).some(({ key }) => key === "clusters.a.apiServerAddress"));
+  });
+
+  it("refuses what the CLI refuses", () => {
+    assert.throws(() => convert("--agent-namespace a --default-dual --cluster-cidr 10.0.0.0/14"), /cannot go with/);
+  });
+});

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { engineSchema } from "../../../components/mce/settings";
+import { assessAddOn, assessSubscription } from "../../../components/mce/status";
+import { surveyEngine } from "../../../components/mce/survey";
+
+const withConditions = (states, status = {}) => ({
+  metadata: { name: "one" },
+  status: { ...status, conditions: Object.entries(states).map(([type, state]) => ({ type, status: state })) },
+});
+
+describe("the engine's waits", () => {
+  it("take no healthy catalog for an installed operator", () => {
+    const subscription = withConditions({ CatalogSourcesUnhealthy: "False" }, { currentCSV: "v2" });
+    const stateWith = (phase) =>
+      assessSubscription(subscription, [{ metadata: { name: "v2" }, status: { phase } }]).state;
+    assert.deepEqual(["Installing", "Failed", "Succeeded"].map(stateWith), ["waiting", "doubtful", "done"]);
+    assert.match(assessSubscription(withConditions({ ResolutionFailed: "True" }), []).message, /Check its channel/);
+  });
+
+  it("take no available add-on for a running operator", () => {
+    const stateWith = (Degraded) => assessAddOn(withConditions({ Available: "True", Degraded })).state;
+    assert.deepEqual(["True", "False"].map(stateWith), ["waiting", "done"]);
+  });
+});
+
+describe("the survey of a management cluster", () => {
+  const operator = { spec: { template: { spec: { containers: [{ name: "operator" }] } } } };
+  async function survey(objects, needs = { platform: "Agent" }) {
+    const errors = [];
+    const live = {
+      list: async ({ kind }) => [objects[kind] ?? []].flat(),
+      get: async ({ kind }) => objects[kind],
+      serves: async () => true,
+    };
+    const wanted = { key: "operator", owner: "p.s", settings: engineSchema.parse({}), needs, flags: [] };
+    const parts = await surveyEngine(live, wanted, {
+      error: (key, message) => errors.push(`${key}: ${message}`),
+      note() {},
+    });
+    return { used: Object.keys(parts).filter((part) => parts[part]), errors: errors.join("\n") };
+  }
+
+  it("uses the parts that others made, and not its own", async () => {
+    const own = {
+      metadata: { namespace: "multicluster-engine", labels: { "pulumi-hypershift/stack": "p.s" } },
+      spec: { name: "multicluster-engine" },
+    };
+    const found = await survey({ Namespace: { metadata: {} }, OperatorGroup: { metadata: {} }, Subscription: own });
+    assert.deepEqual(found, { used: ["namespace", "operatorGroup"], errors: "" });
+  });
+
+  it("never adds a second operator or a second Subscription", async () => {
+    assert.match((await survey({ Deployment: operator })).errors, /operator\.source: .*`source: existing`/);
+    const elsewhere = { metadata: { namespace: "mce" }, spec: { name: "multicluster-engine" } };
+    assert.match((await survey({ Subscription: elsewhere })).errors, /targetNamespace: .*namespace mce/);
+  });
+
+  it("says what another's engine lacks", async () => {
+    const engine = {
+      metadata: { name: "theirs" },
+      spec: { overrides: { components: [{ name: "assisted-service", enabled: false }] } },
+    };
+    const objects = { MultiClusterEngine: engine, Deployment: operator };
+    assert.match((await survey(objects)).errors, /has its component assisted-service off/);
+    assert.match(
+      (await survey(objects, { techPreview: true })).errors,
+      /tech-preview.*local-cluster\/hypershift-operator-install-flags/,
+    );
+  });
+});

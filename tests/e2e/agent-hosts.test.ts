@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { agentName } from "../../sandbox/agent/agents";
+import { TOKEN_START } from "../../sandbox/agent/images";
+import { WORKSPACE } from "../../sandbox/agent/powervs";
+import { PULL_SECRET } from "../support/stacks";
+import { useAgentSite } from "./support/agent-site";
+import { secure } from "./support/stack";
+
+const [GOOD, SMALL, ABSENT, STRANGER, LOCKED] = ["a1", "a2", "a3", "a4", "a5"].map((end) => `52:54:00:00:00:${end}`);
+
+describe("a second stack, on the engine and the assisted service of a first", () => {
+  const lab = useAgentSite("agent-hosts");
+  const cluster = (nodePools) => ({
+    baseDomain: "example.com",
+    release: "4.20.4",
+    apiServerAddress: "2001:db8::10",
+    nodePools,
+  });
+  let base, stack;
+
+  before(async () => {
+    const agent = { osImages: [{ mirrorVersion: "4.20.0", architectures: ["amd64", "ppc64le"] }] };
+    base = await lab.site.stack("base", { platform: "agent", management: { operator: { techPreview: true } }, agent });
+    await base.up();
+    const config = { platform: "agent", pullSecret: secure(PULL_SECRET) };
+    lab.connect(config);
+    stack = await lab.site.stack("second", config);
+    stack.limitSeconds = 300;
+  });
+
+  it("has an operator with the first stack's flags", () => {
+    const { env } = lab.get("deployment", "operator", "--namespace", "hypershift").spec.template.spec.containers[0];
+    assert.deepEqual(env, [{ name: "HYPERSHIFT_FEATURESET", value: "TechPreviewNoUpgrade" }]);
+  });
+
+  it("is told which image the first must add", async () => {
+    stack.config.clusters = { web: cluster({ arm: { arch: "aarch64" } }) };
+    assert.match(await stack.preview({ fails: true }), /stack hypershift\.base, has no image for 4\.20 on arm64/);
+  });
+
+  it("only outputs the ISO's URL while it has no replicas, and makes no second engine", async () => {
+    stack.config.clusters = { web: cluster({ a: { replicas: 0, hosts: { good: { mac: GOOD } } } }) };
+    await stack.up();
+    const { status, isoUrls } = (await stack.outputs()).clusters.web;
+    assert.equal(status, "available");
+    assert.ok(isoUrls.amd64.includes(TOKEN_START));
+    assert.deepEqual(lab.site.objectsOf(stack, "subscriptions,multiclusterengines,agentserviceconfigs"), []);
+    assert.deepEqual(lab.bind.dig("api.web.example.com", "AAAA"), ["2001:db8::10"]);
+  });
+
+  it("names each host that does not come or is unfit, with the reason, and approves no stranger", async () => {
+    await lab.simulate({
+      "web-amd64.boot": [GOOD, SMALL, STRANGER].join(),
+      "5254000000a2.little-memory": "yes",
+      "5254000000a5.bad-login": "yes",
+      "web-ppc64le.bad-pull-secret": "yes",
+    });
+    const bmc = {
+      address: "redfish-virtualmedia://bmc.example/1",
+      username: "admin",
+      password: secure("bmc-password-marker"),
+    };
+    const edit = (config) => {
+      config.timeouts.hosts = "15s";
+      config.clusters.web.nodePools = {
+        a: { hosts: { good: { mac: GOOD.toUpperCase().replaceAll(":", "-") }, small: { mac: SMALL } } },
+        b: { hosts: { absent: { mac: ABSENT }, locked: { mac: LOCKED, bmc } } },
+        power: { arch: "ppc64le" },
+      };
+    };
+    const output = await stack.withEdit(edit, () => stack.up({ fails: true }));
+    assert.match(
+      output,
+      /Boot the host absent .* amd64 ISO[^]*kubectl get infraenv web-amd64 --namespace clusters-web-agents/,
+    );
+    assert.match(output, /host absent of pool web-b: not done after 15s: no Agent has the MAC 52:54:00:00:00:a3/);
+    assert.match(output, /host small fails validation \(has-min-memory: The host has 4 GiB/);
+    assert.match(output, /host locked of pool web-b: its BMC reports a registration error/);
+    assert.match(output, /InfraEnv web-ppc64le: .*rejects the pull secret/);
+    const agents = await lab.agents();
+    assert.equal(agents.good.metadata.name, agentName(GOOD));
+    assert.equal(agents[agentName(STRANGER)].spec.approved, false);
+    assert.equal(lab.get("nodepool", "web-a", "--namespace", "clusters").spec.replicas, 0);
+    stack.assertNeverShown(TOKEN_START, "bmc-password-marker", JSON.parse(PULL_SECRET).auths["registry.example"].auth);
+  });
+
+  it("builds ten hosts side by side, with fewer than ten of the engine's slots", async () => {
+    await lab.simulate({ "powervs.together": "10" });
+    const hosts = Object.fromEntries(Array.from({ length: 10 }, (_, index) => [`p${index}`, { boot: "powervs" }]));
+    const setUp = { subnet: "192.168.140.0/24", gateway: "192.168.140.1", nameservers: ["192.168.140.1"] };
+    stack.config.agent = {
+      powervs: { workspace: WORKSPACE, subnet: "workers", image: "rhcos-none" },
+      bastion: { address: "192.168.140.2", setUp },
+    };
+    lab.connect(stack.config);
+    stack.config.timeouts.hosts = "3m";
+    stack.config.clusters.web.nodePools = { a: { hosts: { good: { mac: GOOD } } }, power: { arch: "ppc64le", hosts } };
+    await stack.up({ flags: ["--parallel", "8"] });
+    const { nodePools } = (await stack.outputs()).clusters.web;
+    assert.deepEqual([nodePools.a.nodes, nodePools.power.nodes], [1, 10]);
+    assert.equal(lab.bind.dig("console.apps.web.example.com").length, 11);
+  });
+
+  it("keeps the first stack's service and engine while it needs them", async () => {
+    assert.match(await base.destroy({ fails: true }), /assisted service stays.*clusters-web-agents\/web-amd64/);
+    assert.equal(lab.site.objectsOf(base, "multiclusterengines,agentserviceconfigs").length, 2);
+  });
+});

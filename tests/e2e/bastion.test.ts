@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHECK } from "../../components/agent/hosts/bastion-scripts";
+import { bastionHost, bastionSetUp, runOnBastion } from "../../components/agent/hosts/bastion-steps";
+import { bastionSchema } from "../../components/agent/hosts/settings";
+import { startBastion } from "./support/bastion";
+
+const SET_UP = { subnet: "192.168.140.0/24", gateway: "192.168.140.1", nameservers: ["192.168.140.1"], mtu: 1450 };
+const THEIRS = "host theirs { hardware ethernet FA:16:3E:00:00:FF; fixed-address 192.168.140.255; }\n";
+
+describe("the bastion, with the real sshd and dhcpd", () => {
+  let server, bastion;
+  const host = (number, owner = "hypershift.one") => ({
+    bastion,
+    owner,
+    host: { hostname: `w${number}`, mac: `fa:16:3e:00:00:${number}`, ipAddress: "192.168.140.10", folder: "image" },
+  });
+
+  before(async () => {
+    server = await startBastion();
+    bastion = bastionSchema.parse({ ...server.config, address: "192.168.140.2" });
+  });
+  after(() => server.stop());
+
+  it("names what a bare machine lacks, and lacks nothing once it is set up", async () => {
+    assert.match(await runOnBastion(bastion, CHECK, {}), /dhcpd\.conf\n.*core\.elf\n.*html\n$/);
+    await bastionSetUp.apply({ bastion, setUp: SET_UP });
+    const first = server.dhcp();
+    await bastionSetUp.apply({ bastion, setUp: SET_UP });
+    assert.equal(server.dhcp(), first);
+    assert.match(first, /subnet 192\.168\.140\.0 netmask 255\.255\.255\.0/);
+    assert.match(readFileSync(join(server.root, "calls.log"), "utf8"), /enable --now dhcpd tftp.socket httpd/);
+    assert.equal(await runOnBastion(bastion, CHECK, {}), "");
+  });
+
+  it("takes twenty hosts of two stacks at once, and gives the others' entries back as they were", async () => {
+    appendFileSync(bastion.dhcpConfigFile, THEIRS);
+    await bastionHost.apply(host(99, "hypershift.two"));
+    const before = [server.dhcp(), server.grub()];
+    const hosts = Array.from({ length: 19 }, (_, index) => host(10 + index));
+    await Promise.all(hosts.map(bastionHost.apply));
+    await bastionHost.apply(hosts[0]);
+    assert.equal(server.dhcp().match(/^host /gm).length, 21);
+    assert.equal(server.grub().match(/menuentry/g).length, 20);
+    server.verify();
+    await Promise.all([...hosts, host(99)].map(bastionHost.remove));
+    assert.deepEqual([server.dhcp(), server.grub()], before);
+  });
+
+  it("writes nothing beside another's entry for the MAC, or into a file that dhcpd refuses", async () => {
+    const good = server.dhcp();
+    await assert.rejects(bastionHost.apply(host("ff")), /has another entry for fa:16:3e:00:00:ff/);
+    for (const [text, message] of [
+      [`${good}nonsense {\n`, /dhcpd refuses the new/],
+      [`# BEGIN pulumi-hypershift hypershift.one fa:16:3e:00:00:10\n${good}`, /lacks the line # END/],
+    ]) {
+      writeFileSync(bastion.dhcpConfigFile, text);
+      await assert.rejects(bastionHost.apply(host(10)), message);
+      assert.equal(server.dhcp(), text);
+    }
+    assert.doesNotMatch(server.grub(), /w10|wff/);
+  });
+
+  it("refuses a server with another host key, or an unknown one", async () => {
+    await assert.rejects(runOnBastion({ ...bastion, hostKey: server.strangersKey }, CHECK, {}), /verification failed/);
+    const command = [...bastion.command, "-o", "UserKnownHostsFile=/dev/null"];
+    await assert.rejects(runOnBastion({ ...bastion, command, hostKey: undefined }, CHECK, {}), /verification failed/);
+  });
+});

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
+import { TOKEN_START } from "../../sandbox/agent/images";
+import { AGENT_KINDS, useAgentSite } from "./support/agent-site";
+
+describe("examples/agent-heterogeneous", () => {
+  const lab = useAgentSite("example-agent-heterogeneous");
+  const nodes = async () =>
+    Object.entries(await lab.agents())
+      .filter(([, { spec }]) => spec.clusterDeploymentName)
+      .map(([name, { metadata }]) => `${name} ${metadata.labels[ARCHITECTURE_LABEL]}`)
+      .sort();
+  let stack;
+
+  it("goes up with two architectures, in an engine's namespace that somebody left behind", async () => {
+    lab.site.kubectl(["create", "namespace", "multicluster-engine"]);
+    stack = await lab.site.example("agent-heterogeneous", lab.connect);
+    stack.limitSeconds = 300;
+    await stack.up();
+    assert.equal((await stack.outputs()).clusters.example.status, "ready");
+    assert.deepEqual(await nodes(), ["intel-0 x86_64", "intel-1 x86_64", "power-0 ppc64le", "power-1 ppc64le"]);
+    const { osImages } = lab.get("agentserviceconfig", "agent").spec;
+    assert.deepEqual(
+      osImages.map(({ cpuArchitecture }) => cpuArchitecture),
+      ["x86_64", "ppc64le"],
+    );
+    assert.deepEqual(lab.bind.dig("api-int.example.example.com"), ["192.0.2.10", "192.0.2.11", "192.0.2.12"]);
+    assert.deepEqual(lab.bind.dig("console.apps.example.example.com", "CNAME"), ["ingress.example.net."]);
+    lab.bastion.verify();
+  });
+
+  it("refuses, all together, the edits that would take a machine from under a node", async () => {
+    const edit = ({ clusters: { example } }) => {
+      const { intel, power } = example.nodePools;
+      intel.hosts["intel-0"].mac = "52:54:00:00:00:ff";
+      intel.hosts.renamed = intel.hosts["intel-1"];
+      delete intel.hosts["intel-1"];
+      power.hosts["power-0"].powervc.flavor = "m1.xlarge";
+      example.apiServerAddress = "192.0.2.99";
+    };
+    const output = await stack.withEdit(edit, () => stack.preview({ fails: true }));
+    assert.match(output, /hosts\.intel-0\.mac: is not that of its running node/);
+    assert.match(output, /hosts\.renamed: the machine with its MAC is the running node intel-1/);
+    assert.match(output, /intel\.hosts: intel-1 can leave only while the pool shrinks/);
+    assert.match(output, /power-0\.powervc\.flavor: is not that of the server/);
+    assert.match(output, /example\.services: cannot change/);
+  });
+
+  it("scales one architecture down, and then has nothing to do", async () => {
+    stack.config.clusters.example.nodePools.power.replicas = 1;
+    await stack.up();
+    assert.deepEqual(
+      (await nodes()).map((node) => node.split(" ")[1]),
+      ["x86_64", "x86_64", "ppc64le"],
+    );
+    const env = lab.site.signInReadOnly();
+    const grant = ["--clusterrole", "pulumi-preview-secrets", "--serviceaccount", "pulumi-preview:pulumi-preview"];
+    lab.site.kubectl(["create", "rolebinding", "preview", "--namespace", "clusters-example-agents", ...grant]);
+    assert.doesNotMatch(await stack.expectNoChanges({ env, flags: ["--refresh"] }), /may not read it/);
+    stack.assertNeverShown("made-up-bmc-password", TOKEN_START);
+  });
+
+  it("goes away with nothing left but the namespace that it found", async () => {
+    await stack.destroy();
+    assert.deepEqual(lab.site.objectsOf(stack, AGENT_KINDS), []);
+    assert.equal(lab.events().filter((line) => line.startsWith("deleted ")).length, 2);
+    assert.doesNotMatch(lab.bastion.dhcp(), /hardware ethernet/);
+    assert.deepEqual(lab.bind.dig("api.example.example.com"), []);
+    assert.equal(lab.get("namespace", "multicluster-engine").status.phase, "Active");
+  });
+});
