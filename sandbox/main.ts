@@ -25,9 +25,9 @@ const SECURE_FILE = join(__dirname, "inputs", "secure.yaml");
 
 const EXAMPLES = join(CHECKOUT, "examples");
 
-/** An example's stack has the name of its folder. */
+/** An example's stack has the name of its folder. A libvirt one would change this very machine. */
 function isRunnable(example: string): boolean {
-  return existsSync(join(EXAMPLES, example, `Pulumi.${example}.yaml`));
+  return !example.startsWith("libvirt") && existsSync(join(EXAMPLES, example, `Pulumi.${example}.yaml`));
 }
 
 async function start(example: string | undefined): Promise<void> {

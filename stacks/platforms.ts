@@ -17,6 +17,7 @@ export const PLATFORMS = {
   azure: (): PlatformStack => (require("./azure/schema") as typeof import("./azure/schema")).azure,
   openstack: (): PlatformStack => (require("./openstack/schema") as typeof import("./openstack/schema")).openstack,
   agent: (): PlatformStack => (require("./agent/schema") as typeof import("./agent/schema")).agent,
+  libvirt: (): PlatformStack => (require("./libvirt/schema") as typeof import("./libvirt/schema")).libvirt,
 };
 
 export type PlatformName = keyof typeof PLATFORMS;

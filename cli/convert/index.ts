@@ -2,10 +2,13 @@ import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { decodeText, readText } from "../../components/input/files";
 import { printStack } from "../stack-text";
+import { convertInstallConfig, isInstallConfig } from "./install-config";
 import { convertCommands } from "./stack";
 
 export async function convert(file: string): Promise<void> {
   const title = file === "-" ? "The standard input" : file;
   const text = file === "-" ? decodeText(await buffer(process.stdin), title) : readText(file);
-  printStack(convertCommands(text, title, [dirname(file), "."]));
+  printStack(
+    isInstallConfig(text) ? convertInstallConfig(text, title) : convertCommands(text, title, [dirname(file), "."]),
+  );
 }

@@ -1,4 +1,5 @@
 import { agentSteps } from "../agent/step-list";
+import { libvirtSteps } from "../libvirt/step-list";
 
 export type StepAction = "apply" | "remove";
 
@@ -21,6 +22,7 @@ export const steps = {
   "rfc2136-record": () => (require("../dns/nsupdate") as typeof import("../dns/nsupdate")).rfc2136Record,
   "same-openstack-project": () =>
     (require("../openstack/environment") as typeof import("../openstack/environment")).sameProject,
+  ...libvirtSteps,
 };
 
 export type StepName = keyof typeof steps;

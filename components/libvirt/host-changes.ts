@@ -1,0 +1,222 @@
+import { hostsLines, type LabPlan } from "./plan";
+import { ENVIRONMENT, exportFolder, type HostAccess, stateFolder, word } from "./shell";
+
+export const PUBLISHED_PORTS = [6443, 443, 80];
+
+type Names = Pick<LabPlan, "domain" | "api" | "ingress">;
+
+/** Something outside libvirt that the lab needs of its host. */
+export type HostChange =
+  | { readonly kind: "forwarding" }
+  | { readonly kind: "firewall"; readonly openings: { readonly interface: string; readonly port: number }[] }
+  | { readonly kind: "nfs"; readonly cidr: string }
+  | { readonly kind: "haproxy"; readonly address: string; readonly masters: string[]; readonly nodes: string[] }
+  | { readonly kind: "forward"; readonly address: string; readonly api: string; readonly ingress: string }
+  | ({ readonly kind: "hosts" } & Names)
+  | {
+      readonly kind: "networkmanager" | "systemd-resolved";
+      readonly domain: string;
+      readonly gateway: string;
+      readonly bridge: string;
+    };
+
+/** `undo` is stored on the host before `apply` runs, which may add to it with `on_undo`. It must be safe to repeat. */
+export interface Scripts {
+  readonly apply: string;
+  readonly undo: string;
+}
+
+function all(...parts: Scripts[]): Scripts {
+  return {
+    apply: parts.map(({ apply }) => apply).join("\n"),
+    undo: parts
+      .map(({ undo }) => undo)
+      .reverse()
+      .join("\n"),
+  };
+}
+
+function file(path: string, lines: readonly string[]): Scripts {
+  return {
+    apply: `put ${word(path)} ${word(lines.join("\n"))}`,
+    undo: `rm -f ${word(path)}`,
+  };
+}
+
+/** Runs `command` after these parts are applied, and again after they are undone. */
+function thenRun(command: string, ...parts: Scripts[]): Scripts {
+  return all({ apply: "", undo: command }, ...parts, { apply: command, undo: "" });
+}
+
+function service(name: string, unit: string[], settings: string[], wantedBy = "multi-user.target"): Scripts {
+  const path = `/etc/systemd/system/${name}.service`;
+  const lines = [
+    "[Unit]",
+    `Description=${name}`,
+    ...unit,
+    "[Service]",
+    ...settings,
+    "[Install]",
+    `WantedBy=${wantedBy}`,
+  ];
+  return all(thenRun("systemctl daemon-reload", file(path, lines)), {
+    apply: `systemctl enable --now ${word(name)}`,
+    undo: `[ ! -e ${word(path)} ] || systemctl disable --now ${word(name)}`,
+  });
+}
+
+/** An instance of its own, which leaves the host's haproxy.cfg alone. */
+function haproxy(id: string, { address, masters, nodes }: HostChange & { kind: "haproxy" }): Scripts {
+  const path = `/etc/haproxy/${id}.cfg`;
+  const config = [
+    ...["global", "  user haproxy", "  group haproxy", "  maxconn 2000"],
+    ...["defaults", "  mode tcp", "  balance source", "  option redispatch 1", "  retries 5"],
+    ...["  timeout connect 3s", "  timeout client 1h", "  timeout server 1h"],
+    ...PUBLISHED_PORTS.flatMap((port) => [
+      `listen port-${port}`,
+      `  bind ${address}:${port}`,
+      ...(port === 6443 ? masters : nodes).map((node) => `  server ${node} ${node}:${port} check inter 2s rise 1`),
+    ]),
+  ];
+  const selinux = `if has getsebool && getsebool haproxy_connect_any 2>/dev/null | grep -q 'off$'; then
+  on_undo 'ls /etc/haproxy/pulumi-hypershift-*.cfg >/dev/null 2>&1 || setsebool -P haproxy_connect_any 0'
+  setsebool -P haproxy_connect_any 1
+fi`;
+  return all(
+    file(path, config),
+    { apply: `haproxy -c -q -f ${word(path)}\n${selinux}`, undo: "" },
+    service(
+      `${id}-haproxy`,
+      ["Wants=network-online.target", "After=network-online.target"],
+      ["Type=notify", `ExecStart=/usr/sbin/haproxy -Ws -f ${path}`, "Restart=always", "RestartSec=5"],
+    ),
+  );
+}
+
+/** libvirt rejects new connections into a NAT network, and only a rule ahead of that one, in its table, helps. */
+function forward(id: string, folder: string, { address, api, ingress }: HostChange & { kind: "forward" }): Scripts {
+  const path = `${folder}/forward.sh`;
+  const translations = PUBLISHED_PORTS.map(
+    (port) => `ip daddr ${address} tcp dport ${port} dnat to ${port === 6443 ? api : ingress};`,
+  ).join(" ");
+  const chains = ["prerouting", "output"].map(
+    (hook) => `chain ${hook} { type nat hook ${hook} priority -100; ${translations} };`,
+  );
+  const accept = `-m conntrack --ctstate DNAT --ctorigdst ${address} -j ACCEPT`;
+  const script = [
+    "set -e",
+    ENVIRONMENT,
+    `nft delete table ip ${id} 2>/dev/null || true`,
+    `while iptables -w -D FORWARD ${accept} 2>/dev/null; do :; done`,
+    `for handle in $(nft -a list chain ip libvirt_network forward 2>/dev/null | sed -n 's/.*"${id}" # handle //p'); do`,
+    '  nft delete rule ip libvirt_network forward handle "$handle"',
+    "done",
+    '[ "$1" = start ] || exit 0',
+    "# This returns once libvirt has written its own rules.",
+    "virsh net-list >/dev/null",
+    `nft ${word(`table ip ${id} { ${chains.join(" ")} }`)}`,
+    "if nft list chain ip libvirt_network forward >/dev/null 2>&1; then",
+    `  nft ${word(`insert rule ip libvirt_network forward ct status dnat ct original ip daddr ${address} accept comment "${id}"`)}`,
+    "else",
+    `  iptables -w -I FORWARD 1 ${accept}`,
+    "fi",
+  ];
+  const daemons = "libvirtd.service virtnetworkd.service firewalld.service nftables.service";
+  return all(
+    file(path, script),
+    { apply: "", undo: `[ ! -e ${word(path)} ] || sh ${word(path)} stop` },
+    service(
+      `${id}-forward`,
+      [`After=${daemons}`, `PartOf=${daemons}`],
+      ["Type=oneshot", "RemainAfterExit=yes", `ExecStart=/bin/sh ${path} start`],
+    ),
+  );
+}
+
+/** Only a port that this opens is closed again. */
+function firewall({ openings }: HostChange & { kind: "firewall" }): Scripts {
+  const open = `open_port() {
+  if has firewall-cmd && firewall-cmd --state >/dev/null 2>&1; then
+    zone=$(firewall-cmd --get-zone-of-interface="$1" 2>/dev/null) || zone=$(firewall-cmd --get-default-zone)
+    for when in "" --permanent; do
+      ! firewall-cmd -q $when --zone="$zone" --query-port="$2/tcp" || continue
+      on_undo "firewall-cmd -q $when --zone='$zone' --remove-port=$2/tcp"
+      firewall-cmd -q $when --zone="$zone" --add-port="$2/tcp"
+    done
+  elif has ufw && ufw status | grep -q '^Status: active'; then
+    ufw show added | grep -qF "allow in on $1 to any port $2 proto tcp" && return
+    on_undo "ufw delete allow in on $1 to any port $2 proto tcp"
+    ufw allow in on "$1" to any port "$2" proto tcp
+  fi
+}`;
+  return {
+    apply: [open, ...openings.map((one) => `open_port ${word(one.interface)} ${one.port}`)].join("\n"),
+    undo: "",
+  };
+}
+
+/** The file is written in place, since it may be a mount. Our lines go first, which keeps the others as they are. */
+function hostsFile(id: string, names: Names): Scripts {
+  const rewrite = (lines: string): string =>
+    `(exec 8</etc/hosts; flock 8; text=$(printf '%s' ${word(lines)}; sed ${word(`/ # ${id}$/d`)} /etc/hosts && echo .); printf '%s' "\${text%.}" >/etc/hosts)`;
+  return {
+    apply: rewrite(
+      hostsLines(names)
+        .map((line) => `${line} # ${id}\n`)
+        .join(""),
+    ),
+    undo: rewrite(""),
+  };
+}
+
+export function scriptsFor(host: HostAccess, change: HostChange): Scripts {
+  const id = `pulumi-hypershift-${host.name}`;
+  // The checks of this stack and of others read this line.
+  const published = (address: string): Scripts => ({ apply: "", undo: `# published on ${address}` });
+  switch (change.kind) {
+    case "forwarding":
+      return all(file(`/etc/sysctl.d/90-${id}.conf`, ["net.ipv4.ip_forward = 1"]), {
+        apply: "echo 1 >/proc/sys/net/ipv4/ip_forward",
+        undo: "",
+      });
+    case "firewall":
+      return firewall(change);
+    case "nfs":
+      return thenRun(
+        "exportfs -ra",
+        // The provisioner runs as root, and opens each volume's own folder to all users.
+        { apply: `mkdir -p -m 700 ${word(exportFolder(host))}`, undo: "" },
+        file(`/etc/exports.d/${id}.exports`, [
+          `${exportFolder(host)} ${change.cidr}(rw,sync,no_root_squash,no_subtree_check)`,
+        ]),
+        { apply: "systemctl enable --now nfs-server", undo: "" },
+      );
+    case "haproxy":
+      return all(published(change.address), haproxy(id, change));
+    case "forward":
+      return all(published(change.address), forward(id, stateFolder(host), change));
+    case "hosts":
+      return hostsFile(id, change);
+    case "networkmanager":
+      return thenRun(
+        "nmcli general reload",
+        file(`/etc/NetworkManager/conf.d/${id}.conf`, ["[main]", "dns=dnsmasq"]),
+        file(`/etc/NetworkManager/dnsmasq.d/${id}.conf`, [`server=/${change.domain}/${change.gateway}`]),
+      );
+    case "systemd-resolved": {
+      const { bridge, domain, gateway } = change;
+      const device = `sys-subsystem-net-devices-${bridge.replaceAll("-", "\\x2d")}.device`;
+      const commands = [`dns ${bridge} ${gateway}`, `domain ${bridge} ~${domain}`, `default-route ${bridge} false`];
+      const settings = [
+        ...commands.map((command) => `ExecStart=resolvectl ${command}`),
+        `ExecStop=-resolvectl revert ${bridge}`,
+      ];
+      return service(
+        `${id}-resolver`,
+        [`BindsTo=${device}`, `After=${device}`],
+        ["Type=oneshot", "RemainAfterExit=yes", ...settings],
+        device,
+      );
+    }
+  }
+}

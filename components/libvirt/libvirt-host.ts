@@ -1,0 +1,163 @@
+import { Command } from "@pulumi/command/local/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { failure } from "../run/failure";
+import { isPending, PENDING } from "../run/pending";
+import type { Scope } from "../run/scope";
+import { step } from "../run/step";
+import { afterDeclarations, settled } from "../run/values";
+import { checkCapacity, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
+import type { HostChange } from "./host-changes";
+import { freshUuid } from "./plan";
+import { hostSchema, type HostSettings } from "./settings";
+import type { HostAccess } from "./shell";
+import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
+
+export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, ComponentArgs {
+  /** Whose checks gate all that is made on the host. With a lab it is not the management cluster, which comes later. */
+  readonly scope: Scope;
+}
+
+/** A KVM host, checked and prepared, with the stack's storage pool. */
+export class LibvirtHost extends CheckedComponent {
+  readonly scope: Scope;
+  readonly settings: HostSettings;
+  /** For the arguments of steps. */
+  readonly access: pulumi.Output<HostAccess>;
+  /** The host is prepared. */
+  readonly prepared: pulumi.Resource;
+  readonly pool: pulumi.Resource;
+  private readonly key: string;
+  private readonly survey: Promise<Survey | undefined>;
+  private readonly programs = new Set<Program>(PROGRAMS);
+  private readonly machines: WantedMachine[] = [];
+  private hasLab = false;
+
+  constructor(
+    name: string,
+    { scope, configKey: key = name, ...args }: LibvirtHostArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(hostSchema, args, key);
+    super("LibvirtHost", name, scope, opts);
+    this.scope = scope;
+    this.settings = settings;
+    this.key = key;
+    const { ssh, sudo, imageDirectory } = settings;
+    const login = pulumi.output({
+      ssh: ssh && { ...ssh, privateKey: ssh.privateKey && pulumi.secret(ssh.privateKey) },
+      sudo,
+      owner: scope.owner,
+      name: settings.name,
+      imageDirectory,
+    }) as pulumi.Output<HostAccess>;
+
+    this.survey = scope.check(key, "the KVM host", async () => {
+      const known = await settled(login);
+      return known === PENDING || isPending(known) ? undefined : surveyHost(known);
+    });
+    const livePool = this.inspect(key, (inspection) => this.check(inspection));
+    const machine = this.survey.then((live) => live?.machine ?? "");
+    const host = pulumi.all([login, machine]).apply(([known, id]) => ({ ...known, machine: id }));
+    this.access = host;
+
+    const unmoved = this.refuseMove(name, machine);
+    const programs = afterDeclarations().then(() => [...this.programs].sort());
+    const packages =
+      settings.installPackages &&
+      step(
+        `${name}-packages`,
+        { step: "libvirt-packages", actions: ["apply"], args: { host, programs } },
+        { parent: this, dependsOn: unmoved },
+      );
+    this.prepared = step(
+      `${name}-folder`,
+      { step: "libvirt-folder", actions: ["apply", "remove"], args: { host } },
+      { parent: this, dependsOn: packages || unmoved },
+    );
+    this.pool = step(
+      `${name}-pool`,
+      {
+        step: "libvirt-pool",
+        actions: ["apply", "remove"],
+        args: { host, uuid: livePool.then((uuid) => uuid ?? freshUuid(scope.owner)) },
+      },
+      { parent: this, dependsOn: this.prepared },
+    );
+    if (settings.configure.forwarding) this.change(name, "forwarding", { kind: "forwarding" }, this);
+    this.registerOutputs();
+  }
+
+  /** A check that reads the host. It gives nothing if the host did not answer. */
+  inspect<T>(key: string, run: (inspection: Inspection) => T): Promise<T | undefined> {
+    return this.scope.check(key, "the KVM host", async (report) => {
+      const live = await this.survey;
+      return live && run({ live, report, owner: this.scope.owner, settings: this.settings, hostKey: this.key });
+    });
+  }
+
+  /** The checks then demand this program, and `installPackages` brings it. */
+  need(program: Program): void {
+    this.programs.add(program);
+  }
+
+  /** Counts a VM in the checks of memory, CPUs and disk. */
+  count(machine: WantedMachine): void {
+    this.machines.push(machine);
+  }
+
+  /** Without this, an installed lab that the program no longer declares is refused and not deleted. */
+  keepLab(): void {
+    this.hasLab = true;
+  }
+
+  /** A change to the host outside libvirt, which is undone when it goes. A stack has one per role. */
+  change(
+    owner: string,
+    role: string,
+    change: pulumi.Input<HostChange>,
+    parent: pulumi.Resource,
+    after: pulumi.Resource[] = [],
+  ): Command {
+    return step(
+      `${owner}-${role}`,
+      { step: "libvirt-host-change", actions: ["apply", "remove"], args: { host: this.access, role, change } },
+      { parent, dependsOn: [this.prepared, ...after] },
+    );
+  }
+
+  /** Gives the pool's UUID, if it exists. */
+  private check(inspection: Inspection): string | undefined {
+    checkSystem(inspection, this.programs);
+    checkCapacity(inspection, this.machines);
+    if (inspection.live.install && !this.hasLab)
+      inspection.report.error(
+        `${this.key}.lab`,
+        "is missing, which would delete the installed lab. Restore it, or run `pulumi destroy`.",
+      );
+    return checkPool(inspection)?.uuid;
+  }
+
+  /** A command that does nothing and ignores changes: its output stays what the first run had. */
+  private async refuseMove(name: string, machine: Promise<string>): Ready {
+    const { name: prefix, imageDirectory } = this.settings;
+    const memory = new Command(
+      `${name}-identity`,
+      { environment: { machine, name: prefix, imageDirectory } },
+      { parent: this, ignoreChanges: ["environment"] },
+    );
+    const [first, id] = await Promise.all([settled(memory.environment), machine]);
+    if (!first || first === PENDING || isPending(first) || !id) return [memory];
+    const refuse = (what: string): never => {
+      throw failure(
+        `Nothing was changed. ${what}, which would abandon the VMs. Restore that, or run \`pulumi destroy\` first.`,
+      );
+    };
+    if (first.machine !== id) refuse(`${this.key}.ssh: this is another machine than the stack was deployed to`);
+    for (const key of ["name", "imageDirectory"] as const) {
+      if (first[key] !== this.settings[key]) refuse(`${this.key}.${key}: it has changed from ${first[key]}`);
+    }
+    return [memory];
+  }
+}

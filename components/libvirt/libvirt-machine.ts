@@ -1,0 +1,102 @@
+import * as pulumi from "@pulumi/pulumi";
+import { dnsLabel } from "../input/fields";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { step } from "../run/step";
+import { type Inspection, ownObject } from "./checks";
+import type { LibvirtNetwork } from "./libvirt-network";
+import { freshUuid, macOf } from "./plan";
+import type { MachineSize } from "./settings";
+
+/** What the checks found of a VM. Its UUID is new if the VM is to be made. */
+export interface MachineState {
+  readonly uuid: string;
+  readonly hasDisk: boolean;
+}
+
+export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
+  readonly network: LibvirtNetwork;
+  readonly hostname: string;
+  /**
+   * Its reserved address.
+   * @default the last free one
+   */
+  readonly address?: string;
+  /** The volume that it boots while its disk is empty. */
+  readonly iso: string;
+  /** What must be there before it boots, such as that volume. */
+  readonly before: (state: Promise<MachineState>) => Ready;
+  /** Ends the warning that its disk is gone: what becomes of the node. */
+  readonly afterLoss: string;
+}
+
+/** One VM: its disk, its reserved address and its domain. One that was removed by hand is reported and made again. */
+export class LibvirtMachine extends CheckedComponent {
+  readonly mac: string;
+  readonly domain: pulumi.CustomResource;
+
+  constructor(name: string, args: LibvirtMachineArgs, opts?: pulumi.ComponentResourceOptions) {
+    const { network, memoryMiB, cpus, diskGiB, iso, configKey: key = name } = args;
+    const hostname = parseSettings(dnsLabel, args.hostname, `${key}.hostname`);
+    const { host } = network;
+    const { owner } = host.scope;
+    super("LibvirtMachine", name, host.scope, opts);
+    const domainName = `${host.settings.name}-${hostname}`;
+    const disk = `${domainName}.qcow2`;
+    const mac = (this.mac = macOf(owner, hostname));
+    host.count({ name: domainName, memoryMiB, cpus, diskGiB });
+
+    const check = (inspection: Inspection): Partial<MachineState> => {
+      const { live, report, settings } = inspection;
+      const found = ownObject(inspection, "VM", live.domains, domainName);
+      const hasDisk = live.volumes.includes(disk);
+      const wasMade = live.networks.some((one) => one.name === settings.name && mac in one.reservations);
+      const tell = (level: "warn" | "note", news: string): void => report[level](key, `the VM ${domainName} ${news}`);
+      if (wasMade && !hasDisk) tell("warn", `has lost its disk. It is made again, empty. ${args.afterLoss}`);
+      else if (wasMade && !found)
+        tell("warn", "was removed outside Pulumi. It is made again, with the disk that it had.");
+      else if (found && !found.running) tell("warn", `is not running. Start it with \`virsh start ${domainName}\`.`);
+      else if (found && (found.memoryMiB !== memoryMiB || found.cpus !== cpus))
+        tell("note", "gets its new memory and CPUs when it is next shut down and started.");
+      return { uuid: hasDisk ? found?.uuid : undefined, hasDisk };
+    };
+    const state = host
+      .inspect(key, check)
+      .then((seen) => ({ uuid: seen?.uuid ?? freshUuid(owner), hasDisk: seen?.hasDisk ?? false }));
+    const uuid = state.then((known) => known.uuid);
+    const address = network.reserve(mac, args.address);
+    const before = args.before(state);
+
+    const volume = step(
+      `${name}-volume`,
+      {
+        step: "libvirt-volume",
+        actions: ["apply", "remove"],
+        args: { host: host.access, name: disk, sizeGiB: diskGiB, domainUuid: uuid },
+      },
+      { parent: this, dependsOn: allReady(host.pool, before) },
+    );
+    const { virtualization } = host.settings;
+    const domain = pulumi.output({
+      name: domainName,
+      uuid,
+      virtualization,
+      hostname,
+      mac,
+      address,
+      memoryMiB,
+      cpus,
+      disk,
+      iso,
+    });
+    this.domain = step(
+      `${name}-domain`,
+      {
+        step: "libvirt-domain",
+        actions: ["apply", "remove"],
+        args: { host: host.access, domain, networkUuid: network.uuid },
+      },
+      { parent: this, dependsOn: [volume, network.resource] },
+    );
+    this.registerOutputs();
+  }
+}

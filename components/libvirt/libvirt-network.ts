@@ -1,0 +1,100 @@
+import type { Command } from "@pulumi/command/local/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import type { DnsProvider } from "../dns/provider";
+import { CheckedComponent, type ComponentArgs, parseSettings } from "../run/component";
+import { step } from "../run/step";
+import { checkSubnet, ownObject } from "./checks";
+import type { LibvirtHost } from "./libvirt-host";
+import { addressAt, freshUuid, lastPlace, PLACES } from "./plan";
+import { networkSchema, type NetworkSettings } from "./settings";
+
+export interface LibvirtNetworkArgs extends Readonly<z.input<typeof networkSchema>>, ComponentArgs {
+  readonly host: LibvirtHost;
+}
+
+/** A NAT network with DHCP and DNS. VMs and names come and go without a restart of it. */
+export class LibvirtNetwork extends CheckedComponent {
+  readonly host: LibvirtHost;
+  readonly settings: NetworkSettings;
+  readonly gateway: string;
+  readonly uuid: Promise<string>;
+  readonly resource: pulumi.Resource;
+  /** Addresses by MAC: those that are declared. */
+  private readonly declared = new Map<string, string>();
+  private readonly key: string;
+
+  constructor(
+    name: string,
+    { host, configKey: key = name, ...args }: LibvirtNetworkArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(networkSchema, args, key);
+    super("LibvirtNetwork", name, host.scope, opts);
+    this.host = host;
+    this.settings = settings;
+    this.key = key;
+    this.gateway = addressAt(settings.cidr, PLACES.gateway);
+    const found = host.inspect(key, (inspection) => {
+      checkSubnet(inspection, key, settings);
+      return ownObject(inspection, "network", inspection.live.networks, host.settings.name);
+    });
+    this.uuid = found.then((live) => live?.uuid ?? freshUuid(host.scope.owner));
+    this.resource = step(
+      `${name}-network`,
+      {
+        step: "libvirt-network",
+        actions: ["apply", "remove"],
+        args: { ...settings, host: host.access, uuid: this.uuid },
+      },
+      { parent: this, dependsOn: host.prepared },
+    );
+    this.registerOutputs();
+  }
+
+  /** A VM's address: the one that is asked for, or else the one that it has, or else the last free one. */
+  async reserve(mac: string, wanted?: string): Promise<string> {
+    if (wanted) {
+      this.declared.set(mac, wanted);
+      return wanted;
+    }
+    const { cidr } = this.settings;
+    const address = await this.host.inspect(this.key, ({ live, report, settings }) => {
+      const reserved = live.networks.find(({ name }) => name === settings.name)?.reservations ?? {};
+      const taken = new Set([...Object.values(reserved), ...this.declared.values()]);
+      let place = lastPlace(cidr);
+      while (taken.has(addressAt(cidr, place))) place--;
+      if (!reserved[mac] && place < PLACES.workers)
+        report.error(`${this.key}.cidr`, `${cidr} has too few addresses for the VMs. Ask for fewer.`);
+      this.declared.set(mac, reserved[mac] ?? addressAt(cidr, place));
+      return this.declared.get(mac);
+    });
+    return address ?? "";
+  }
+
+  /** Names that the network's DNS server answers. With `closedDomain`, it denies all others under that. */
+  addNames(
+    id: string,
+    records: pulumi.Input<Record<string, string[]>>,
+    { closedDomain, parent }: { closedDomain?: string; parent: pulumi.Resource },
+  ): Command {
+    return step(
+      id,
+      {
+        step: "libvirt-names",
+        actions: ["apply", "remove"],
+        args: { host: this.host.access, cidr: this.settings.cidr, id, records, closedDomain },
+      },
+      { parent, dependsOn: this.resource },
+    );
+  }
+
+  /** The network's DNS server, as a provider whose records only its VMs see. */
+  dns(): DnsProvider {
+    return {
+      publish: async ({ name, values, resourceName, parent }) => [
+        this.addNames(`${resourceName}-local`, pulumi.output({ [name]: values }), { parent }),
+      ],
+    };
+  }
+}

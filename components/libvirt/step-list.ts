@@ -1,0 +1,21 @@
+const host = (): typeof import("./host-steps") => require("./host-steps");
+const resources = (): typeof import("./resource-steps") => require("./resource-steps");
+const install = (): typeof import("./install-steps") => require("./install-steps");
+const cluster = (): typeof import("./cluster-steps") => require("./cluster-steps");
+
+/** The libvirt platform's part of the step registry. */
+export const libvirtSteps = {
+  "libvirt-packages": () => host().packages,
+  "libvirt-folder": () => host().folder,
+  "libvirt-host-change": () => host().change,
+  "libvirt-tools": () => host().tools,
+  "libvirt-pool": () => resources().pool,
+  "libvirt-network": () => resources().network,
+  "libvirt-names": () => resources().names,
+  "libvirt-volume": () => resources().volume,
+  "libvirt-domain": () => resources().domain,
+  "libvirt-install-image": () => install().image,
+  "libvirt-install-result": () => install().result,
+  "libvirt-lab-storage": () => cluster().storage,
+  "libvirt-lab-users": () => cluster().users,
+};
