@@ -49,6 +49,7 @@ export { HyperShiftOperator, type HyperShiftOperatorArgs } from "./operator/hype
 export type { Operator } from "./operator/operator";
 export type { Ready } from "./run/component";
 export { Preflight, type Scope } from "./run/scope";
+export { libvirtBoot, type LibvirtBootArgs } from "./libvirt/boot";
 export { LibvirtHost, type LibvirtHostArgs } from "./libvirt/libvirt-host";
 export { type LabOutputs, LibvirtLab, type LibvirtLabArgs } from "./libvirt/libvirt-lab";
 export { LibvirtMachine, type LibvirtMachineArgs } from "./libvirt/libvirt-machine";

@@ -24,7 +24,7 @@ export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
   /** The volume that it boots while its disk is empty. */
   readonly iso: string;
   /** What must be there before it boots, such as that volume. */
-  readonly before: (state: Promise<MachineState>) => Ready;
+  readonly before: (state: Promise<MachineState>, disk: string) => Ready;
   /** Ends the warning that its disk is gone: what becomes of the node. */
   readonly afterLoss: string;
 }
@@ -64,7 +64,7 @@ export class LibvirtMachine extends CheckedComponent {
       .then((seen) => ({ uuid: seen?.uuid ?? freshUuid(owner), hasDisk: seen?.hasDisk ?? false }));
     const uuid = state.then((known) => known.uuid);
     const address = network.reserve(mac, args.address);
-    const before = args.before(state);
+    const before = args.before(state, disk);
 
     const volume = step(
       `${name}-volume`,

@@ -2,6 +2,7 @@ const host = (): typeof import("./host-steps") => require("./host-steps");
 const resources = (): typeof import("./resource-steps") => require("./resource-steps");
 const install = (): typeof import("./install-steps") => require("./install-steps");
 const cluster = (): typeof import("./cluster-steps") => require("./cluster-steps");
+const boot = (): typeof import("./boot-steps") => require("./boot-steps");
 
 /** The libvirt platform's part of the step registry. */
 export const libvirtSteps = {
@@ -18,4 +19,6 @@ export const libvirtSteps = {
   "libvirt-install-result": () => install().result,
   "libvirt-lab-storage": () => cluster().storage,
   "libvirt-lab-users": () => cluster().users,
+  "libvirt-discovery-image": () => boot().discoveryImage,
+  "libvirt-lost-agent": () => boot().lostAgent,
 };

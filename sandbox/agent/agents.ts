@@ -28,6 +28,8 @@ function addressOf(mac: string): string {
 
 /** Creates the Agents of an image. `<InfraEnv>.boot` lists the MACs of machines that somebody boots from its ISO. */
 export function registrations(machines: Machines): Controller<LiveInfraEnv> {
+  // Fault `wiped` is a machine that boots the image once more, with an empty disk.
+  const wiped = new Set<string>();
   async function reconcile(infraEnv: LiveInfraEnv, world: World): Promise<void> {
     const { name, namespace } = infraEnv.metadata;
     const own = qualifiedName(infraEnv.metadata);
@@ -40,6 +42,10 @@ export function registrations(machines: Machines): Controller<LiveInfraEnv> {
       if (machines.booted.get(mac)?.infraEnv !== own) machines.boot({ mac, ipAddress: addressOf(mac), infraEnv: own });
     }
     for (const { mac, infraEnv: image } of machines.booted.values()) {
+      if (faultOf(world, mac, "wiped") && !wiped.has(mac)) {
+        wiped.add(mac);
+        machines.registered.delete(mac);
+      }
       if (image !== own || machines.registered.has(mac) || faultOf(world, mac, "no-network")) continue;
       if (!world.elapsed(infraEnv, `boot ${mac}`)) continue;
       const metadata = {

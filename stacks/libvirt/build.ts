@@ -1,22 +1,59 @@
-import type { JsonObject } from "../../components/input/json";
+import { AgentService } from "../../components/agent/agent-service";
+import type { DnsProvider } from "../../components/dns/provider";
+import { clusterDomain } from "../../components/hosted-cluster/names";
+import { type JsonObject, mapValues } from "../../components/input/json";
+import { libvirtBoot } from "../../components/libvirt/boot";
 import { LibvirtHost } from "../../components/libvirt/libvirt-host";
 import { LibvirtLab } from "../../components/libvirt/libvirt-lab";
 import { LibvirtNetwork } from "../../components/libvirt/libvirt-network";
-import { hostShape } from "../../components/libvirt/settings";
-import { pick } from "../common/build";
+import { addressAt, PLACES } from "../../components/libvirt/plan";
+import { hostShape, type MachineSize } from "../../components/libvirt/settings";
+import { allReady } from "../../components/run/component";
+import { declareAgentCluster, type HostBasics } from "../agent/cluster";
+import { buildFoundation, type Foundation, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { dnsProvider } from "../common/dns";
+import { type LibvirtClusterConfig, withHosts } from "./cluster-schema";
 import type { LibvirtConfig } from "./schema";
 
 export function buildLibvirt(config: LibvirtConfig, context: StackContext): JsonObject {
   const { libvirt, pullSecret, sshKey } = config;
-  const scope = context.scope();
+  const hasClusters = Object.keys(config.clusters).length > 0;
+  const existing = hasClusters && !libvirt.lab ? buildFoundation(config, context, "Agent") : undefined;
+  const scope = existing?.management ?? context.scope();
   const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope });
   const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
-  const dns = config.dns && { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl };
+  const dns = config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;
   const lab =
     libvirt.lab && !context.offline
       ? new LibvirtLab("lab", { ...libvirt.lab, network, pullSecret, sshKey, dns, configKey: "libvirt.lab" })
       : undefined;
-  return { lab: lab?.outputs };
+  if (!hasClusters) return { lab: lab?.outputs };
+
+  const onLab: StackContext = { ...context, management: (args) => context.management({ ...args, kubeconfig: lab?.managementKubeconfig }) };
+  const foundation = existing ?? buildFoundation(config, onLab, "Agent");
+  return { lab: lab?.outputs, clusters: declareClusters(config, foundation, network, dns?.provider) };
+}
+
+function declareClusters(config: LibvirtConfig, foundation: Foundation, network: LibvirtNetwork, publicDns: DnsProvider | undefined): JsonObject {
+  const { management, operator } = foundation;
+  const service = operator && new AgentService("agent-service", { ...config.agent, management, operator, configKey: "agent" });
+  const provider: DnsProvider = {
+    zone: publicDns?.zone,
+    publish: (record) => allReady(network.dns().publish(record), publicDns?.publish(record)),
+  };
+  const dns = { provider, ttl: config.dns?.ttl };
+  return mapValues(config.clusters, (given, name) => {
+    const settings = config.libvirt.lab ? settleOnLab(name, given, network) : given;
+    return declareAgentCluster<MachineSize & HostBasics>({ ...foundation, service, dns }, name, withHosts(name, settings), (size, hostname) =>
+      libvirtBoot({ ...size, network, hostname }),
+    );
+  });
+}
+
+/** A lab has no load balancers, so services are node ports. Its DNS hides a wildcard such as nip.io's from the installer. */
+function settleOnLab(name: string, cluster: LibvirtClusterConfig, network: LibvirtNetwork): LibvirtClusterConfig {
+  if (cluster.baseDomainPrefix !== "none")
+    network.addNames(`${name}-domain`, {}, { closedDomain: clusterDomain(name, cluster), parent: network });
+  return { ...cluster, apiServerAddress: cluster.apiServerAddress ?? addressAt(network.settings.cidr, PLACES.masters) };
 }

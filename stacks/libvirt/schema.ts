@@ -1,16 +1,33 @@
 import type { z } from "zod";
+import { serviceSchema } from "../../components/agent/service-settings";
+import { AGENT_CLUSTER_RULES } from "../../components/agent/settings";
 import { isInZone, outsideZone } from "../../components/dns/provider";
-import { optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { clusterDomain } from "../../components/hosted-cluster/names";
+import { cidrsOverlap } from "../../components/input/addresses";
+import { dnsLabel } from "../../components/input/fields";
+import { mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
 import { labSchema } from "../../components/libvirt/lab-settings";
 import { subnetProblems } from "../../components/libvirt/plan";
 import { hostShape, networkSchema } from "../../components/libvirt/settings";
 import { dnsRules, dnsShape } from "../common/dns-schema";
-import { commonShape } from "../common/schema";
+import { operatorConfigSchema } from "../common/operator-schema";
+import { commonShape, entriesAt, fleetRules, managementConfigShape, poolName } from "../common/schema";
 import type { PlatformStack } from "../platforms";
+import { clusterSchema, machineCount } from "./cluster-schema";
 
 const shape = {
   ...commonShape,
   ...dnsShape,
+  management: withDefault(
+    section({
+      ...managementConfigShape,
+      operator: withDefault(operatorConfigSchema("mce"), {}, "The HyperShift operator."),
+    }),
+    {},
+    "The cluster that runs the control planes.",
+  ),
+  agent: withDefault(serviceSchema, {}, "The assisted service, which installs the hosted clusters' nodes."),
+  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
   libvirt: required(
     section({
       ...hostShape,
@@ -39,8 +56,44 @@ function labRules({ libvirt, pullSecret, dns }: LibvirtConfig, rules: Rules): vo
   if (dns?.zone && !isInZone(domain, dns.zone)) rules.refuse("libvirt.lab.baseDomain", outsideZone(domain, dns.zone));
 }
 
+/** What a lab must be, to be the management cluster. */
+function hostingRules({ libvirt, management, agent, clusters }: LibvirtConfig, rules: Rules): void {
+  if (entriesAt(clusters, "clusters", rules).length === 0 || !rules.valid("libvirt") || !libvirt.lab) return;
+  const { install, nfs, publish } = libvirt.lab;
+  if (!install) rules.refuse("libvirt.lab.install", "is false, and `clusters` run on the lab. Remove one of the two.");
+  if (!nfs.enabled && rules.valid("agent") && !agent.storageClassName)
+    rules.refuse("libvirt.lab.nfs.enabled", "is false, and `clusters` need a StorageClass. Turn it on.");
+  if (libvirt.ssh && publish.mode === "none")
+    rules.refuse("libvirt.lab.publish.mode", "is none, and this machine must reach the lab to run `clusters` on it. Publish it.");
+  for (const key of ["server", "kubeconfigFile", "context"].filter((name) => rules.isMap("management") && name in management))
+    rules.refuse(`management.${key}`, "names another management cluster than the lab. Remove it, or libvirt.lab.");
+}
+
+function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): void {
+  if (!rules.valid("libvirt")) return;
+  const { lab, network } = libvirt;
+  const taken = { "the VMs' subnet": network.cidr, "the lab's pods": lab?.networking.clusterNetwork, "the lab's services": lab?.networking.serviceNetwork };
+  const domains = new Set(lab ? [`${libvirt.name}.${lab.baseDomain}`] : []);
+  for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules).filter(([, , path]) => rules.valid(path))) {
+    const domain = clusterDomain(name, cluster);
+    if (domains.has(domain)) rules.refuse(`${at}.baseDomainPrefix`, `gives the domain ${domain}, which is taken. Change it.`);
+    domains.add(domain);
+    for (const key of ["clusterNetwork", "serviceNetwork"] as const) {
+      for (const [user, cidr] of Object.entries(taken)) {
+        if (cidr && cluster.networking[key].some((own) => cidrsOverlap(own, cidr)))
+          rules.refuse(`${at}.networking.${key}`, `overlaps ${cidr} of ${user}. Change one of them.`);
+      }
+    }
+    for (const [key, pool] of Object.entries(cluster.nodePools)) {
+      const [prefix, count] = [poolName(name, key, pool), machineCount(pool)];
+      if (!dnsLabel.safeParse(`${prefix}-${count}`).success || (lab && ["master", "worker"].includes(prefix)))
+        rules.refuse(`${at}.nodePools.${key}`, `its nodes cannot be named ${prefix}-<number>, which is too long or the lab's. Set another \`name\`.`);
+    }
+  }
+}
+
 export const libvirt: PlatformStack<LibvirtConfig> = {
-  schema: section(shape, labRules, (config, rules) => dnsRules({ ...config, clusters: {} }, rules)),
-  changeRules: { cluster: [], pool: [] },
+  schema: section(shape, labRules, hostingRules, neighbourRules, fleetRules, dnsRules),
+  changeRules: { cluster: AGENT_CLUSTER_RULES, pool: [] },
   build: (config, context) => (require("./build") as typeof import("./build")).buildLibvirt(config, context),
 };

@@ -6,9 +6,11 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { refOf } from "../../../../components/kubernetes/objects";
 import { execute } from "../../../../components/run/execute";
+import { routerCertificate } from "../../../../sandbox/agent/images";
 import { schemalessCrd } from "../../../../sandbox/cluster/crds";
 import { nodeCommand } from "../../../../sandbox/layout";
 import { eventually, startLogged, writeLauncher } from "../../../../sandbox/processes";
+import { runningSupervisor } from "../../../../sandbox/sandbox";
 import { folderWith } from "../../../support/files";
 import { reference } from "../../../support/reference";
 import { relay } from "./relay";
@@ -50,16 +52,15 @@ export class KvmHost {
     return join(this.scratch, ...parts);
   }
 
-  async start({ imagePort = 0 } = {}) {
+  async start() {
     const { site } = this;
     this.scratch = folderWith();
-    this.writePrograms(imagePort);
+    this.writePrograms();
     for (const key of ["host-key", "user-key", "other-key"])
       execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", this.path(key)]);
     copyFileSync(site.layout.kubeconfig, this.path("kubeconfig"));
-    this.relays = Object.entries({ api: Number(new URL(site.api.server).port), images: imagePort }).map(
-      ([name, port]) => relay({ host: "127.0.0.1", port }).listen(this.path(`${name}.sock`)),
-    );
+    for (const ending of ["crt", "key"]) writeFileSync(this.path(`router.${ending}`), routerCertificate(site.layout, ending));
+    this.relay = relay({ host: "127.0.0.1", port: Number(new URL(site.api.server).port) }).listen(this.path("api.sock"));
 
     // Nothing in there can reach a proxy.
     const direct = Object.entries(site.env).filter(([name]) => !/_proxy$/i.test(name));
@@ -80,7 +81,7 @@ export class KvmHost {
 
   async stop() {
     if (this.child?.kill("SIGKILL")) await once(this.child, "exit");
-    for (const server of this.relays ?? []) server.close();
+    this.relay?.close();
   }
 
   /** Runs a script on the host, and gives what it prints. */
@@ -139,10 +140,17 @@ export class KvmHost {
     };
   }
 
-  writePrograms(imagePort) {
+  /** One of these is in the URLs of discovery images, so the host serves bootable ones on each. */
+  sandboxPorts() {
+    const supervisor = `pid=${runningSupervisor(this.site.layout)},`;
+    const sockets = execFileSync("ss", ["-Hltnp"], { encoding: "utf8" }).split("\n");
+    return sockets.filter((line) => line.includes(supervisor)).map((line) => /:(\d+) /.exec(line)[1]);
+  }
+
+  writePrograms() {
     const release = this.path("mirror", "4.20.4");
     for (const folder of [release, this.path("sbin")]) mkdirSync(folder, { recursive: true });
-    writeLauncher(this.path("sbin", "serve"), [...program("serve.ts"), this.scratch, `${imagePort}`]);
+    writeLauncher(this.path("sbin", "serve"), [...program("serve.ts"), this.scratch, this.sandboxPorts().join()]);
     writeLauncher(this.path("sbin", "systemctl"), ["sh", join(__dirname, "systemctl.sh")]);
     writeFileSync(this.path("sbin", "plug-in-nodes"), `#!/bin/sh -e${PLUG_IN_NODES}\n`, { mode: 0o755 });
     // The kernel's NFS server is not a namespace's own.
@@ -192,9 +200,9 @@ export class KvmHost {
 }
 
 /** Gives a suite a KVM host, in which its site then runs Pulumi. */
-export function useKvmHost(site, options = () => ({})) {
+export function useKvmHost(site) {
   const host = new KvmHost(site);
-  before(async () => host.start(await options()));
+  before(() => host.start());
   after(() => host.stop());
   return host;
 }

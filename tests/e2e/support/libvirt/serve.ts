@@ -1,12 +1,15 @@
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { TOKEN_START } from "../../../../sandbox/agent/images";
+import { bootableIso } from "./iso";
 import { relay } from "./relay";
 
-// The servers inside the KVM host's namespace. Sockets in the scratch folder lead to the sandbox's own.
+// The servers inside the KVM host's namespace. A socket in the scratch folder leads to the sandbox's API.
 
-const [scratch, imagePort, place] = process.argv.slice(2);
+const [scratch, imagePorts, place] = process.argv.slice(2);
 
 if (place === "host") {
   createHttpServer(({ url }, response) => {
@@ -14,7 +17,13 @@ if (place === "host") {
     if (existsSync(file)) createReadStream(file).pipe(response);
     else response.writeHead(404).end();
   }).listen(8080, "127.0.0.1");
-  if (Number(imagePort)) relay({ path: join(scratch, "images.sock") }).listen(Number(imagePort), "127.0.0.1");
+  for (const port of imagePorts.split(",").filter(Boolean)) {
+    const [cert, key] = ["router.crt", "router.key"].map((file) => readFileSync(join(scratch, file)));
+    createHttpsServer({ cert, key }, ({ url }, response) => {
+      if (url.startsWith(`/byapikey/${TOKEN_START}`)) response.end(bootableIso("discovery"));
+      else response.writeHead(401).end();
+    }).listen(Number(port), "127.0.0.1");
+  }
 } else {
   relay({ path: join(scratch, "api.sock") }).listen(6443, "0.0.0.0");
   for (const port of [80, 443]) {

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TOKEN_START } from "../../sandbox/agent/images";
+import { useKvmHost } from "./support/libvirt/kvm-host";
+import { useSite } from "./support/site";
+
+describe("examples/libvirt-hosted", () => {
+  const site = useSite("libvirt-hosted");
+  const host = useKvmHost(site);
+  const agents = () => JSON.parse(site.kubectl(["get", "agents", "--all-namespaces", "--output", "json"])).items;
+  const uids = () => Object.fromEntries(agents().map(({ metadata, spec }) => [spec.hostname, metadata.uid]));
+  const workers = async () => (await host.running()).filter((name) => name.startsWith("ocp-web"));
+  const bridge = () => host.sh("cat /sys/class/net/tt0/ifindex");
+  let stack, untouched;
+
+  /** The simulator learns of a VM only once that has really booted the discovery image. */
+  async function up({ wiped } = {}) {
+    let running = true;
+    const run = stack.up().finally(() => (running = false));
+    run.catch(() => {});
+    const booted = `for log in $(grep -ls discovery /var/log/libvirt/qemu/*-serial.log); do
+      virsh domiflist $(basename $log -serial.log) | grep -o '52:.*' || true; done`;
+    for (; running; await sleep(1000)) {
+      const macs = await host.sh(booted);
+      const fault = wiped && macs.includes(wiped) && { [`${wiped.replaceAll(":", "")}.wiped`]: "yes" };
+      await site.simulate({ "web-amd64.boot": macs, ...fault });
+    }
+    return run;
+  }
+
+  before(async () => {
+    untouched = await host.inventory();
+    stack = await site.example("libvirt-hosted", (config) => {
+      host.fit(config);
+      Object.assign(config.libvirt, { ssh: host.login() });
+      Object.assign(config.libvirt.lab, { masters: {}, users: { enabled: false } });
+      config.timeouts = { hosts: "60s", nodes: "60s", operator: "60s", controlPlane: "60s", version: "60s" };
+    });
+    stack.limitSeconds = 240;
+  });
+
+  it("has a whole first preview, and goes up in one run", async () => {
+    const { steps } = JSON.parse(await stack.preview({ flags: ["--json"] }));
+    await up();
+    const made = stack.resources().map(({ urn }) => urn);
+    const planned = steps.map(({ urn }) => urn);
+    assert.deepEqual(made.filter((urn) => !planned.includes(urn) && !urn.includes("pulumi:providers")), []);
+
+    assert.deepEqual(await workers(), ["ocp-web-general-0", "ocp-web-general-1"]);
+    assert.deepEqual(Object.keys(uids()).sort(), ["web-general-0", "web-general-1"]);
+    assert.match(await host.sh("virsh net-dumpxml ocp"), /name='web-general-0' ip='192.168.126.254'/);
+    assert.equal(await host.dig("api.web.example.com"), "192.168.126.11");
+    assert.equal((await host.dig("any.apps.web.example.com")).split("\n").length, 2);
+    const policy = ["get", "hostedcluster", "web", "--namespace", "clusters", "--output", "jsonpath={.spec.controllerAvailabilityPolicy}"];
+    assert.equal(site.kubectl(policy), "SingleReplica");
+    await stack.expectNoChanges();
+  });
+
+  it("grows, rebuilds a worker that was removed with its disk, and restarts no network", async () => {
+    const [before, link] = [uids(), await bridge()];
+    const wiped = await host.sh("virsh domiflist ocp-web-general-1 | grep -o '52:.*'");
+    await host.sh(`virsh destroy ocp-web-general-1; virsh undefine ocp-web-general-1 --storage vda
+      rm /var/log/libvirt/qemu/ocp-web-general-1-serial.log`);
+    stack.config.clusters.web.nodePools.general.replicas = 3;
+    assert.match(await up({ wiped }), /the VM ocp-web-general-1 has lost its disk/);
+    assert.equal((await workers()).length, 3);
+    assert.equal(uids()["web-general-0"], before["web-general-0"]);
+    assert.notEqual(uids()["web-general-1"], before["web-general-1"]);
+    assert.deepEqual(agents().map(({ status }) => status.debugInfo.state), Array(3).fill("added-to-existing-cluster"));
+    assert.equal(await bridge(), link);
+  });
+
+  it("shrinks by its last workers", async () => {
+    stack.config.clusters.web.nodePools.general.replicas = 1;
+    await up();
+    assert.deepEqual(await workers(), ["ocp-web-general-0"]);
+    assert.deepEqual(Object.keys(uids()), ["web-general-0"]);
+    stack.assertNeverShown(TOKEN_START);
+  });
+
+  it("goes with nothing left", async () => {
+    await stack.destroy();
+    assert.deepEqual(site.objectsOf(stack, "hostedclusters,nodepools"), []);
+    assert.deepEqual(await host.inventory(), untouched);
+  });
+});
