@@ -46,7 +46,8 @@ export function holdsRealSshKeys(keys: string): boolean {
     .every((line) => /^\S+\s+AAAA/.test(line));
 }
 
-export function normalizeCertificates(text: string): string {
+export function normalizeCertificates(pasted: string): string {
+  const text = tidyText(pasted.replace(/^[ \t]+|[ \t]+$/gm, ""));
   if (text.includes("PRIVATE KEY")) throw new Invalid("holds a private key. Give the certificates alone.");
   const blocks = text.match(/-----BEGIN CERTIFICATE-----[^-]*(-----END CERTIFICATE-----)?/g) ?? [];
   if (blocks.length === 0) throw new Invalid("holds no certificate. Give PEM text, with a BEGIN CERTIFICATE line.");
@@ -57,7 +58,7 @@ export function normalizeCertificates(text: string): string {
       throw new Invalid(`certificate ${index + 1} is damaged or cut short. Export it again in PEM form.`);
     }
   });
-  return tidyText(text);
+  return text;
 }
 
 function normalizePrivateKey(text: string): string {

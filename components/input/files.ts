@@ -41,7 +41,7 @@ export function readText(path: string, limitMebibytes = 1): string {
 
 export function decodeText(bytes: Uint8Array, name: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\r\n", "\n");
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new Invalid(`${name} is not UTF-8 text. Save it as UTF-8.`);
   }
@@ -49,13 +49,16 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 
 /** Errors give the place and not the line's text, which may hold a secret. */
 export function parseYaml(text: string, name: string, schema: "core" | "failsafe" = "core"): unknown {
+  const lineAt = (position: number): number => text.slice(0, position).split("\n").length;
+  // It looks like a space, but YAML takes it for a part of the key.
+  const pasted = text.search(/^ *([\w:-]+:|-)?\u00a0/m);
+  if (pasted >= 0) throw new Invalid(`${name} has a no-break space at line ${lineAt(pasted)}. Type a plain one there.`);
   try {
     return parse(text, { schema, merge: true, prettyErrors: false, logLevel: "error", maxAliasCount: 10_000 });
   } catch (error) {
     if (error instanceof YAMLError) {
-      const line = text.slice(0, error.pos[0]).split("\n").length;
       const cause = error.code.toLowerCase().replaceAll("_", " ");
-      throw new Invalid(`${name} is not valid YAML: ${cause} at line ${line}. Correct that line.`);
+      throw new Invalid(`${name} is not valid YAML: ${cause} at line ${lineAt(error.pos[0])}. Correct that line.`);
     }
     throw new Invalid(
       `${name} has a YAML alias that is undefined or expands too far. Quote a value that starts with *.`,

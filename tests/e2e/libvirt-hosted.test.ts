@@ -44,14 +44,25 @@ describe("examples/libvirt-hosted", () => {
     await up();
     const made = stack.resources().map(({ urn }) => urn);
     const planned = steps.map(({ urn }) => urn);
-    assert.deepEqual(made.filter((urn) => !planned.includes(urn) && !urn.includes("pulumi:providers")), []);
+    assert.deepEqual(
+      made.filter((urn) => !planned.includes(urn) && !urn.includes("pulumi:providers")),
+      [],
+    );
 
     assert.deepEqual(await workers(), ["ocp-web-general-0", "ocp-web-general-1"]);
     assert.deepEqual(Object.keys(uids()).sort(), ["web-general-0", "web-general-1"]);
     assert.match(await host.sh("virsh net-dumpxml ocp"), /name='web-general-0' ip='192.168.126.254'/);
     assert.equal(await host.dig("api.web.example.com"), "192.168.126.11");
     assert.equal((await host.dig("any.apps.web.example.com")).split("\n").length, 2);
-    const policy = ["get", "hostedcluster", "web", "--namespace", "clusters", "--output", "jsonpath={.spec.controllerAvailabilityPolicy}"];
+    const policy = [
+      "get",
+      "hostedcluster",
+      "web",
+      "--namespace",
+      "clusters",
+      "--output",
+      "jsonpath={.spec.controllerAvailabilityPolicy}",
+    ];
     assert.equal(site.kubectl(policy), "SingleReplica");
     await stack.expectNoChanges();
   });
@@ -66,7 +77,10 @@ describe("examples/libvirt-hosted", () => {
     assert.equal((await workers()).length, 3);
     assert.equal(uids()["web-general-0"], before["web-general-0"]);
     assert.notEqual(uids()["web-general-1"], before["web-general-1"]);
-    assert.deepEqual(agents().map(({ status }) => status.debugInfo.state), Array(3).fill("added-to-existing-cluster"));
+    assert.deepEqual(
+      agents().map(({ status }) => status.debugInfo.state),
+      Array(3).fill("added-to-existing-cluster"),
+    );
     assert.equal(await bridge(), link);
   });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { withClusterDefaults } from "../../stacks/config/fleet";
 import { readStackFile } from "../../stacks/config/stack-file";
+import { selfSigned } from "../support/certificate";
 import { CLOUDS, inCluster, inPool, problemsIn, PULL_SECRET, SSH_KEY, stackFile } from "../support/stacks";
 
 const PRIVATE_KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nhidden-word\n-----END OPENSSH PRIVATE KEY-----\n";
@@ -159,6 +160,12 @@ describe("a stack file", () => {
       /^openstack\.cloudsFile: .* tab as indent at line 2/,
     ],
     [
+      "a no-break space, as pasted from a web page",
+      {},
+      { "clouds.yaml": "clouds:\n  password:\u00a0hidden-word\n" },
+      /has a no-break space at line 2/,
+    ],
+    [
       "an openrc script as clouds.yaml",
       {},
       { "clouds.yaml": "export OS_PASSWORD=hidden-word" },
@@ -233,6 +240,15 @@ describe("a stack file", () => {
     );
     writeFileSync(messy, asWindows(readFileSync(messy, "utf8")));
     assert.equal(withoutPaths(messy), withoutPaths(clean));
+  });
+
+  it("reads a CA bundle the same however it was pasted and saved", () => {
+    const bundle = selfSigned().cert.repeat(2);
+    const forms = [bundle.replaceAll("\n", "\r"), bundle.replaceAll("\n", " \r\n\t"), `\ufeff${bundle.trim()}`];
+    for (const form of forms) {
+      const file = stackFile({ openstack: { caCertFile: "ca.pem" } }, { "ca.pem": form });
+      assert.equal(readStackFile(file).config.openstack.caCert, bundle);
+    }
   });
 
   it("takes a time in the form that Pulumi gives an unquoted one", () => {

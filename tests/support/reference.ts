@@ -9,4 +9,4 @@ export const reference = (...parts) => join(REFERENCE, ...parts);
 export const hasReference = existsSync(REFERENCE);
 
 /** A suite that is reported as skipped where that data is absent. Its body must read it only inside tests. */
-export const describeWithReference = hasReference ? describe : describe["skip"];
+export const describeWithReference = (...args) => (hasReference ? describe : describe["skip"])(...args);

@@ -18,12 +18,18 @@ export class Site {
     this.layout = new Layout(join(SANDBOXES, `test-${name}`));
   }
 
-  async start(options) {
-    if (!hasReference) throw new Error(`The end-to-end tests need upstream's CRDs in ${reference()}.`);
-    await startSandbox(this.layout, await getTools(options), { endsWith: process.pid });
-    this.env = { ...processEnvironment(this.layout), SANDBOX_HYPERSHIFT_CRDS: reference("hypershift", "crds") };
+  async start({ upstreamCrds = true, ...tools } = {}) {
+    if (upstreamCrds && !hasReference) throw new Error(`The end-to-end tests need upstream's CRDs in ${reference()}.`);
+    await startSandbox(this.layout, await getTools(tools), { endsWith: process.pid });
+    this.env = processEnvironment(this.layout);
+    if (upstreamCrds) this.env.SANDBOX_HYPERSHIFT_CRDS = reference("hypershift", "crds");
     this.api = await KubeApi.connect({ kubeconfigFile: this.layout.kubeconfig });
     await this.simulate({});
+  }
+
+  /** With KEEP_SANDBOX set, its files and logs stay. */
+  async stop() {
+    if (!process.env.KEEP_SANDBOX) await stopSandbox(this.layout);
   }
 
   stack(name, config, options) {
@@ -91,13 +97,13 @@ export class Site {
   }
 }
 
-/** Gives a suite its own sandbox. With KEEP_SANDBOX set, its files and logs stay afterwards. */
+/** Gives a suite its own sandbox. */
 export function useSite(name, options) {
   const site = new Site(name);
   before(function () {
     this.timeout(TOOLS_MS);
     return site.start(options);
   });
-  after(() => process.env.KEEP_SANDBOX || stopSandbox(site.layout));
+  after(() => site.stop());
   return site;
 }

@@ -59,8 +59,11 @@ export class KvmHost {
     for (const key of ["host-key", "user-key", "other-key"])
       execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", this.path(key)]);
     copyFileSync(site.layout.kubeconfig, this.path("kubeconfig"));
-    for (const ending of ["crt", "key"]) writeFileSync(this.path(`router.${ending}`), routerCertificate(site.layout, ending));
-    this.relay = relay({ host: "127.0.0.1", port: Number(new URL(site.api.server).port) }).listen(this.path("api.sock"));
+    for (const ending of ["crt", "key"])
+      writeFileSync(this.path(`router.${ending}`), routerCertificate(site.layout, ending));
+    this.relay = relay({ host: "127.0.0.1", port: Number(new URL(site.api.server).port) }).listen(
+      this.path("api.sock"),
+    );
 
     // Nothing in there can reach a proxy.
     const direct = Object.entries(site.env).filter(([name]) => !/_proxy$/i.test(name));

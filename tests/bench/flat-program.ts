@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import * as pulumi from "@pulumi/pulumi";
+
+// The yardstick: it declares the resources of an exported state as they are, and loads nothing but Pulumi's own SDK.
+
+const { specialSigKey, specialSecretSig } = pulumi.runtime;
+const declared = new Map();
+
+function asInput(value) {
+  if (Array.isArray(value)) return value.map(asInput);
+  if (typeof value !== "object" || value === null) return value;
+  if (value[specialSigKey] === specialSecretSig) return pulumi.secret(JSON.parse(value.plaintext));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, asInput(child)]));
+}
+
+const { resources } = JSON.parse(readFileSync("exported.json", "utf8")).deployment;
+const [stack, ...others] = resources;
+const nameOf = (urn) => urn.split("::").slice(3).join("::");
+
+for (const { urn, type, custom, inputs = {}, parent, provider, dependencies = [], ...more } of others) {
+  if (type.startsWith("pulumi:providers:") && nameOf(urn).startsWith("default")) continue;
+  const providerUrn = provider?.replace(/::[^:]*$/, "");
+  const options = {
+    parent: declared.get(parent),
+    provider: declared.get(providerUrn),
+    version: (resources.find((other) => other.urn === providerUrn)?.inputs ?? inputs).version,
+    dependsOn: dependencies.map((other) => declared.get(other)),
+    deletedWith: declared.get(more.deletedWith),
+    retainOnDelete: more.retainOnDelete,
+    additionalSecretOutputs: more.additionalSecretOutputs,
+  };
+  const Class = type.startsWith("pulumi:providers:")
+    ? pulumi.ProviderResource
+    : custom
+      ? pulumi.CustomResource
+      : pulumi.ComponentResource;
+  declared.set(urn, new Class(type.replace("pulumi:providers:", ""), nameOf(urn), asInput(inputs), options));
+}
+
+export = asInput(stack.outputs);
