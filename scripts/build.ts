@@ -19,7 +19,6 @@ const emitOptions = {
   ...options,
   rootDir: ROOT,
   outDir: DIST,
-  declaration: true,
   noCheck: true,
   incremental: false,
   tsBuildInfoFile: undefined,

@@ -10,7 +10,7 @@ import type { Step } from "../run/step-registry";
 import { type Agent, type DeclaredHost, hasMac, isApprovedAs, isBound, leavingAgents } from "./agents";
 import { AGENT, BOOT_ANNOTATION, DELETE_MACHINE, INFRA_ENV, INFRA_ENV_LABEL, MACHINE, POOL_LABEL } from "./kinds";
 
-interface Approval {
+export interface Approval {
   readonly access: ClusterAccess;
   readonly namespace: string;
   /** With its uid, a host that registers anew is approved anew, and no other Agent of that name ever is. */
@@ -37,7 +37,7 @@ export const agentApproval: Step<Approval> = {
   },
 };
 
-interface Release {
+export interface Release {
   readonly access: ClusterAccess;
   readonly owner: string;
   readonly namespace: string;
@@ -80,7 +80,7 @@ export const agentRelease: Step<Release> = {
   },
 };
 
-interface Removal extends KnownCluster, Pick<DeclaredHost, "owner" | "resourceName" | "hostname"> {
+export interface Removal extends KnownCluster, Pick<DeclaredHost, "owner" | "resourceName" | "hostname"> {
   readonly namespace: string;
   readonly mac: string;
   readonly timeout: string;

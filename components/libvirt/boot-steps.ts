@@ -14,7 +14,7 @@ import { type HostAccess, runOnHost } from "./shell";
 const DOWNLOAD_SECONDS = 3600;
 const ROUTER_AUTHORITY = { ...CONFIG_MAP, namespace: "openshift-config-managed", name: "default-ingress-cert" };
 
-interface DiscoveryImage {
+export interface DiscoveryImage {
   readonly host: HostAccess;
   readonly access: ClusterAccess;
   readonly infraEnv: ObjectRef;
@@ -49,7 +49,7 @@ refresh_pool`;
   },
 };
 
-interface LostNode {
+export interface LostNode {
   readonly host: HostAccess;
   readonly access: ClusterAccess;
   readonly namespace: string;

@@ -92,7 +92,7 @@ undo "$state/$role.undo"
   },
 };
 
-interface Tools {
+export interface Tools {
   readonly host: HostAccess;
   readonly release: string;
   readonly mirror: string;

@@ -18,7 +18,7 @@ export function withoutSecrets(log: string): string {
     .replace(/^.*password.*$/gim, "(a line with a password is left out)");
 }
 
-interface Image {
+export interface Image {
   readonly host: HostAccess;
   readonly installConfig: JsonObject;
   readonly agentConfig: JsonObject;

@@ -110,7 +110,7 @@ start net- "$name"`;
   },
 };
 
-interface Names {
+export interface Names {
   readonly host: HostAccess;
   readonly cidr: string;
   readonly id: string;

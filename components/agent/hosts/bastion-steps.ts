@@ -84,7 +84,7 @@ export const bastionSetUp: Step<{ bastion: BastionAccess; setUp: NonNullable<Bas
   },
 };
 
-interface ImageCopy {
+export interface ImageCopy {
   readonly bastion: BastionAccess;
   readonly access: ClusterAccess;
   readonly infraEnv: ObjectRef;
