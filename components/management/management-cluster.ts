@@ -64,7 +64,10 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     this.access = pulumi.output({ kubeconfigFile: file, kubeconfig: text, context });
     this.provider = this.createProvider(text ?? file, context);
 
-    const reached = this.check(name, "the management cluster", (report) => this.connect(server, report));
+    const reached = this.check(name, "the management cluster", async (report) =>
+      // Inside `access`, a kubeconfig that is not known yet reads as none, which would mean the caller's own.
+      (await settled(text)) === PENDING ? undefined : this.connect(server, report),
+    );
     this.identity = firstValue(
       `${name}-identity`,
       this,
@@ -193,7 +196,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
 
   private async connect(server: string | undefined, report: Report): Promise<Connection | undefined> {
     const access = await settled(this.access);
-    if (access === PENDING || access.kubeconfig === PENDING) return undefined;
+    if (access === PENDING) return undefined;
     let api: KubeApi | undefined;
     try {
       api = await KubeApi.connect(access);
@@ -208,7 +211,10 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     } catch (error) {
       const cause = api ? `${api.server} did not let us in: ${messageOf(error)}.` : messageOf(error);
       const key = access.kubeconfigFile ? `${this.name}.kubeconfigFile` : "KUBECONFIG";
-      report.error(this.name, `${cause} Point ${key} at the management cluster, and sign in.`);
+      const fix = access.kubeconfig
+        ? "Make sure that the cluster runs and that this machine reaches it, then run this again."
+        : `Point ${key} at the management cluster, and sign in.`;
+      report.error(this.name, `${cause} ${fix}`);
       return undefined;
     }
   }
