@@ -28,8 +28,8 @@ program
 
 program
   .command("convert")
-  .description("Print the stack file for a file of `hcp` or `hypershift` create commands. Runs none of them.")
-  .argument("<file>", "the commands, or - for standard input")
+  .description("Print the stack file for `hcp` or `hypershift` create commands, or for a lab's install-config.yaml.")
+  .argument("<file>", "what to convert, or - for standard input. No command in it is run")
   .action((file: string) => (require("./convert") as typeof import("./convert")).convert(file));
 
 program

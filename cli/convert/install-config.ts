@@ -33,7 +33,7 @@ const KNOWN_KEYS: Record<string, string[]> = {
 type Note = (message: string) => void;
 
 export function isInstallConfig(text: string): boolean {
-  return /^["']?baseDomain["']?\s*:/m.test(text) && !/\bcreate\s+(cluster|nodepool)\s+\w+\s+(\\|-)/.test(text);
+  return /^[\s{]*["']?baseDomain["']?\s*:/m.test(text) && !/\bcreate\s+(cluster|nodepool)\s+\w+\s+(\\|-)/.test(text);
 }
 
 function isPlaceholder(value: unknown): boolean {
@@ -41,7 +41,7 @@ function isPlaceholder(value: unknown): boolean {
 }
 
 function hostOf(uri: unknown, note: Note): JsonObject {
-  if (uri === undefined) return {};
+  if (uri === undefined) return { sudo: true };
   const parts = /^qemu(?:\+(\w+))?:\/\/(?:([^@/:]+)(?::[^@/]*)?@)?(\[[^\]]+\]|[^/:]*)(?::(\d+))?\//.exec(String(uri));
   if (!parts) throw new Invalid("platform.libvirt.URI is not a libvirt URI. Write one such as qemu:///system.");
   const [, transport = "", user, host = "", port] = parts;
@@ -51,7 +51,7 @@ function hostOf(uri: unknown, note: Note): JsonObject {
     note(
       "platform.libvirt.URI names no other machine, so the KVM host is the one that runs Pulumi. For another, set libvirt.ssh.",
     );
-    return {};
+    return { sudo: true };
   }
   if (!overSsh)
     note(
@@ -69,10 +69,8 @@ function topologyOf(file: JsonObject, note: Note): JsonObject {
     return ifUnfilled;
   };
   let [masters, workers] = [replicas("controlPlane", 1), replicas("compute", 0)];
-  if (masters === 2) {
-    note(
-      "controlPlane.replicas became 3: two members give etcd no quorum once one is down, and the installer refuses them.",
-    );
+  if (typeof masters === "number" && masters !== 1 && masters !== 3) {
+    note(`controlPlane.replicas was ${masters} and became 3: a lab's etcd has one member, or a quorum of three.`);
     masters = 3;
   }
   if (masters === 1 && workers !== 0) {

@@ -5,7 +5,7 @@ import { Invalid } from "./invalid";
 export const userName = matching(/^\w[\w.-]*$/, "a user's name");
 
 export const remotePath = matching(
-  /^(\/[\w-][\w.-]*)+$/,
+  /^(\/\.?[\w-][\w.-]*)+$/,
   "an absolute path of letters, digits and - _ . with no last slash",
 );
 

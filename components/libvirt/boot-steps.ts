@@ -9,26 +9,24 @@ import { unlessMissing } from "../run/http";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-registry";
 import { LIBVIRT } from "./resource-steps";
-import { type HostAccess, runOnHost } from "./shell";
+import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
 
-const DOWNLOAD_SECONDS = 3600;
 const ROUTER_AUTHORITY = { ...CONFIG_MAP, namespace: "openshift-config-managed", name: "default-ingress-cert" };
 
-export interface DiscoveryImage {
+/** An InfraEnv's ISO as a volume of the pool. The steps read its URL themselves, which keeps the token out of state. */
+export interface ImageCopy {
   readonly host: HostAccess;
   readonly access: ClusterAccess;
   readonly infraEnv: ObjectRef;
   readonly volume: string;
-  /** Changes with the image. The step reads the URL itself, which keeps its token out of state. */
-  readonly digest: string;
 }
 
-export const discoveryImage: Step<DiscoveryImage> = {
-  async apply({ host, access, infraEnv, volume }) {
-    const api = await KubeApi.connect(access);
-    const url = (await api.get<LiveInfraEnv>(infraEnv))?.status?.isoDownloadURL;
-    if (!url) throw new Error(`The InfraEnv ${infraEnv.name} offers no ISO. Run this again once it does.`);
-    const script = `${LIBVIRT}
+async function download(api: KubeApi, { host, infraEnv, volume }: ImageCopy): Promise<void> {
+  const url = (await api.get<LiveInfraEnv>(infraEnv))?.status?.isoDownloadURL;
+  if (!url) throw new Error(`The InfraEnv ${infraEnv.name} offers no ISO. Run this again once it does.`);
+  const script = `exec 8>"$state/$volume.lock"
+flock 8
+${LIBVIRT}
 note_volume "$volume"
 flock -u 9
 trusted=$state/$volume.pem
@@ -38,21 +36,24 @@ printf '%s' "$source" | curl --config - --cacert "$trusted" --globoff --fail --s
 flock 9
 mv -f "$pool/$volume.part" "$pool/$volume"
 refresh_pool`;
-    const authority = (await api.get(ROUTER_AUTHORITY))?.data?.["ca-bundle.crt"] ?? "";
-    const values = { volume, authority, source: `url = ${JSON.stringify(url)}\n` };
-    await runOnHost(host, script, values, DOWNLOAD_SECONDS).catch((error: unknown) => {
-      throw new Error(`Could not download the ISO of the InfraEnv ${infraEnv.name}. ${redacted(messageOf(error))}`);
-    });
+  const authority = (await api.get(ROUTER_AUTHORITY))?.data?.["ca-bundle.crt"] ?? "";
+  const values = { volume, authority, source: `url = ${JSON.stringify(url)}\n` };
+  await runOnHost(host, script, values, DOWNLOAD_SECONDS).catch((error: unknown) => {
+    throw new Error(`Could not download the ISO of the InfraEnv ${infraEnv.name}. ${redacted(messageOf(error))}`);
+  });
+}
+
+/** `digest` changes with the image. */
+export const discoveryImage: Step<ImageCopy & { digest: string }> = {
+  async apply(copy) {
+    await download(await KubeApi.connect(copy.access), copy);
   },
   async remove({ host, volume }) {
     await runOnHost(host, `${LIBVIRT}remove_volume "$volume"`, { volume });
   },
 };
 
-export interface LostNode {
-  readonly host: HostAccess;
-  readonly access: ClusterAccess;
-  readonly namespace: string;
+interface FirstBoot extends ImageCopy {
   readonly mac: string;
   readonly disk: string;
   /** Makes it run again when the VM is made anew. */
@@ -60,17 +61,24 @@ export interface LostNode {
   readonly timeout: string;
 }
 
-/** A VM that has lost its disk registers as a new Agent with the same MAC, and the old one would stand in its way. */
-export const lostAgent: Step<LostNode> = {
-  async apply({ host, access, namespace, mac, disk, timeout }) {
-    if (await runOnHost(host, `[ ! -e "$pool/$disk" ] || echo present`, { disk })) return;
-    const api = await KubeApi.connect(access);
+/** Clears the way for a VM that is about to get an empty disk, perhaps in place of one that it has lost. */
+export const firstBoot: Step<FirstBoot> = {
+  async apply({ mac, disk, timeout, ...copy }) {
+    const volumes = (await runOnHost(copy.host, `ls -A "$pool"`)).split("\n");
+    if (volumes.includes(disk)) return;
+    const api = await KubeApi.connect(copy.access);
+    // `virsh undefine --remove-all-storage` takes the image along with the disk.
+    if (!volumes.includes(copy.volume)) await download(api, copy);
+
+    // The VM registers as a new Agent with the same MAC, and the old one would stand in its way.
+    const agents = { ...AGENT, namespace: copy.infraEnv.namespace };
     const left = await poll(durationSeconds(timeout), async () => {
-      const lost = (await api.list<Agent>({ ...AGENT, namespace })).filter((agent) => hasMac(agent, mac));
+      const lost = (await api.list<Agent>(agents)).filter((agent) => hasMac(agent, mac));
       for (const { metadata } of lost)
-        await unlessMissing(api.request(apiPath({ ...AGENT, namespace, name: metadata.name }), { method: "DELETE" }));
+        await unlessMissing(api.request(apiPath({ ...agents, name: metadata.name }), { method: "DELETE" }));
       return lost[0]?.metadata.name;
     });
-    if (left) throw new Error(`The Agent ${left} of a lost VM is still being deleted after ${timeout}. Run this again.`);
+    if (left)
+      throw new Error(`The Agent ${left} of a lost VM is still being deleted after ${timeout}. Run this again.`);
   },
 };

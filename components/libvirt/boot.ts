@@ -4,11 +4,12 @@ import type { HostBoot } from "../agent/hosts/boot";
 import type { InfraEnv } from "../agent/infra-env";
 import { sha256 } from "../input/digest";
 import { section } from "../input/schema";
-import { allReady, parseSettings, type Ready } from "../run/component";
+import { allReady, parseSettings } from "../run/component";
 import { step } from "../run/step";
 import { laterOutput } from "../run/values";
+import type { ImageCopy } from "./boot-steps";
 import type { LibvirtHost } from "./libvirt-host";
-import { LibvirtMachine, type MachineState } from "./libvirt-machine";
+import { LibvirtMachine } from "./libvirt-machine";
 import type { LibvirtNetwork } from "./libvirt-network";
 import { macOf } from "./plan";
 import { workerSizeShape } from "./settings";
@@ -16,6 +17,7 @@ import { workerSizeShape } from "./settings";
 const sizeSchema = section(workerSizeShape);
 
 export interface LibvirtBootArgs extends Readonly<z.input<typeof sizeSchema>> {
+  /** The network of the VM, and with it its KVM host. */
   readonly network: LibvirtNetwork;
   /** The host's name, from which its MAC follows. It must be unique on the network. */
   readonly hostname: string;
@@ -25,6 +27,11 @@ const images = new WeakMap<LibvirtHost, Map<InfraEnv, pulumi.Resource>>();
 
 function volumeOf({ name }: InfraEnv): string {
   return `discovery-${name}.iso`;
+}
+
+function copyOf(host: LibvirtHost, infraEnv: InfraEnv): { [K in keyof ImageCopy]: pulumi.Input<ImageCopy[K]> } {
+  const { management, object } = infraEnv;
+  return { host: host.access, access: management.access, infraEnv: object.ref, volume: volumeOf(infraEnv) };
 }
 
 /** The VMs of one host share one copy of each image. */
@@ -38,13 +45,7 @@ function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
       {
         step: "libvirt-discovery-image",
         actions: ["apply", "remove"],
-        args: {
-          host: host.access,
-          access: infraEnv.management.access,
-          infraEnv: infraEnv.object.ref,
-          volume: volumeOf(infraEnv),
-          digest: laterOutput(digest) as pulumi.Output<string>,
-        },
+        args: { ...copyOf(host, infraEnv), digest: laterOutput(digest) as pulumi.Output<string> },
       },
       { parent: infraEnv, dependsOn: allReady(infraEnv.ready, host.pool) },
     );
@@ -62,36 +63,34 @@ export function libvirtBoot({ network, hostname, ...args }: LibvirtBootArgs): Ho
     mac,
     start({ management, infraEnv, key, resourceName, parent }) {
       const image = imageOf(host, infraEnv);
-      const before = (state: Promise<MachineState>, disk: string): Ready =>
-        allReady(
-          step(
-            `${resourceName}-lost-agent`,
-            {
-              step: "libvirt-lost-agent",
-              actions: ["apply"],
-              args: {
-                host: host.access,
-                access: management.access,
-                namespace: infraEnv.namespace,
-                mac,
-                disk,
-                domainUuid: state.then(({ uuid }) => uuid),
-                timeout: management.timeouts.hosts,
-              },
-            },
-            { parent, dependsOn: image },
-          ),
+      const before = (domainUuid: Promise<string>, disk: string): pulumi.Resource =>
+        step(
+          `${resourceName}-first-boot`,
+          {
+            step: "libvirt-first-boot",
+            actions: ["apply"],
+            args: { ...copyOf(host, infraEnv), mac, disk, domainUuid, timeout: management.timeouts.hosts },
+          },
+          { parent, dependsOn: image },
         );
-      const afterLoss = "It is installed anew, as a new node of its pool.";
       const machine = new LibvirtMachine(
         resourceName,
-        { ...size, network, hostname, iso: volumeOf(infraEnv), before, afterLoss, configKey: key.replace(/\.hosts\..*/, "") },
+        {
+          ...size,
+          network,
+          hostname,
+          iso: volumeOf(infraEnv),
+          before,
+          afterLoss: "It is installed anew, as a new node of its pool.",
+          // A stack file declares the pool, and not its hosts.
+          configKey: key.replace(/\.hosts\..*/, ""),
+        },
         { parent },
       );
       return {
         mac: Promise.resolve({ ok: true, seen: mac }),
         resources: allReady(machine.domain),
-        hint: `look at \`virsh console ${host.settings.name}-${hostname}\` on the KVM host`,
+        hint: `look at its screen with \`virt-viewer --attach ${machine.domainName}\` on the KVM host`,
       };
     },
   };

@@ -58,18 +58,24 @@ export function checkSystem({ live, report, settings, hostKey }: Inspection, nee
     report.error(`${hostKey}.installPackages`, `the host lacks ${missing.join(", ")}. Set this key, or install them.`);
   }
   // Without libvirt's answer, what it holds would look deleted.
-  if (
-    live.libvirtFault &&
-    live.isRoot &&
-    live.programs.includes("virsh") &&
-    (!settings.installPackages || live.install || live.volumes.length > 0)
-  )
+  const startsIt = settings.installPackages && live.stateFiles.length === 0;
+  if (live.libvirtFault && live.isRoot && live.programs.includes("virsh") && !startsIt)
     report.error(hostKey, `libvirt does not answer. Start libvirtd or virtqemud. It said: ${live.libvirtFault}`);
+}
+
+/** Either the name was edited, or a stack of the same name in another backend uses this host. Both would lose VMs. */
+export function checkName({ live, report, owner, settings, hostKey }: Inspection): void {
+  const other = [...live.networks, ...live.pools].find((one) => isOurs(one, owner) && one.name !== settings.name);
+  if (!other) return;
+  report.error(
+    `${hostKey}.name`,
+    `the stack ${owner} is on this host as ${other.name}, which cannot change. Restore that name, or if that is somebody else's stack, give yours another.`,
+  );
 }
 
 export function checkPool(inspection: Inspection): LiveObject | undefined {
   const { live, report, settings, hostKey } = inspection;
-  if (live.volumes.length > 0 && !live.install && !live.pools.some(({ name }) => name === settings.name))
+  if (live.volumes.length > 0 && live.stateFiles.length === 0)
     report.error(
       `${hostKey}.imageDirectory`,
       `${poolFolder(settings)} has files in it. Choose another folder or name.`,
@@ -104,15 +110,14 @@ export function checkCapacity(
   else if (sum(added, "diskGiB") > live.freeDiskGiB)
     report.warn(hostKey, `the new disks may grow to ${sum(added, "diskGiB")} GiB, and ${free}.`);
 
-  for (const { name } of machines.filter(
-    (machine, index) => machines.findIndex((other) => other.name === machine.name) < index,
-  ))
+  const names = machines.map(({ name }) => name);
+  for (const name of names.filter((one, index) => names.indexOf(one) < index))
     report.error(hostKey, `two VMs would be named ${name}. Rename the pool that gives one of them.`);
 }
 
 export function checkSubnet(inspection: Inspection, key: string, { cidr, bridge }: NetworkSettings): void {
-  const { live, report, owner, settings } = inspection;
-  const own = live.networks.find((network) => network.name === settings.name && isOurs(network, owner));
+  const { live, report, owner } = inspection;
+  const own = live.networks.find((network) => isOurs(network, owner));
   const others = live.networks.filter((network) => network !== own);
   const clashes = [
     ...others.flatMap(({ name, subnets }) => subnets.map((subnet) => ({ subnet, user: `the network ${name}` }))),

@@ -1,10 +1,8 @@
 import type { Step } from "../run/step-registry";
 import { type HostChange, scriptsFor } from "./host-changes";
 import { LIBVIRT } from "./resource-steps";
-import { exportFolder, type HostAccess, runOnHost } from "./shell";
+import { DOWNLOAD_SECONDS, exportFolder, type HostAccess, runOnHost } from "./shell";
 import type { Program } from "./survey";
-
-const DOWNLOAD_SECONDS = 3600;
 
 const PACKAGES: Partial<Record<Program, { dnf: string; apt: string }>> = {
   virsh: { dnf: "libvirt-daemon-kvm libvirt-client", apt: "libvirt-daemon-system libvirt-clients qemu-system-x86" },
@@ -60,8 +58,8 @@ ${LIBVIRT}
   remove_pool
 fi
 rm -rf "$state"
-rmdir "$(dirname "$state")" 2>/dev/null || true`;
-    await runOnHost(host, script);
+rmdir "$(dirname "$state")" "$export" 2>/dev/null || true`;
+    await runOnHost(host, script, { export: exportFolder(host) });
   },
 };
 

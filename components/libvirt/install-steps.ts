@@ -4,12 +4,10 @@ import { messageOf } from "../input/invalid";
 import type { JsonObject } from "../input/json";
 import type { Step } from "../run/step-registry";
 import { LIBVIRT } from "./resource-steps";
-import { type HostAccess, runOnHost } from "./shell";
+import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
 import type { InstallRecord } from "./survey";
 
 export const INSTALL_ISO = "install.iso";
-
-const IMAGE_SECONDS = 3600;
 
 /** The installer quotes a pull secret that it rejects, and prints kubeadmin's password. */
 export function withoutSecrets(log: string): string {
@@ -61,7 +59,7 @@ refresh_pool`;
       agentConfig: stringify(agentConfig, { version: "1.1" }),
       record: JSON.stringify({ fixed, digests: digestsOf(credentials) } satisfies InstallRecord),
     };
-    await runOnHost(host, script, values, IMAGE_SECONDS).catch((error: unknown) => {
+    await runOnHost(host, script, values, DOWNLOAD_SECONDS).catch((error: unknown) => {
       throw new Error(withoutSecrets(messageOf(error)));
     });
   },

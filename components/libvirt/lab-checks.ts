@@ -2,9 +2,10 @@ import type { Inspection } from "./checks";
 import { PUBLISHED_PORTS } from "./host-changes";
 import type { LabSettings } from "./lab-settings";
 import type { LabPlan } from "./plan";
+import { exportFolder } from "./shell";
 import type { InstallRecord } from "./survey";
 
-export const REINSTALL = "run `pulumi destroy` and then `pulumi up`, which wipes the lab";
+const REINSTALL = "run `pulumi destroy` and then `pulumi up`, which wipes the lab";
 
 const MANUAL_ROUTES: Record<string, string> = {
   release: "To upgrade, run `oc adm upgrade` on the lab and leave this key as it was",
@@ -34,11 +35,6 @@ export function checkInstalled(
   digests: InstallRecord["digests"],
 ): void {
   const { install } = live;
-  if (!lab.nfs.enabled && install && live.exportHasData)
-    report.error(
-      `${key}.nfs.enabled`,
-      "is false, which would delete the lab's volumes. Restore it, or empty the export first.",
-    );
   if (!install) return;
   if (!lab.install)
     report.error(
@@ -75,6 +71,21 @@ export function checkInstalled(
     const names = lost.map(({ hostname }) => hostname).join(", ");
     report.error(key, `the disk of ${names} is gone, and etcd with it. Restore it from a backup, or ${REINSTALL}.`);
   }
+}
+
+/** The export's folder is deleted with the export, so it must hold nothing but the lab's own volumes. */
+export function checkExport(
+  { live, report, settings }: Inspection,
+  key: string,
+  { enabled }: LabSettings["nfs"],
+): void {
+  if (!live.exportHasData) return;
+  const folder = exportFolder(settings);
+  const isOurs = live.stateFiles.includes("nfs.undo");
+  if (enabled && !isOurs)
+    report.error(key, `${folder} has files that this stack did not make. Move them, or choose another name.`);
+  if (!enabled && isOurs)
+    report.error(`${key}.enabled`, `is false, which would delete the lab's volumes. Restore it, or empty ${folder}.`);
 }
 
 /** Where the lab is published on the host. */

@@ -7,7 +7,7 @@ import { isPending, PENDING } from "../run/pending";
 import type { Scope } from "../run/scope";
 import { step } from "../run/step";
 import { afterDeclarations, settled } from "../run/values";
-import { checkCapacity, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
+import { checkCapacity, checkName, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
 import { freshUuid } from "./plan";
 import { hostSchema, type HostSettings } from "./settings";
@@ -54,8 +54,9 @@ export class LibvirtHost extends CheckedComponent {
     }) as pulumi.Output<HostAccess>;
 
     this.survey = scope.check(key, "the KVM host", async () => {
+      if (isPending(await settled(ssh))) return undefined;
       const known = await settled(login);
-      return known === PENDING || isPending(known) ? undefined : surveyHost(known);
+      return known === PENDING ? undefined : surveyHost(known);
     });
     const livePool = this.inspect(key, (inspection) => this.check(inspection));
     const machine = this.survey.then((live) => live?.machine ?? "");
@@ -130,6 +131,7 @@ export class LibvirtHost extends CheckedComponent {
   /** Gives the pool's UUID, if it exists. */
   private check(inspection: Inspection): string | undefined {
     checkSystem(inspection, this.programs);
+    checkName(inspection);
     checkCapacity(inspection, this.machines);
     if (inspection.live.install && !this.hasLab)
       inspection.report.error(
@@ -141,10 +143,10 @@ export class LibvirtHost extends CheckedComponent {
 
   /** A command that does nothing and ignores changes: its output stays what the first run had. */
   private async refuseMove(name: string, machine: Promise<string>): Ready {
-    const { name: prefix, imageDirectory } = this.settings;
+    const { imageDirectory } = this.settings;
     const memory = new Command(
       `${name}-identity`,
-      { environment: { machine, name: prefix, imageDirectory } },
+      { environment: { machine, imageDirectory } },
       { parent: this, ignoreChanges: ["environment"] },
     );
     const [first, id] = await Promise.all([settled(memory.environment), machine]);
@@ -155,9 +157,8 @@ export class LibvirtHost extends CheckedComponent {
       );
     };
     if (first.machine !== id) refuse(`${this.key}.ssh: this is another machine than the stack was deployed to`);
-    for (const key of ["name", "imageDirectory"] as const) {
-      if (first[key] !== this.settings[key]) refuse(`${this.key}.${key}: it has changed from ${first[key]}`);
-    }
+    if (first.imageDirectory !== imageDirectory)
+      refuse(`${this.key}.imageDirectory: it has changed from ${first.imageDirectory}`);
     return [memory];
   }
 }

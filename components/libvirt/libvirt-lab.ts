@@ -5,7 +5,7 @@ import type { DnsProvider, DnsRecord } from "../dns/provider";
 import { DEFAULT_TTL } from "../dns/settings";
 import { pullSecret, sshKey } from "../input/credentials";
 import { listProblems } from "../input/invalid";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings } from "../run/component";
+import { CheckedComponent, type ComponentArgs, parseSettings } from "../run/component";
 import { failure, gate, type Verdict } from "../run/failure";
 import { PENDING } from "../run/pending";
 import { step } from "../run/step";
@@ -14,7 +14,7 @@ import { agentConfig, installConfig } from "./install-files";
 import { digestsOf, INSTALL_ISO, type LabCredentials } from "./install-steps";
 import { awaitInstall } from "./install-wait";
 import { declareAccess, kubeconfigAt, type LabAccess } from "./lab-access";
-import { checkInstalled, fixedSettings } from "./lab-checks";
+import { checkExport, checkInstalled, fixedSettings } from "./lab-checks";
 import { labSchema, type LabSettings } from "./lab-settings";
 import { declareUsers, type Passwords } from "./lab-users";
 import { LibvirtMachine } from "./libvirt-machine";
@@ -27,8 +27,12 @@ const credentialsSchema = z.object({ pullSecret: pullSecret.optional(), sshKey: 
 type Credentials = z.output<typeof credentialsSchema>;
 
 export interface LibvirtLabArgs extends Readonly<z.input<typeof labSchema>>, ComponentArgs {
+  /** The network of its VMs, and with it their host. */
   readonly network: LibvirtNetwork;
-  /** Required unless `install` is false. */
+  /**
+   * The pull secret to install with.
+   * @default none, which only `install: false` allows
+   */
   readonly pullSecret?: pulumi.Input<string>;
   /**
    * The public keys that may log in to the nodes as `core`.
@@ -88,6 +92,7 @@ export class LibvirtLab extends CheckedComponent {
     host.keepLab();
     const plain = Object.entries(credentials).filter(([, value]) => typeof value === "string");
     const complete = host.inspect(key, (inspection) => {
+      checkExport(inspection, `${key}.nfs`, lab.nfs);
       checkInstalled(inspection, key, lab, plan, digestsOf(Object.fromEntries(plain)));
       return inspection.live.install?.complete ?? false;
     });
@@ -111,9 +116,10 @@ export class LibvirtLab extends CheckedComponent {
         kubeadminPassword: found.kubeadminPassword,
       };
       const address = host.settings.ssh ? access.address : plan.api;
+      // Unlike its output, a step's id stays known while it changes, so a preview still checks the clusters.
       if (address)
         this.managementKubeconfig = pulumi
-          .all([found.kubeconfig, address, storage.stdout])
+          .all([found.kubeconfig, address, storage.id])
           .apply(([text, at]) => kubeconfigAt(text, at));
     }
     this.registerOutputs();
@@ -169,7 +175,7 @@ export class LibvirtLab extends CheckedComponent {
         ...node,
         network,
         iso: INSTALL_ISO,
-        before: () => allReady(image),
+        before: () => image,
         afterLoss: "It joins the lab only once you boot it from `oc adm node-image create`.",
         configKey: `${this.key}.${role}s`,
       };
@@ -178,7 +184,12 @@ export class LibvirtLab extends CheckedComponent {
     return step(
       `${name}-install`,
       { step: "libvirt-install-result", actions: ["apply"], args: { host: host.access }, secretResult: true },
-      { parent: this, dependsOn: gate(this.wait(domains, complete), [...domains, ...prepared]) },
+      {
+        parent: this,
+        dependsOn: gate(this.wait(domains, complete), [...domains, ...prepared]),
+        // A new way to reach the host must not make the kubeconfig unknown to a preview.
+        ignoreChanges: ["stdin"],
+      },
     );
   }
 

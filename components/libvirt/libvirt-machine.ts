@@ -1,17 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { dnsLabel } from "../input/fields";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { CheckedComponent, type ComponentArgs, parseSettings } from "../run/component";
 import { step } from "../run/step";
 import { type Inspection, ownObject } from "./checks";
 import type { LibvirtNetwork } from "./libvirt-network";
 import { freshUuid, macOf } from "./plan";
 import type { MachineSize } from "./settings";
-
-/** What the checks found of a VM. Its UUID is new if the VM is to be made. */
-export interface MachineState {
-  readonly uuid: string;
-  readonly hasDisk: boolean;
-}
 
 export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
   readonly network: LibvirtNetwork;
@@ -23,15 +17,15 @@ export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
   readonly address?: string;
   /** The volume that it boots while its disk is empty. */
   readonly iso: string;
-  /** What must be there before it boots, such as that volume. */
-  readonly before: (state: Promise<MachineState>, disk: string) => Ready;
+  /** What must be there before it boots, such as that volume. The UUID is a new one whenever the VM is to be made. */
+  readonly before: (uuid: Promise<string>, disk: string) => pulumi.Resource;
   /** Ends the warning that its disk is gone: what becomes of the node. */
   readonly afterLoss: string;
 }
 
 /** One VM: its disk, its reserved address and its domain. One that was removed by hand is reported and made again. */
 export class LibvirtMachine extends CheckedComponent {
-  readonly mac: string;
+  readonly domainName: string;
   readonly domain: pulumi.CustomResource;
 
   constructor(name: string, args: LibvirtMachineArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -41,11 +35,12 @@ export class LibvirtMachine extends CheckedComponent {
     const { owner } = host.scope;
     super("LibvirtMachine", name, host.scope, opts);
     const domainName = `${host.settings.name}-${hostname}`;
+    this.domainName = domainName;
     const disk = `${domainName}.qcow2`;
-    const mac = (this.mac = macOf(owner, hostname));
+    const mac = macOf(owner, hostname);
     host.count({ name: domainName, memoryMiB, cpus, diskGiB });
 
-    const check = (inspection: Inspection): Partial<MachineState> => {
+    const check = (inspection: Inspection): string | undefined => {
       const { live, report, settings } = inspection;
       const found = ownObject(inspection, "VM", live.domains, domainName);
       const hasDisk = live.volumes.includes(disk);
@@ -57,14 +52,10 @@ export class LibvirtMachine extends CheckedComponent {
       else if (found && !found.running) tell("warn", `is not running. Start it with \`virsh start ${domainName}\`.`);
       else if (found && (found.memoryMiB !== memoryMiB || found.cpus !== cpus))
         tell("note", "gets its new memory and CPUs when it is next shut down and started.");
-      return { uuid: hasDisk ? found?.uuid : undefined, hasDisk };
+      return hasDisk ? found?.uuid : undefined;
     };
-    const state = host
-      .inspect(key, check)
-      .then((seen) => ({ uuid: seen?.uuid ?? freshUuid(owner), hasDisk: seen?.hasDisk ?? false }));
-    const uuid = state.then((known) => known.uuid);
+    const uuid = host.inspect(key, check).then((kept) => kept ?? freshUuid(owner));
     const address = network.reserve(mac, args.address);
-    const before = args.before(state, disk);
 
     const volume = step(
       `${name}-volume`,
@@ -73,7 +64,7 @@ export class LibvirtMachine extends CheckedComponent {
         actions: ["apply", "remove"],
         args: { host: host.access, name: disk, sizeGiB: diskGiB, domainUuid: uuid },
       },
-      { parent: this, dependsOn: allReady(host.pool, before) },
+      { parent: this, dependsOn: [host.pool, args.before(uuid, disk)] },
     );
     const { virtualization } = host.settings;
     const domain = pulumi.output({

@@ -10,6 +10,7 @@ import { addressAt, freshUuid, lastPlace, PLACES } from "./plan";
 import { networkSchema, type NetworkSettings } from "./settings";
 
 export interface LibvirtNetworkArgs extends Readonly<z.input<typeof networkSchema>>, ComponentArgs {
+  /** The KVM host. The network has its name. */
   readonly host: LibvirtHost;
 }
 

@@ -12,10 +12,12 @@ virsh uri >/dev/null
 uuid_of() { case $1 in "") virsh domuuid "$2" ;; *) virsh "$1uuid" "$2" ;; esac 2>/dev/null | grep . || true; }
 is_ours() { case $(uuid_of "$1" "$2") in "$mark"*) ;; *) return 1 ;; esac; }
 is_active() { virsh "$1list" --uuid | grep -q "$(uuid_of "$1" "$2")"; }
-claim() { [ -z "$(uuid_of "$1" "$2")" ] || is_ours "$1" "$2" || fail "$2 exists, and this stack did not make it. Choose another name."; }
+is_foreign() { [ -n "$(uuid_of "$1" "$2")" ] && ! is_ours "$1" "$2"; }
+claim() { ! is_foreign "$1" "$2" || fail "$2 exists, and this stack did not make it. Choose another name."; }
 define() { printf '%s' "$xml" | virsh -q "$1define" /dev/stdin >/dev/null; }
 start() { virsh -q "$1autostart" "$2" >/dev/null; is_active "$1" "$2" || virsh -q "$1start" "$2" >/dev/null; }
 stop() { ! is_active "$1" "$2" || virsh -q "$1destroy" "$2" >/dev/null; }
+undefine() { ! is_ours "$1" "$name" || { stop "$1" "$name"; virsh -q "$1undefine" "$name" >/dev/null; }; }
 update_network() {
   if is_active net- "$name"; then live=--live; else live=; fi
   virsh -q net-update "$name" "$@" --config $live >/dev/null
@@ -31,21 +33,19 @@ remove_leftover_domains() {
   for left in $(virsh list --all --uuid | grep "^$mark"); do remove_domain "$(virsh domname "$left")"; done
 }
 remove_network() {
-  is_ours net- "$name" || return 0
+  ! is_foreign net- "$name" || return 0
   for other in $(virsh list --all --uuid | grep -v "^$mark"); do
     ! virsh dumpxml "$other" | grep -q "<source network='$name'" ||
       fail "the VM $(virsh domname "$other") is not this stack's, and uses the network $name. Detach it, then run this again."
   done
   remove_leftover_domains
-  stop net- "$name"
-  virsh -q net-undefine "$name" >/dev/null
+  undefine net-
   rm -f "$records"
 }
 remove_pool() {
-  is_ours pool- "$name" || return 0
+  ! is_foreign pool- "$name" || return 0
   remove_leftover_domains
-  stop pool- "$name"
-  virsh -q pool-undefine "$name" >/dev/null
+  undefine pool-
   while read -r volume; do rm -f "$pool/$volume" "$pool/$volume.part"; done <"$state/volumes"
   [ ! -d "$pool" ] || rmdir --ignore-fail-on-non-empty "$pool"
 }

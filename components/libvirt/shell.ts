@@ -13,6 +13,8 @@ export interface HostAccess {
   readonly machine?: string;
 }
 
+export const DOWNLOAD_SECONDS = 3600;
+
 export const STATE_ROOT = "/var/lib/pulumi-hypershift";
 
 /** What stays of a stack on the host between runs. Only root may read it. */

@@ -20,5 +20,5 @@ export const libvirtSteps = {
   "libvirt-lab-storage": () => cluster().storage,
   "libvirt-lab-users": () => cluster().users,
   "libvirt-discovery-image": () => boot().discoveryImage,
-  "libvirt-lost-agent": () => boot().lostAgent,
+  "libvirt-first-boot": () => boot().firstBoot,
 };

@@ -54,6 +54,8 @@ export interface Survey {
   /** The files in the pool's folder. */
   readonly volumes: string[];
   readonly exportHasData: boolean;
+  /** The files in the stack's own folder. It has none until the stack has been here. */
+  readonly stateFiles: string[];
   readonly install?: InstallRecord & { readonly complete: boolean; readonly expired: boolean };
 }
 
@@ -79,6 +81,7 @@ tell listeners ss -Hltn
 tell publishers grep -H '^# published on ' "$root"/*/publish.undo
 tell volumes ls -A "$pool"
 tell export ls -A "$export"
+tell state ls -A "$state"
 tell install cat "$state/install/record.json"
 tell complete ls "$state/install/complete"
 tell expired find "$state/install/record.json" -mmin +1440
@@ -152,6 +155,7 @@ export async function surveyHost(access: HostAccess): Promise<Survey> {
     pools: objects("pool").map(({ name, uuid }) => ({ name, uuid })),
     volumes: lines("volumes"),
     exportHasData: one("export") !== "",
+    stateFiles: lines("state"),
     install: one("install")
       ? {
           ...(JSON.parse(one("install")) as InstallRecord),

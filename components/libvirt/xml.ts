@@ -4,8 +4,8 @@ import type { MachineSize } from "./settings";
 import { type HostAccess, poolFolder, recordsFile } from "./shell";
 
 function xml(tree: object): string {
-  // The library leaves alone an ampersand that looks like an entity's, which would change the text.
-  const escaped = JSON.parse(JSON.stringify(tree).replaceAll("&", "&amp;")) as object;
+  // The library decodes entities as it reads the tree, and leaves alone those that it finds as it writes.
+  const escaped = JSON.parse(JSON.stringify(tree).replaceAll("&", "&amp;amp;")) as object;
   return create(escaped).end({ headless: true, prettyPrint: true });
 }
 
@@ -106,6 +106,9 @@ export function domainXml(host: Pick<HostAccess, "name" | "imageDirectory">, dom
           model: { "@type": "virtio" },
         },
         serial: { "@type": "pty", log: { "@file": `/var/log/libvirt/qemu/${name}-serial.log` } },
+        // It listens on no port: only who may use libvirt can look at it.
+        graphics: { "@type": "vnc", listen: { "@type": "none" } },
+        video: { model: { "@type": "vga" } },
         rng: { "@model": "virtio", backend: { "@model": "random", "#": "/dev/urandom" } },
       },
     },

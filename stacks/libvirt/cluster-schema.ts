@@ -5,11 +5,10 @@ import { boundsOf } from "../../components/changes/forecast";
 import { dnsLabel, oneOf } from "../../components/input/fields";
 import { mapOf, section, withDefault } from "../../components/input/schema";
 import { type MachineSize, workerSizeShape } from "../../components/libvirt/settings";
-import { poolRules, poolShape } from "../../components/node-pool/settings";
+import { DEFAULT_REPLICAS, poolRules, type PoolSettings, poolShape } from "../../components/node-pool/settings";
 import { type AgentClusterConfig, agentClusterShape, architectureRules } from "../agent/cluster-schema";
 import { clusterConfigRules, entriesAt, poolName } from "../common/schema";
 
-const DEFAULT_REPLICAS = 2;
 const MOST_MACHINES = 200;
 
 const poolSchema = section(
@@ -22,7 +21,10 @@ const poolSchema = section(
 );
 
 /** A pool that scales by itself has a VM ready for each node that it may want. */
-export function machineCount({ autoScaling, replicas = DEFAULT_REPLICAS }: Pick<z.output<z.ZodObject<typeof poolShape>>, "autoScaling" | "replicas">): number {
+export function machineCount({
+  autoScaling,
+  replicas = DEFAULT_REPLICAS,
+}: Pick<PoolSettings, "autoScaling" | "replicas">): number {
   return boundsOf(autoScaling ?? { replicas })[1];
 }
 
@@ -51,7 +53,10 @@ export type LibvirtClusterConfig = z.output<typeof clusterSchema>;
 /** The cluster as the agent platform sees it: each pool with numbered hosts, of which the last ones leave first. */
 export function withHosts(name: string, cluster: LibvirtClusterConfig): AgentClusterConfig<MachineSize> {
   const pools = Object.entries(cluster.nodePools).map(([key, { memoryMiB, cpus, diskGiB, ...pool }]) => {
-    const hosts = Array.from({ length: machineCount(pool) }, (_, index) => [`${poolName(name, key, pool)}-${index}`, { memoryMiB, cpus, diskGiB }]);
+    const hosts = Array.from({ length: machineCount(pool) }, (_, index) => [
+      `${poolName(name, key, pool)}-${index}`,
+      { memoryMiB, cpus, diskGiB },
+    ]);
     return [key, { ...pool, hosts: Object.fromEntries(hosts) }];
   });
   return { ...cluster, nodePools: Object.fromEntries(pools) };

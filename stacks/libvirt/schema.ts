@@ -64,19 +64,35 @@ function hostingRules({ libvirt, management, agent, clusters }: LibvirtConfig, r
   if (!nfs.enabled && rules.valid("agent") && !agent.storageClassName)
     rules.refuse("libvirt.lab.nfs.enabled", "is false, and `clusters` need a StorageClass. Turn it on.");
   if (libvirt.ssh && publish.mode === "none")
-    rules.refuse("libvirt.lab.publish.mode", "is none, and this machine must reach the lab to run `clusters` on it. Publish it.");
-  for (const key of ["server", "kubeconfigFile", "context"].filter((name) => rules.isMap("management") && name in management))
+    rules.refuse(
+      "libvirt.lab.publish.mode",
+      "is none, and this machine must reach the lab to run `clusters` on it. Publish it.",
+    );
+  const engineNamespace = rules.valid("management") ? management.operator.mce?.targetNamespace : undefined;
+  if (libvirt.configure.resolver === "hosts" && engineNamespace && engineNamespace !== "multicluster-engine")
+    rules.refuse(
+      "libvirt.configure.resolver",
+      "is hosts, which names the image service only in the engine's usual namespace. Choose another.",
+    );
+  for (const key of ["server", "kubeconfigFile", "context"].filter(
+    (name) => rules.isMap("management") && name in management,
+  ))
     rules.refuse(`management.${key}`, "names another management cluster than the lab. Remove it, or libvirt.lab.");
 }
 
 function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): void {
   if (!rules.valid("libvirt")) return;
   const { lab, network } = libvirt;
-  const taken = { "the VMs' subnet": network.cidr, "the lab's pods": lab?.networking.clusterNetwork, "the lab's services": lab?.networking.serviceNetwork };
+  const taken = {
+    "the VMs' subnet": network.cidr,
+    "the lab's pods": lab?.networking.clusterNetwork,
+    "the lab's services": lab?.networking.serviceNetwork,
+  };
   const domains = new Set(lab ? [`${libvirt.name}.${lab.baseDomain}`] : []);
   for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules).filter(([, , path]) => rules.valid(path))) {
     const domain = clusterDomain(name, cluster);
-    if (domains.has(domain)) rules.refuse(`${at}.baseDomainPrefix`, `gives the domain ${domain}, which is taken. Change it.`);
+    if (domains.has(domain))
+      rules.refuse(`${at}.baseDomainPrefix`, `gives the domain ${domain}, which is taken. Change it.`);
     domains.add(domain);
     for (const key of ["clusterNetwork", "serviceNetwork"] as const) {
       for (const [user, cidr] of Object.entries(taken)) {
@@ -87,7 +103,10 @@ function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): voi
     for (const [key, pool] of Object.entries(cluster.nodePools)) {
       const [prefix, count] = [poolName(name, key, pool), machineCount(pool)];
       if (!dnsLabel.safeParse(`${prefix}-${count}`).success || (lab && ["master", "worker"].includes(prefix)))
-        rules.refuse(`${at}.nodePools.${key}`, `its nodes cannot be named ${prefix}-<number>, which is too long or the lab's. Set another \`name\`.`);
+        rules.refuse(
+          `${at}.nodePools.${key}`,
+          `its nodes cannot be named ${prefix}-<number>, which is too long or the lab's. Set another \`name\`.`,
+        );
     }
   }
 }

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { upstreamCrds } from "../../sandbox/agent/crds";
 import { TOKEN_START } from "../../sandbox/agent/images";
+import { reference } from "../support/reference";
 import { useKvmHost } from "./support/libvirt/kvm-host";
 import { useSite } from "./support/site";
 
@@ -11,7 +14,8 @@ describe("examples/libvirt-hosted", () => {
   const uids = () => Object.fromEntries(agents().map(({ metadata, spec }) => [spec.hostname, metadata.uid]));
   const workers = async () => (await host.running()).filter((name) => name.startsWith("ocp-web"));
   const bridge = () => host.sh("cat /sys/class/net/tt0/ifindex");
-  let stack, untouched;
+  const macOf = (name) => host.sh(`virsh domiflist ${name} | grep -o '52:.*'`);
+  let stack, untouched, firstMac;
 
   /** The simulator learns of a VM only once that has really booted the discovery image. */
   async function up({ wiped } = {}) {
@@ -29,6 +33,8 @@ describe("examples/libvirt-hosted", () => {
   }
 
   before(async () => {
+    symlinkSync(reference("agent", "crds"), upstreamCrds(site.layout));
+    symlinkSync(reference("hypershift", "crds"), site.layout.path("hypershift-crds"));
     untouched = await host.inventory();
     stack = await site.example("libvirt-hosted", (config) => {
       host.fit(config);
@@ -67,12 +73,13 @@ describe("examples/libvirt-hosted", () => {
     await stack.expectNoChanges();
   });
 
-  it("grows, rebuilds a worker that was removed with its disk, and restarts no network", async () => {
+  it("grows, rebuilds a worker that was removed with its disk, and takes a cluster with no restart of the network", async () => {
     const [before, link] = [uids(), await bridge()];
-    const wiped = await host.sh("virsh domiflist ocp-web-general-1 | grep -o '52:.*'");
-    await host.sh(`virsh destroy ocp-web-general-1; virsh undefine ocp-web-general-1 --storage vda
+    const wiped = await macOf("ocp-web-general-1");
+    await host.sh(`virsh destroy ocp-web-general-1; virsh undefine ocp-web-general-1 --remove-all-storage
       rm /var/log/libvirt/qemu/ocp-web-general-1-serial.log`);
     stack.config.clusters.web.nodePools.general.replicas = 3;
+    stack.config.clusters.shop = { baseDomain: "example.com", release: "4.20.4" };
     assert.match(await up({ wiped }), /the VM ocp-web-general-1 has lost its disk/);
     assert.equal((await workers()).length, 3);
     assert.equal(uids()["web-general-0"], before["web-general-0"]);
@@ -81,20 +88,37 @@ describe("examples/libvirt-hosted", () => {
       agents().map(({ status }) => status.debugInfo.state),
       Array(3).fill("added-to-existing-cluster"),
     );
+    assert.equal(await host.dig("api-int.shop.example.com"), "192.168.126.11");
     assert.equal(await bridge(), link);
   });
 
   it("shrinks by its last workers", async () => {
     stack.config.clusters.web.nodePools.general.replicas = 1;
+    delete stack.config.clusters.shop;
     await up();
+    assert.equal(await host.dig("api-int.shop.example.com"), "");
     assert.deepEqual(await workers(), ["ocp-web-general-0"]);
     assert.deepEqual(Object.keys(uids()), ["web-general-0"]);
     stack.assertNeverShown(TOKEN_START);
+    firstMac = await macOf("ocp-web-general-0");
   });
 
   it("goes with nothing left", async () => {
     await stack.destroy();
     assert.deepEqual(site.objectsOf(stack, "hostedclusters,nodepools"), []);
+    assert.deepEqual(await host.inventory(), untouched);
+  });
+
+  it("gives an existing management cluster its workers, with no lab", async () => {
+    const { config } = stack;
+    delete config.libvirt.lab;
+    config.management = { kubeconfigFile: host.distantKubeconfig() };
+    config.clusters.web.apiServerAddress = "192.0.2.10";
+    await up({ wiped: firstMac });
+    assert.deepEqual(await host.running(), ["ocp-foreign", "ocp-web-general-0"]);
+    assert.deepEqual(Object.keys(uids()), ["web-general-0"]);
+    assert.equal(await host.dig("api.web.example.com"), "192.0.2.10");
+    await stack.destroy();
     assert.deepEqual(await host.inventory(), untouched);
   });
 });

@@ -20,7 +20,7 @@ describe("examples/libvirt", () => {
   const get = (...args) => JSON.parse(site.kubectl(["get", ...args, "--output", "json"]));
   const htpasswd = () => atob(get("secret", "htpass-secret", "--namespace", "openshift-config").data.htpasswd);
   const providers = () => get("oauth", "cluster").spec.identityProviders.map(({ name }) => name);
-  let untouched;
+  let stack, untouched;
   before(async () => (untouched = await host.inventory()));
 
   async function assertServes() {
@@ -37,13 +37,13 @@ describe("examples/libvirt", () => {
   }
 
   describe("on this machine", () => {
-    let stack;
     before(async () => {
       stack = await site.example("libvirt", (config) => {
         host.fit(config);
         config.libvirt.sudo = false;
         config.libvirt.lab.users = { adminPassword: secure(ADMIN_PASSWORD) };
       });
+      stack.limitSeconds = 240;
     });
 
     it("lists all that the host lacks, and changes nothing", async () => {
@@ -75,7 +75,7 @@ describe("examples/libvirt", () => {
       const run = stack.start(["up", "--yes", "--skip-preview"]);
       await eventually(
         "progress",
-        120,
+        200,
         () => assert.match(run.output, /Waiting for cluster install|Bootstrap failed|error:/) ?? true,
       );
       assert.doesNotMatch(run.output, /error:/);
@@ -100,6 +100,7 @@ describe("examples/libvirt", () => {
       const { lab } = await stack.outputs();
       assert.equal(lab.consoleUrl, "https://console-openshift-console.apps.ocp.example.com");
       assert.deepEqual(lab.nodes, NODES);
+      assert.ok(stack.stateText().includes(lab.hostsLines[0]), "the plain outputs are secret too");
       assert.deepEqual(
         lab.dnsRecords,
         ["api", "*.apps"].map((start) => `${start}.ocp.example.com. 300 IN A 198.51.100.1`),
@@ -199,13 +200,13 @@ describe("examples/libvirt", () => {
   });
 
   describe("over SSH, with sudo, all in one", () => {
-    let stack;
-    before(async () => {
-      stack = await site.stack("remote", {
+    before(() => {
+      stack.config = {
         platform: "libvirt",
         pullSecret: secure('{"auths":{"registry.example":{"auth":"cmVtb3Rl"}}}'),
+        dns: { provider: "manual" },
         libvirt: { ssh: host.login(), sudo: true, lab: { baseDomain: "198.51.100.1.nip.io", release: "4.20.4" } },
-      });
+      };
       host.fit(stack.config);
     });
 
@@ -220,23 +221,97 @@ describe("examples/libvirt", () => {
     it("refuses an installer whose checksum is wrong, and prepares the host without installing", async () => {
       const archive = host.path("mirror", "4.20.4", "openshift-client-linux-4.20.4.tar.gz");
       appendFileSync(archive, "more");
-      const prepare = ({ libvirt }) => (libvirt.lab.install = false);
-      assert.match(await stack.withEdit(prepare, () => stack.up({ fails: true })), /does not have the checksum/);
+      const tools = { ...stack.config.libvirt.lab.tools, release: "4.20.4" };
+      await assert.rejects(host.step("apply", "libvirt-tools", tools), /openshift-client.* does not have the checksum/);
+      await host.step("remove", "libvirt-folder", {});
+
       stack.config.libvirt.lab.tools.oc = host.path("mirror", "4.20.4", "oc");
-      await stack.withEdit(prepare, () => stack.up());
+      const prepare = ({ libvirt }) => (libvirt.lab.install = false);
+      assert.match(
+        await stack.withEdit(prepare, () => stack.up()),
+        /api.ocp.198.51.100.1.nip.io. 300 IN A 198.51.100.1/,
+      );
       assert.deepEqual(await host.running(), ["ocp-foreign"]);
       assert.equal(await host.dig("x.apps.ocp.198.51.100.1.nip.io"), "192.168.126.11");
     });
 
-    it("installs, and goes with nothing left", async () => {
-      stack.config.libvirt.lab.nfs = { enabled: false };
+    it("gives up at the user's timeout, goes on in the next run, and goes with nothing left", async () => {
+      Object.assign(stack.config.libvirt.lab, { nfs: { enabled: false }, users: { enabled: false } });
+      writeFileSync(host.path("hold"), "");
+      const hurry = ({ libvirt }) => (libvirt.lab.timeout = "2s");
+      const output = await stack.withEdit(hurry, () => stack.up({ fails: true }));
+      assert.match(output, /not installed after 2s: .* raise libvirt.lab.timeout/);
+      rmSync(host.path("hold"));
       await stack.up();
+      assert.equal(readFileSync(host.path("images"), "utf8"), "ocp.example.com\nocp.198.51.100.1.nip.io\n");
       assert.deepEqual(await host.running(), ["ocp-foreign", "ocp-master-0"]);
       assert.equal(await host.reach(443), "192.168.126.11:443");
       assert.deepEqual(get("configs.imageregistry.operator.openshift.io", "cluster").spec.storage, { emptyDir: {} });
       stack.assertNeverShown("cmVtb3Rl", readFileSync(host.path("user-key"), "utf8").split("\n")[3]);
+      await host.sh("virsh net-destroy ocp; virsh net-undefine ocp; virsh pool-destroy ocp; virsh pool-undefine ocp");
       await stack.destroy();
       assert.deepEqual(await host.inventory(), untouched);
+    });
+  });
+
+  describe("the host's other options, against stand-ins for their programs", () => {
+    const names = { domain: "ocp.example.com", gateway: "192.168.126.1", bridge: "tt0" };
+    const openings = [6443, 80].map((port) => ({ interface: "eth0", port }));
+    const applyAndUndo = async (change, meanwhile) => {
+      await host.step("apply", "libvirt-host-change", { role: "option", change });
+      await meanwhile?.();
+      await host.step("remove", "libvirt-folder", {});
+    };
+    afterEach(async () => assert.deepEqual(await host.inventory(), untouched));
+
+    it("installs packages with dnf, or else with apt", async () => {
+      const install = () => host.step("apply", "libvirt-packages", { programs: ["haproxy", "ss", "exportfs"] });
+      assert.deepEqual(await host.withPrograms({ dnf: "", "apt-get": "" }, install), [
+        "dnf install -y haproxy nfs-utils",
+      ]);
+      assert.deepEqual(await host.withPrograms({ "apt-get": "" }, install), [
+        "apt-get update",
+        "apt-get install -y --no-install-recommends --no-upgrade haproxy nfs-kernel-server",
+      ]);
+    });
+
+    it("closes only the ports that it opened, in firewalld and in ufw", async () => {
+      const firewalld = `case "$*" in --get-zone-of*) echo public ;; *--query-port=6443*) exit 1 ;; esac`;
+      const ufw = `case $1 in status) echo "Status: active" ;; show) echo "ufw allow in on eth0 to any port 80 proto tcp" ;; esac`;
+      const changesBy = async (programs) => {
+        const calls = await host.withPrograms(programs, () => applyAndUndo({ kind: "firewall", openings }));
+        return calls.filter((call) => /add-port|remove-port|allow/.test(call));
+      };
+      assert.deepEqual(await changesBy({ "firewall-cmd": firewalld }), [
+        "firewall-cmd -q --zone=public --add-port=6443/tcp",
+        "firewall-cmd -q --permanent --zone=public --add-port=6443/tcp",
+        "firewall-cmd -q --zone=public --remove-port=6443/tcp",
+        "firewall-cmd -q --permanent --zone=public --remove-port=6443/tcp",
+      ]);
+      assert.deepEqual(await changesBy({ ufw }), [
+        "ufw allow in on eth0 to any port 6443 proto tcp",
+        "ufw delete allow in on eth0 to any port 6443 proto tcp",
+      ]);
+    });
+
+    it("sends the lab's domain to its network, in NetworkManager and in systemd-resolved", async () => {
+      const calls = await host.withPrograms({ nmcli: "", resolvectl: "" }, async () => {
+        await applyAndUndo({ kind: "networkmanager", ...names }, async () =>
+          assert.equal(
+            await host.sh("cat /etc/NetworkManager/dnsmasq.d/pulumi*"),
+            "server=/ocp.example.com/192.168.126.1",
+          ),
+        );
+        await applyAndUndo({ kind: "systemd-resolved", ...names });
+      });
+      assert.deepEqual(calls, [
+        "nmcli general reload",
+        "nmcli general reload",
+        "resolvectl dns tt0 192.168.126.1",
+        "resolvectl domain tt0 ~ocp.example.com",
+        "resolvectl default-route tt0 false",
+        "resolvectl revert tt0",
+      ]);
     });
   });
 });

@@ -10,6 +10,9 @@ import { GENERATED } from "../../stacks/offline";
 const nameOf = (urn) => urn.split("::").slice(2).join("::").split("$").at(-1);
 const resources = [];
 
+/** What the steps give whose result the program reads. */
+const RESULTS = { "lab-install": { stdout: JSON.stringify({ kubeconfig: "clusters: []" }) } };
+
 const register = MockMonitor.prototype.registerResource;
 MockMonitor.prototype.registerResource = function (request, done) {
   const urn = this.newUrn(request.getParent(), request.getType(), request.getName());
@@ -34,11 +37,11 @@ class WithOperator extends OfflineManagement {
 
 async function main([file, flag]) {
   const { project, stack, platform, config } = readStackFile(file);
-  await pulumi.runtime.setMocks(
-    { newResource: ({ type, inputs }) => ({ id: "id", state: { ...inputs, ...GENERATED[type] } }), call: () => ({}) },
-    project,
-    stack,
-  );
+  const newResource = ({ type, name, inputs }) => ({
+    id: "id",
+    state: { ...inputs, ...GENERATED[type], ...RESULTS[name] },
+  });
+  await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, project, stack);
   platform.build(config, {
     offline: flag !== "--operator",
     management: () => new WithOperator(),

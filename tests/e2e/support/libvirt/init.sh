@@ -6,12 +6,15 @@ scratch=$1
 
 mount -t sysfs sysfs /sys
 cp -a /etc "$scratch/etc"
+# The real machine's own VMs and services must not start in here, and a link would lead out of the copy.
+for own in libvirt systemd/system exports.d exports hosts machine-id resolv.conf; do rm -rf "$scratch/etc/$own"; done
 mount --bind "$scratch/etc" /etc
 for folder in /run /var/lib /var/log /var/cache; do mount -t tmpfs -o mode=755 tmpfs $folder; done
+mount --bind -o ro /usr /usr
 mount --bind "$scratch/sbin" /usr/local/sbin
-mkdir -p /var/log/libvirt/qemu /var/lib/libvirt/dnsmasq /run/sshd /run/units /var/lib/libvirt/images /etc/libvirt /etc/systemd/system /etc/sudoers.d
+mkdir -p /var/log/libvirt/qemu /var/lib/libvirt/dnsmasq /run/sshd /run/units /var/lib/libvirt/images /etc/libvirt /etc/sudoers.d \
+  /etc/systemd/system/multi-user.target.wants
 
-rm -f /etc/resolv.conf /etc/machine-id
 echo "nameserver 127.0.0.1" >/etc/resolv.conf
 printf '127.0.0.1 localhost %s' "$(uname -n)" >/etc/hosts
 echo 0123456789abcdef0123456789abcdef >/etc/machine-id
@@ -43,5 +46,6 @@ install -m 644 "$scratch/user-key.pub" /etc/authorized_keys
 virtlogd -d
 libvirtd -d
 virsh uri
+until nc -z 127.0.0.1 8080 && ip netns exec nodes nc -z 127.0.0.1 443; do sleep 0.2; done
 touch "$scratch/ready"
 while :; do sleep 3600 & wait; done

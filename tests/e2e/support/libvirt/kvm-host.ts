@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { refOf } from "../../../../components/kubernetes/objects";
 import { execute } from "../../../../components/run/execute";
 import { routerCertificate } from "../../../../sandbox/agent/images";
 import { schemalessCrd } from "../../../../sandbox/cluster/crds";
-import { nodeCommand } from "../../../../sandbox/layout";
+import { CHECKOUT, nodeCommand } from "../../../../sandbox/layout";
 import { eventually, startLogged, writeLauncher } from "../../../../sandbox/processes";
 import { runningSupervisor } from "../../../../sandbox/sandbox";
 import { folderWith } from "../../../support/files";
@@ -95,6 +95,45 @@ export class KvmHost {
     );
     assert.equal(exitCode, 0, `${script}\n${stdout}${stderr}`);
     return stdout.trim();
+  }
+
+  /** Runs one of the product's steps on the host, without the engine. */
+  async step(action, step, args) {
+    const access = { sudo: false, owner: "steps", name: "ocp", imageDirectory: "/var/lib/libvirt/images" };
+    const command = [
+      ...this.enter,
+      "env",
+      `PATH=${this.site.env.PATH}`,
+      "node",
+      "-e",
+      `require(${JSON.stringify(join(CHECKOUT, "step.js"))})`,
+      action,
+    ];
+    const stdin = JSON.stringify({ step, args: { host: access, ...args } });
+    const { exitCode, stderr } = await execute(command, { stdin, timeoutSeconds: 90 });
+    if (exitCode !== 0) throw new Error(stderr);
+  }
+
+  /** Gives the host these programs while `action` runs. Returns the command lines that they were called with. */
+  async withPrograms(scripts, action) {
+    writeFileSync(this.path("calls"), "");
+    for (const [name, script] of Object.entries(scripts)) {
+      const text = `#!/bin/sh\necho ${name} "$@" >>${this.path("calls")}\n${script}\n`;
+      writeFileSync(this.path("sbin", name), text, { mode: 0o755 });
+    }
+    try {
+      await action();
+      return readFileSync(this.path("calls"), "utf8").trim().split("\n");
+    } finally {
+      for (const name of Object.keys(scripts)) rmSync(this.path("sbin", name));
+    }
+  }
+
+  /** A kubeconfig with which the host reaches the sandbox as a cluster elsewhere. */
+  distantKubeconfig() {
+    const text = readFileSync(this.path("kubeconfig"), "utf8").replace(this.site.api.server, "https://127.0.0.1:16443");
+    writeFileSync(this.path("distant-kubeconfig"), text);
+    return this.path("distant-kubeconfig");
   }
 
   async inventory() {

@@ -17,6 +17,8 @@ if (place === "host") {
     if (existsSync(file)) createReadStream(file).pipe(response);
     else response.writeHead(404).end();
   }).listen(8080, "127.0.0.1");
+  // Not at the sandbox's own port, so that only a stack that names this one finds a management cluster.
+  relay({ path: join(scratch, "api.sock") }).listen(16443, "127.0.0.1");
   for (const port of imagePorts.split(",").filter(Boolean)) {
     const [cert, key] = ["router.crt", "router.key"].map((file) => readFileSync(join(scratch, file)));
     createHttpsServer({ cert, key }, ({ url }, response) => {

@@ -6,9 +6,15 @@ start() {
   file=/etc/systemd/system/$1.service
   cmp -s "$file" "/run/units/$1.service" || { echo "Unit $1 is not loaded. Run daemon-reload." >&2; exit 5; }
   command=$(sed -n 's/^ExecStart=//p' "$file")
-  if grep -q '^Type=oneshot' "$file"; then $command; else $command -p "/run/$1.pid" >/dev/null 2>&1 </dev/null & echo $! >"/run/$1.pid"; fi
+  if grep -q '^Type=oneshot' "$file"; then
+    sh -ec "$command"
+  else
+    $command >/dev/null 2>&1 </dev/null &
+    echo $! >"/run/$1.pid"
+  fi
 }
 stop() {
+  sh -c "$(sed -n 's/^ExecStop=-*//p' "/run/units/$1.service")"
   [ -e "/run/$1.pid" ] || return 0
   pid=$(cat "/run/$1.pid")
   kill "$pid"
