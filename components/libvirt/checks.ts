@@ -1,3 +1,4 @@
+import { dirname } from "node:path/posix";
 import { cidrsOverlap } from "../input/addresses";
 import type { Report } from "../run/scope";
 import { uuidMark } from "./plan";
@@ -63,14 +64,16 @@ export function checkSystem({ live, report, settings, hostKey }: Inspection, nee
     report.error(hostKey, `libvirt does not answer. Start libvirtd or virtqemud. It said: ${live.libvirtFault}`);
 }
 
-/** Either the name was edited, or a stack of the same name in another backend uses this host. Both would lose VMs. */
-export function checkName({ live, report, owner, settings, hostKey }: Inspection): void {
-  const other = [...live.networks, ...live.pools].find((one) => isOurs(one, owner) && one.name !== settings.name);
-  if (!other) return;
+/** Gives whether the stack looks where its disks are. Elsewhere all would seem lost, and the other checks would mislead. */
+export function checkPlace({ live, report, owner, settings, hostKey }: Inspection): boolean {
+  const pool = live.pools.find((one) => isOurs(one, owner));
+  if (!pool || pool.folder === poolFolder(settings)) return true;
+  const [key, was] = pool.name === settings.name ? ["imageDirectory", dirname(pool.folder)] : ["name", pool.name];
   report.error(
-    `${hostKey}.name`,
-    `the stack ${owner} is on this host as ${other.name}, which cannot change. Restore that name, or if that is somebody else's stack, give yours another.`,
+    `${hostKey}.${key}`,
+    `cannot change from ${was}, with which the stack ${owner} is on this host. Restore it. If that is somebody else's stack, rename yours.`,
   );
+  return false;
 }
 
 export function checkPool(inspection: Inspection): LiveObject | undefined {

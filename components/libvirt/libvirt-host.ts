@@ -7,7 +7,7 @@ import { isPending, PENDING } from "../run/pending";
 import type { Scope } from "../run/scope";
 import { step } from "../run/step";
 import { afterDeclarations, settled } from "../run/values";
-import { checkCapacity, checkName, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
+import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
 import { freshUuid } from "./plan";
 import { hostSchema, type HostSettings } from "./settings";
@@ -53,10 +53,12 @@ export class LibvirtHost extends CheckedComponent {
       imageDirectory,
     }) as pulumi.Output<HostAccess>;
 
-    this.survey = scope.check(key, "the KVM host", async () => {
+    this.survey = scope.check(key, "the KVM host", async (report) => {
       if (isPending(await settled(ssh))) return undefined;
       const known = await settled(login);
-      return known === PENDING ? undefined : surveyHost(known);
+      if (known === PENDING) return undefined;
+      const live = await surveyHost(known);
+      return checkPlace({ live, report, owner: scope.owner, settings, hostKey: key }) ? live : undefined;
     });
     const livePool = this.inspect(key, (inspection) => this.check(inspection));
     const machine = this.survey.then((live) => live?.machine ?? "");
@@ -131,7 +133,6 @@ export class LibvirtHost extends CheckedComponent {
   /** Gives the pool's UUID, if it exists. */
   private check(inspection: Inspection): string | undefined {
     checkSystem(inspection, this.programs);
-    checkName(inspection);
     checkCapacity(inspection, this.machines);
     if (inspection.live.install && !this.hasLab)
       inspection.report.error(

@@ -50,7 +50,7 @@ export interface Survey {
   readonly libvirtFault?: string;
   readonly domains: LiveDomain[];
   readonly networks: LiveNetwork[];
-  readonly pools: LiveObject[];
+  readonly pools: (LiveObject & { readonly folder: string })[];
   /** The files in the pool's folder. */
   readonly volumes: string[];
   readonly exportHasData: boolean;
@@ -152,7 +152,7 @@ export async function surveyHost(access: HostAccess): Promise<Survey> {
       subnets: listAt({ ip }, "ip").flatMap(subnetOf),
       reservations: Object.fromEntries(listAt(ip, "dhcp.host").map((host) => [host["@mac"], host["@ip"]])),
     })),
-    pools: objects("pool").map(({ name, uuid }) => ({ name, uuid })),
+    pools: objects("pool").map(({ name, uuid, target }) => ({ name, uuid, folder: String(valueAt(target, "path")) })),
     volumes: lines("volumes"),
     exportHasData: one("export") !== "",
     stateFiles: lines("state"),

@@ -23,37 +23,57 @@ export function buildLibvirt(config: LibvirtConfig, context: StackContext): Json
   const scope = existing?.management ?? context.scope();
   const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope });
   const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
-  const dns = config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;
+  const dns =
+    config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;
   const lab =
     libvirt.lab && !context.offline
       ? new LibvirtLab("lab", { ...libvirt.lab, network, pullSecret, sshKey, dns, configKey: "libvirt.lab" })
       : undefined;
   if (!hasClusters) return { lab: lab?.outputs };
 
-  const onLab: StackContext = { ...context, management: (args) => context.management({ ...args, kubeconfig: lab?.managementKubeconfig }) };
+  const onLab: StackContext = {
+    ...context,
+    management: (args) => context.management({ ...args, kubeconfig: lab?.managementKubeconfig }),
+  };
   const foundation = existing ?? buildFoundation(config, onLab, "Agent");
   return { lab: lab?.outputs, clusters: declareClusters(config, foundation, network, dns?.provider) };
 }
 
-function declareClusters(config: LibvirtConfig, foundation: Foundation, network: LibvirtNetwork, publicDns: DnsProvider | undefined): JsonObject {
+function declareClusters(
+  config: LibvirtConfig,
+  foundation: Foundation,
+  network: LibvirtNetwork,
+  publicDns: DnsProvider | undefined,
+): JsonObject {
   const { management, operator } = foundation;
-  const service = operator && new AgentService("agent-service", { ...config.agent, management, operator, configKey: "agent" });
+  const service =
+    operator && new AgentService("agent-service", { ...config.agent, management, operator, configKey: "agent" });
   const provider: DnsProvider = {
     zone: publicDns?.zone,
     publish: (record) => allReady(network.dns().publish(record), publicDns?.publish(record)),
   };
   const dns = { provider, ttl: config.dns?.ttl };
   return mapValues(config.clusters, (given, name) => {
-    const settings = config.libvirt.lab ? settleOnLab(name, given, network) : given;
-    return declareAgentCluster<MachineSize & HostBasics>({ ...foundation, service, dns }, name, withHosts(name, settings), (size, hostname) =>
-      libvirtBoot({ ...size, network, hostname }),
+    if (config.libvirt.lab) closeDomain(name, given, network);
+    const settings = config.libvirt.lab ? withApiOnLab(given, network) : given;
+    return declareAgentCluster<MachineSize & HostBasics>(
+      { ...foundation, service, dns },
+      name,
+      withHosts(name, settings),
+      (size, hostname) => libvirtBoot({ ...size, network, hostname }),
     );
   });
 }
 
-/** A lab has no load balancers, so services are node ports. Its DNS hides a wildcard such as nip.io's from the installer. */
-function settleOnLab(name: string, cluster: LibvirtClusterConfig, network: LibvirtNetwork): LibvirtClusterConfig {
-  if (cluster.baseDomainPrefix !== "none")
-    network.addNames(`${name}-domain`, {}, { closedDomain: clusterDomain(name, cluster), parent: network });
-  return { ...cluster, apiServerAddress: cluster.apiServerAddress ?? addressAt(network.settings.cidr, PLACES.masters) };
+/** A lab has no load balancer, so unless the cluster says otherwise its API is a node port of the first master. */
+function withApiOnLab(cluster: LibvirtClusterConfig, network: LibvirtNetwork): LibvirtClusterConfig {
+  if (cluster.apiServerAddress || cluster.services?.APIServer) return cluster;
+  const APIServer = { address: addressAt(network.settings.cidr, PLACES.masters) };
+  return { ...cluster, services: { ...cluster.services, APIServer } };
+}
+
+/** The installer refuses a wildcard right under a cluster's domain, as nip.io has. */
+function closeDomain(name: string, cluster: LibvirtClusterConfig, network: LibvirtNetwork): void {
+  if (cluster.baseDomainPrefix === "none") return;
+  network.addNames(`${name}-domain`, {}, { closedDomain: clusterDomain(name, cluster), parent: network });
 }

@@ -36,7 +36,7 @@ export const clusterSchema = section(
       "SingleReplica",
       "Whether the control plane runs on three workers or on one.",
     ),
-    nodePools: withDefault(mapOf(dnsLabel, poolSchema), {}, "The cluster's pools, by key. Each node is a VM."),
+    nodePools: withDefault(mapOf(dnsLabel, poolSchema), {}, "The cluster's pools, by key."),
   },
   clusterConfigRules({}),
   publishingRules,

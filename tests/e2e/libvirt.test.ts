@@ -164,7 +164,8 @@ describe("examples/libvirt", () => {
         ({ libvirt }) => (libvirt.imageDirectory = "/run"),
         () => stack.preview({ fails: true }),
       );
-      assert.match(moved, /imageDirectory: it has changed from \/var\/lib\/libvirt\/images/);
+      assert.match(moved, /1 problem:\s+- libvirt.imageDirectory: cannot change from \/var\/lib\/libvirt\/images/);
+      assert.doesNotMatch(moved, /lost its disk/);
     });
 
     it("reports and restores a removed VM, resizes at the next boot, and switches to port forwarding", async () => {

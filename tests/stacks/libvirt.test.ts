@@ -112,7 +112,7 @@ describe("a libvirt stack", () => {
     assert.deepEqual(readStackFile(libvirtFile({ pullSecretFile: null }, lab({ install: false }))).warnings, []);
   });
 
-  it("renders a cluster on the lab with one replica, node ports, and a pool of its VMs", async function () {
+  it("renders a cluster on the lab with one replica, a node port, and a pool of its VMs", async function () {
     this.timeout(60_000);
     const objects = await render(example("libvirt-hosted"));
     const specOf = (kind) => objects.find((object) => object.kind === kind).spec;

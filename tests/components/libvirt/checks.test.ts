@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkCapacity, checkName, checkPool, checkSubnet, checkSystem } from "../../../components/libvirt/checks";
+import { checkCapacity, checkPlace, checkPool, checkSubnet, checkSystem } from "../../../components/libvirt/checks";
 import { checkExport, checkFrontage, checkInstalled, fixedSettings } from "../../../components/libvirt/lab-checks";
 import { labSchema } from "../../../components/libvirt/lab-settings";
 import { freshUuid, planLab } from "../../../components/libvirt/plan";
@@ -33,7 +33,7 @@ function findings(live, { host = {}, lab: settings, digests = {} } = {}) {
   const lab = labWith(settings);
   const plan = planLab("ocp", NETWORK.cidr, lab);
   checkSystem(inspection, new Set(["virsh"]));
-  checkName(inspection);
+  checkPlace(inspection);
   checkPool(inspection);
   checkCapacity(
     inspection,
@@ -100,7 +100,10 @@ describe("the checks of a KVM host", () => {
       { pools: [{ name: "ocp", uuid: freshUuid("other") }] },
       /^error host.name: the pool ocp exists, and this stack did not/,
     ],
-    [{ networks: [ours("old")] }, /^error host.name: the stack hypershift.lab is on this host as old[^\n]*$/],
+    [
+      { pools: [{ ...ours("old"), folder: "/var/lib/libvirt/images/old" }] },
+      /^error host.name: cannot change from old/,
+    ],
     [{ exportHasData: true, stateFiles: ["volumes"] }, /^error nfs: .*ocp.nfs has files that this stack did not make/],
     [
       { routes: [...HEALTHY.routes, { dst: "192.168.0.0/16", dev: "tun0" }] },
