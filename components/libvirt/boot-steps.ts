@@ -53,7 +53,7 @@ export const discoveryImage: Step<ImageCopy & { digest: string }> = {
   },
 };
 
-interface FirstBoot extends ImageCopy {
+export interface FirstBoot extends ImageCopy {
   readonly mac: string;
   readonly disk: string;
   /** Makes it run again when the VM is made anew. */

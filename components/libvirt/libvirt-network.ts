@@ -6,7 +6,7 @@ import { CheckedComponent, type ComponentArgs, parseSettings } from "../run/comp
 import { step } from "../run/step";
 import { checkSubnet, ownObject } from "./checks";
 import type { LibvirtHost } from "./libvirt-host";
-import { addressAt, freshUuid, lastPlace, PLACES } from "./plan";
+import { addressAt, freshUuid, lastFreeAddress, PLACES } from "./plan";
 import { networkSchema, type NetworkSettings } from "./settings";
 
 export interface LibvirtNetworkArgs extends Readonly<z.input<typeof networkSchema>>, ComponentArgs {
@@ -62,13 +62,13 @@ export class LibvirtNetwork extends CheckedComponent {
     const { cidr } = this.settings;
     const address = await this.host.inspect(this.key, ({ live, report, settings }) => {
       const reserved = live.networks.find(({ name }) => name === settings.name)?.reservations ?? {};
-      const taken = new Set([...Object.values(reserved), ...this.declared.values()]);
-      let place = lastPlace(cidr);
-      while (taken.has(addressAt(cidr, place))) place--;
-      if (!reserved[mac] && place < PLACES.workers)
-        report.error(`${this.key}.cidr`, `${cidr} has too few addresses for the VMs. Ask for fewer.`);
-      this.declared.set(mac, reserved[mac] ?? addressAt(cidr, place));
-      return this.declared.get(mac);
+      // While a deleted VM's lease lasts, dnsmasq gives its address to no other.
+      const leased = Object.entries(live.leases).flatMap(([holder, lease]) => (holder === mac ? [] : lease));
+      const taken = [...Object.values(reserved), ...leased, ...this.declared.values()];
+      const found = reserved[mac] ?? lastFreeAddress(cidr, taken);
+      if (found) this.declared.set(mac, found);
+      else report.error(`${this.key}.cidr`, `${cidr} has too few addresses for the VMs. Ask for fewer.`);
+      return found;
     });
     return address ?? "";
   }

@@ -18,6 +18,14 @@ export function lastPlace(cidr: string): number {
   return 2 ** (32 - ipaddr.parseCIDR(cidr)[1]) - 2;
 }
 
+/** Counts down from the subnet's end, as far as the lab's first worker. */
+export function lastFreeAddress(cidr: string, taken: readonly string[]): string | undefined {
+  for (let place = lastPlace(cidr); place >= PLACES.workers; place--) {
+    if (!taken.includes(addressAt(cidr, place))) return addressAt(cidr, place);
+  }
+  return undefined;
+}
+
 export function macOf(owner: string, machine: string): string {
   return `52${sha256(`${owner} ${machine}`).slice(0, 10).replace(/../g, ":$&")}`;
 }

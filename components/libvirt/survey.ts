@@ -51,6 +51,8 @@ export interface Survey {
   readonly domains: LiveDomain[];
   readonly networks: LiveNetwork[];
   readonly pools: (LiveObject & { readonly folder: string })[];
+  /** The addresses that the stack's network has leased, by MAC. */
+  readonly leases: Record<string, string>;
   /** The files in the pool's folder. */
   readonly volumes: string[];
   readonly exportHasData: boolean;
@@ -87,6 +89,7 @@ tell complete ls "$state/install/complete"
 tell expired find "$state/install/record.json" -mmin +1440
 if fault=$(virsh uri 2>&1); then
   tell running virsh list --uuid
+  tell leases virsh -q net-dhcp-leases "$name"
   for uuid in $(virsh list --all --uuid); do tell domain virsh dumpxml --inactive "$uuid"; done
   for uuid in $(virsh net-list --all --uuid); do tell network virsh net-dumpxml --inactive "$uuid"; done
   for uuid in $(virsh pool-list --all --uuid); do tell pool virsh pool-dumpxml "$uuid"; done
@@ -153,6 +156,7 @@ export async function surveyHost(access: HostAccess): Promise<Survey> {
       reservations: Object.fromEntries(listAt(ip, "dhcp.host").map((host) => [host["@mac"], host["@ip"]])),
     })),
     pools: objects("pool").map(({ name, uuid, target }) => ({ name, uuid, folder: String(valueAt(target, "path")) })),
+    leases: Object.fromEntries([...one("leases").matchAll(/(\S+) +ipv4 +([\d.]+)/g)].map(([, mac, ip]) => [mac, ip])),
     volumes: lines("volumes"),
     exportHasData: one("export") !== "",
     stateFiles: lines("state"),

@@ -112,6 +112,18 @@ describe("a libvirt stack", () => {
     assert.deepEqual(readStackFile(libvirtFile({ pullSecretFile: null }, lab({ install: false }))).warnings, []);
   });
 
+  it("gives a published lab public records, and one that is not published none", async function () {
+    this.timeout(60_000);
+    const tsig = { name: "key", secret: "c2VjcmV0" };
+    const dns = { dns: { provider: "rfc2136", zone: "example.com", server: "127.0.0.1", tsig } };
+    const recordsWith = async (mode) =>
+      (await graphOf(libvirtFile(dns, lab({ publish: { mode } })))).flatMap(
+        ({ id }) => /Command::(lab-dns.*)/.exec(id)?.[1] ?? [],
+      );
+    const [published, hidden] = await Promise.all(["forward", "none"].map(recordsWith));
+    assert.deepEqual([published.sort(), hidden], [["lab-dns-api", "lab-dns-apps"], []]);
+  });
+
   it("renders a cluster on the lab with one replica, a node port, and a pool of its VMs", async function () {
     this.timeout(60_000);
     const objects = await render(example("libvirt-hosted"));

@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { agentConfig, installConfig } from "../../../components/libvirt/install-files";
 import { labSchema } from "../../../components/libvirt/lab-settings";
-import { addressAt, freshUuid, lastPlace, macOf, planLab, uuidMark } from "../../../components/libvirt/plan";
+import {
+  addressAt,
+  freshUuid,
+  lastFreeAddress,
+  lastPlace,
+  macOf,
+  planLab,
+  uuidMark,
+} from "../../../components/libvirt/plan";
 
 function installation(settings, cidr = "192.168.126.0/24") {
   const lab = labSchema.parse({ baseDomain: "example.com", release: "4.20.4", ...settings });
@@ -41,6 +49,13 @@ describe("a lab's plan", () => {
   it("counts across the bytes of a wide subnet", () => {
     assert.equal(addressAt("10.8.4.0/22", 300), "10.8.5.44");
     assert.equal(addressAt("10.8.4.0/22", lastPlace("10.8.4.0/22")), "10.8.7.254");
+  });
+
+  it("finds hosted workers the last free address, and none among the lab's own", () => {
+    const cidr = "10.0.0.0/24";
+    assert.equal(lastFreeAddress(cidr, ["10.0.0.254", "10.0.0.252"]), "10.0.0.253");
+    const fromWorkers = Array.from({ length: 204 }, (_, index) => addressAt(cidr, 51 + index));
+    assert.equal(lastFreeAddress(cidr, fromWorkers), undefined);
   });
 
   it("keeps the marks by which a stack knows its VMs", () => {
