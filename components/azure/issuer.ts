@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../input/digest";
 import { valueAt } from "../input/json";
 import { UNREADABLE_SECRET } from "../input/schema";
+import { failure } from "../run/failure";
 import { PENDING } from "../run/pending";
 import { settled } from "../run/values";
 import type { AzureNetwork } from "./azure-network";
@@ -12,6 +13,9 @@ import { sdk } from "./sdk";
 import { CLOUDS } from "./settings";
 
 const FETCH_LIMIT_MS = 30_000;
+
+/** An imported blob has no `source`, and has the others from Azure. */
+const DIFFERS_AFTER_IMPORT = ["source", "accessTier", "contentMd5", "metadata"];
 
 /** The name must be unique in all of Azure, and the same on every run. */
 export function issuerAccount(
@@ -62,32 +66,54 @@ export function declareIssuer(
     { after: [storage], isOurs: () => true },
     ({ name, names, opts }) => new (sdk.storage().BlobContainer)(name, { ...names, publicAccess: "Blob" }, opts),
   );
-  // The provider has no lookup for blobs, so those of a killed run are looked for where they are published.
-  const endpoint = cloud.inspect(network.key, "its issuer", async () =>
-    (await estate.inUse) ? undefined : valueAt(await cloud.find(account), "primaryEndpoints.blob"),
-  );
-
-  const publish = (role: string, blobName: string, text: pulumi.Input<string>): void => {
-    const { id, names } = cloud.place("storage:Blob", { ...place.names, blobName });
-    void estate.add(async () => {
-      const base = await endpoint;
-      const leftBehind =
-        base && (await published(`${String(base)}${accountName}/${blobName}`)) === (await settled(text));
-      const source = pulumi.output(text).apply((known) => new pulumi.asset.StringAsset(known));
-      const recovery = leftBehind ? { import: id, ignoreChanges: ["source"] } : {};
-      const opts = { ...estate.options(), ...recovery, dependsOn: await container };
-      return new (sdk.storage().Blob)(estate.nameOf(role), { ...names, source, contentType: "application/json" }, opts);
-    });
-  };
+  const publish = publisher(network, estate, account, place, container);
   const keys = signingKey.apply((pem) => (pem === PENDING || pem === UNREADABLE_SECRET ? PENDING : keysDocument(pem)));
   publish("issuer-discovery", DISCOVERY_PATH, discoveryDocument(url));
   publish("issuer-keys", KEYS_PATH, pulumi.unsecret(keys));
   return url;
 }
 
+/** Gives the function that uploads one document. A document is written once, and goes with its container. */
+function publisher(
+  { cloud, key }: AzureNetwork,
+  estate: Estate,
+  account: PlaceOf<"storage:StorageAccount">,
+  place: PlaceOf<"storage:BlobContainer">,
+  container: Promise<pulumi.Resource>,
+): (role: string, blobName: string, text: pulumi.Input<string>) => void {
+  // The provider has no lookup for blobs, so those of an unfinished run are looked for where they are published.
+  const endpoint = cloud.inspect(key, "its issuer", async () =>
+    (await estate.inUse) ? undefined : valueAt(await cloud.find(account), "primaryEndpoints.blob"),
+  );
+
+  return (role, blobName, text) => {
+    const { id, names } = cloud.place("storage:Blob", { ...place.names, blobName });
+    void estate.add(async () => {
+      const base = await endpoint;
+      const leftBehind = base ? await published(`${String(base)}${names.containerName}/${blobName}`) : undefined;
+      if (leftBehind && ![leftBehind, PENDING].includes(await settled(text))) {
+        throw failure(
+          `${key}.identity.signingKey: an earlier run has published another key. Restore that key, or remove the cluster from the stack for one run.`,
+        );
+      }
+      const source = pulumi.output(text).apply((known) => new pulumi.asset.StringAsset(known));
+      const opts = {
+        ...estate.options(),
+        dependsOn: await container,
+        import: leftBehind ? id : undefined,
+        ignoreChanges: leftBehind || (await estate.inUse) ? DIFFERS_AFTER_IMPORT : undefined,
+        // The provider imports a blob by its plain name, but stores the id of one that it made with the slashes escaped.
+        // So an import may replace the blob by itself, and deleting the "old" one would take the document away.
+        retainOnDelete: true,
+      };
+      return new (sdk.storage().Blob)(estate.nameOf(role), { ...names, source, contentType: "application/json" }, opts);
+    });
+  };
+}
+
 /** Where it cannot be read, the provider has the last word on whether the blob exists. */
 function published(url: string): Promise<string | undefined> {
   return fetch(url, { signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
-    .then((response) => response.text())
+    .then((response) => (response.ok ? response.text() : undefined))
     .catch(() => undefined);
 }

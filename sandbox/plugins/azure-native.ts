@@ -17,6 +17,25 @@ const ALSO_REPLACED_BY: Record<string, string[]> = {
   "authorization:RoleAssignment": ["principalId"],
 };
 
+/** As with the real provider, the id of a new blob has its name escaped, and an import cannot tell its source. */
+function asBlob(stored: StandInType<JsonObject>): StandInType<JsonObject> {
+  return {
+    ...stored,
+    async create(inputs, name) {
+      const { id, outputs } = await stored.create(inputs, name);
+      const blobName = String(inputs.blobName);
+      return { id: id.slice(0, -blobName.length) + encodeURIComponent(blobName), outputs };
+    },
+    update: undefined,
+    async read(id) {
+      const found = await stored.read?.(decodeURIComponent(id));
+      return found && { ...found, source: undefined };
+    },
+    importedInputs: async (id) => ({ ...(await stored.importedInputs?.(id)), source: undefined }),
+    delete: async (id, state) => stored.delete?.(decodeURIComponent(id), state),
+  };
+}
+
 const types: Record<string, StandInType<JsonObject>> = {};
 const functions: Record<string, StandInFunction> = {
   "azure-native:authorization:getClientConfig": async () => ({ subscriptionId: SUBSCRIPTION_ID, tenantId: TENANT_ID }),
@@ -31,7 +50,8 @@ for (const [kind, pattern] of Object.entries(PATTERNS)) {
       return inputs[name];
     });
   const replacedBy = [...names, "location", ...(ALSO_REPLACED_BY[kind] ?? [])];
-  types[`azure-native:${kind}`] = { ...storedType(kind, idOf, replacedBy), deletesFirst: true };
+  const type = { ...storedType(kind, idOf, replacedBy), deletesFirst: true };
+  types[`azure-native:${kind}`] = kind === "storage:Blob" ? asBlob(type) : type;
   if (kind !== "storage:Blob")
     functions[`azure-native:${kind.replace(":", ":get")}`] = async (args) => stateOf(await call("GET", idOf(args)));
 }

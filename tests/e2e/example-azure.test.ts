@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { createHash, createPrivateKey, createPublicKey } from "node:crypto";
+import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { ROUTER_RULE } from "../../sandbox/azure/cloud-controller";
 import { eventually } from "../../sandbox/processes";
 import { azureOf, objectAt, secretAt } from "./support/azure";
 import { useSite } from "./support/site";
+import { secure } from "./support/stack";
 
 describe("examples/azure", function () {
   this.bail(true);
@@ -13,13 +14,13 @@ describe("examples/azure", function () {
   let stack, before, shop;
 
   /** Leaves the state as it would be had these creates been cut short after Azure accepted them. */
-  async function forget(types) {
+  async function forget(names) {
     const file = site.layout.path("cut-short.json");
     await stack.pulumi(["stack", "export", "--file", file]);
     const state = JSON.parse(readFileSync(file, "utf8"));
     const lost = new Set();
-    for (const { urn, type, dependencies = [] } of state.deployment.resources) {
-      if (types.test(type) || dependencies.some((other) => lost.has(other))) lost.add(urn);
+    for (const { urn, dependencies = [] } of state.deployment.resources) {
+      if (names.test(urn) || dependencies.some((other) => lost.has(other))) lost.add(urn);
     }
     state.deployment.resources = state.deployment.resources.filter(({ urn }) => !lost.has(urn));
     writeFileSync(file, JSON.stringify(state));
@@ -55,7 +56,9 @@ describe("examples/azure", function () {
         await run.kill();
       },
     );
-    assert.ok((await forget(/:ResourceGroup$/)) > 30);
+    // One of the issuer's documents stays in the state, with the main group, and the other is lost.
+    const cutShort = /-(vnet-group|nsg-group|egress-address|private-zone|disk|ingress|issuer-keys|zone|application)$/;
+    assert.ok((await forget(cutShort)) > 25);
     const identities = await azure.ofKind("UserAssignedIdentity");
 
     const moved = await stack.withEdit(
@@ -63,6 +66,13 @@ describe("examples/azure", function () {
       () => stack.preview({ fails: true }),
     );
     assert.match(moved, /shop\.location: cannot change from eastus, where its resources are/);
+    const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+    const signingKey = secure(privateKey.export({ type: "pkcs1", format: "pem" }));
+    const rekeyed = await stack.withEdit(
+      (config) => (config.clusters.shop.identity = { signingKey }),
+      () => stack.preview({ fails: true }),
+    );
+    assert.match(rekeyed, /shop\.identity\.signingKey: an earlier run has published another key/);
 
     await stack.up();
     shop = (await stack.outputs()).clusters.shop;
@@ -71,6 +81,7 @@ describe("examples/azure", function () {
     assert.deepEqual(await azure.ofKind("UserAssignedIdentity"), identities);
     assert.equal(await assignments(), 19);
     assert.equal((await azure.ofKind("Application")).length, 1);
+    assert.equal((await azure.ofKind("Blob")).length, 2);
   });
 
   it("publishes documents against which a token of the cluster's key verifies", async () => {
