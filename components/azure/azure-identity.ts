@@ -11,6 +11,7 @@ import { assignsRoles, identityRules, identityShape, kmsSchema, parseKeyId, type
 import type { PlaceOf } from "./ids";
 import { declareIssuer, issuerAccount } from "./issuer";
 import { sdk } from "./sdk";
+import { MARK_TAG } from "./settings";
 import { generatedKey, suppliedKey } from "./signing-key";
 import { distinctScopes, KMS_WORKLOAD, type Workload, WORKLOADS } from "./workloads";
 
@@ -38,6 +39,9 @@ export interface AzureIdentityArgs extends Readonly<z.input<z.ZodObject<typeof i
    */
   readonly protect?: boolean;
 }
+
+/** On the kms identity: where the stack has granted it a role. Without the group, no lookup could find that. */
+const VAULT_GROUP_TAG = `${MARK_TAG}_vault_group`;
 
 interface Principal {
   readonly clientId: pulumi.Input<string>;
@@ -105,13 +109,24 @@ export class AzureIdentity extends CheckedComponent {
     const vault = resourceGroupName ? cloud.place("keyvault:Vault", { resourceGroupName, vaultName }) : undefined;
     if (vault) void this.estate.given(`${key}.kms.vaultResourceGroup`, vault);
     void cloud.inspect(`${key}.kms`, "who may use the key", async (report) => {
-      if (vault || this.settings.workloadIdentities || (await existing)) return;
-      report.warn(
-        `${key}.kms`,
-        `the control plane starts only once ${this.placeOf(KMS_WORKLOAD).names.resourceName} may use the key. Grant that when the identity exists, or for a Key Vault set vaultResourceGroup.`,
-      );
+      if (vault || this.settings.workloadIdentities) return;
+      const identity = this.placeOf(KMS_WORKLOAD);
+      if (!(await existing)) {
+        return report.warn(
+          `${key}.kms`,
+          `the control plane starts only once ${identity.names.resourceName} may use the key. Grant that when the identity exists, or for a Key Vault set vaultResourceGroup.`,
+        );
+      }
+      const granted = (await cloud.find(identity))?.tags?.[VAULT_GROUP_TAG];
+      if (granted) {
+        report.error(
+          `${key}.kms.vaultResourceGroup`,
+          `cannot be removed: the cluster would lose its role on the vault, and could not read its secrets. Set it to ${granted}.`,
+        );
+      }
     });
-    return { ...vaultKey, clientId: this.declare("kms", KMS_WORKLOAD, vault ? [["vault", vault.id]] : []) };
+    const tags = resourceGroupName ? { [VAULT_GROUP_TAG]: resourceGroupName } : undefined;
+    return { ...vaultKey, clientId: this.declare("kms", KMS_WORKLOAD, vault ? [["vault", vault.id]] : [], tags) };
   }
 
   /** One identity with its roles. Gives its client id. */
@@ -119,6 +134,7 @@ export class AzureIdentity extends CheckedComponent {
     field: string,
     workload: Workload,
     scopes: [role: string, id: string][],
+    moreTags?: Record<string, string>,
   ): pulumi.Input<string> | undefined {
     const grants = scopes.map(([role, scope]) => ({
       role: `${workload.suffix}-on-${role}`,
@@ -128,7 +144,7 @@ export class AzureIdentity extends CheckedComponent {
     const supplied: Record<string, string | undefined> | undefined = this.settings.workloadIdentities;
     const principal = supplied
       ? this.findPrincipal(field, workload, supplied[field], this.assignsRoles && grants.length > 0)
-      : this.createIdentity(workload);
+      : this.createIdentity(workload, moreTags);
     for (const grant of grants) {
       if (!this.assignsRoles) this.estate.notGranted(`${this.key}.assignRoles`, grant);
       else if (principal?.principalId)
@@ -143,7 +159,7 @@ export class AzureIdentity extends CheckedComponent {
     return cloud.place("managedidentity:UserAssignedIdentity", { ...layout.group.names, resourceName });
   }
 
-  private createIdentity(workload: Workload): Principal {
+  private createIdentity(workload: Workload, moreTags?: Record<string, string>): Principal {
     const { network, estate } = this;
     const { clusterName, location } = network.settings;
     const place = this.placeOf(workload);
@@ -152,7 +168,7 @@ export class AzureIdentity extends CheckedComponent {
       place,
       { after: [network.groupOf(place.id)] },
       ({ name, names, tags, opts }) =>
-        new (sdk.identity().UserAssignedIdentity)(name, { ...names, location, tags }, opts),
+        new (sdk.identity().UserAssignedIdentity)(name, { ...names, location, tags: { ...moreTags, ...tags } }, opts),
     );
 
     // Azure refuses to write or delete two credentials of one identity at once, so each follows the one before.

@@ -51,17 +51,19 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     this.key = key;
     this.domain = domain;
     this.settings = settings;
-    const inUse = management.inspect(key, "whether it runs", (live) => runsExternalDns(live, management.owner, domain));
+    // External DNS looks only at the zones whose own name passes its filter, so a domain inside a zone would find none.
+    const filter = settings.zone ?? domain;
+    const inUse = management.inspect(key, "whether it runs", (live) => runsExternalDns(live, management.owner, filter));
     this.estate = new Estate(cloud, { name, key, parent: this, inUse });
-    checkExternalDnsUsers(management, key, { domain, txtOwnerID });
+    checkExternalDnsUsers(management, key, { filter, txtOwnerID });
 
-    const zone = this.zoneNamed(settings.zone ?? domain);
+    const zone = this.zoneNamed(filter);
     const newZone = this.declareZone(zone);
     this.secret = { name: SECRET_NAME, credentials: settings.credentials ?? this.createPrincipal(zone, newZone) };
     this.args = [
       "--external-dns-provider=azure",
       `--external-dns-secret=${SECRET_NAME}`,
-      `--external-dns-domain-filter=${domain}`,
+      `--external-dns-domain-filter=${filter}`,
       // Left out, each render would draw a new one.
       `--external-dns-txt-owner-id=${txtOwnerID}`,
       ...(image ? [`--external-dns-image=${image}`] : []),

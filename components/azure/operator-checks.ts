@@ -35,16 +35,16 @@ async function ownExternalDns(live: Snapshot, owner: string): Promise<KubeObject
   return (await deploymentsNamed(live, "external-dns")).find((deployment) => ownerOf(deployment) === owner);
 }
 
-export async function runsExternalDns(live: Snapshot, owner: string, domain: string): Promise<boolean> {
+export async function runsExternalDns(live: Snapshot, owner: string, filter: string): Promise<boolean> {
   const running = await ownExternalDns(live, owner);
-  return running !== undefined && argumentOf(running, "--domain-filter") === domain;
+  return running !== undefined && argumentOf(running, "--domain-filter") === filter;
 }
 
 /** Refuses to take External DNS away from the clusters of any stack. `wanted` is absent when it is turned off. */
 export function checkExternalDnsUsers(
   management: Management,
   key: string,
-  wanted?: { domain: string; txtOwnerID: string },
+  wanted?: { filter: string; txtOwnerID: string },
 ): void {
   void management.inspect(key, "who uses External DNS", async (live, report) => {
     const running = await ownExternalDns(live, management.owner);
@@ -56,7 +56,7 @@ export function checkExternalDnsUsers(
         .filter((cluster) => hostnamesOf(cluster).some((hostname) => isInZone(hostname, served) && concerns(hostname)))
         .map(({ metadata }) => qualifiedName(metadata))
         .join(", ");
-    const stranded = users((hostname) => !wanted || !isInZone(hostname, wanted.domain));
+    const stranded = users((hostname) => !wanted || !isInZone(hostname, wanted.filter));
     const owner = argumentOf(running, "--txt-owner-id");
     if (stranded) {
       report.error(

@@ -154,6 +154,8 @@ describe("Azure with supplied parts", function () {
     );
     assert.deepEqual(essentials(), adopted);
     assert.deepEqual(JSON.parse(secretAt(site, "hypershift", "external-dns-credentials", "credentials")), credentials);
+    const { args } = objectAt(site, "deployment", "hypershift", "external-dns").spec.template.spec.containers[0];
+    assert.equal(args[0], "--domain-filter=example.com");
     assert.deepEqual(await azure.ofKind("Application"), []);
     stack.assertNeverShown(CLIENT_SECRET);
   });
@@ -175,7 +177,7 @@ describe("Azure with supplied parts", function () {
     );
   });
 
-  it("refuses another key, address or kind of image for what runs", async () => {
+  it("refuses another key, address or kind of image for what runs, and the loss of its vault", async () => {
     const other = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
       type: "pkcs1",
       format: "pem",
@@ -184,6 +186,7 @@ describe("Azure with supplied parts", function () {
       ({ azure: settings, clusters: { shop, spoke } }) => {
         settings.externalDns.txtOwnerID = "another";
         shop.nodePools.general.imageGeneration = "Gen1";
+        delete shop.kms.vaultResourceGroup;
         spoke.identity.signingKey = secure(other);
         spoke.identity.workloadIdentities.disk = TENANT_ID;
         delete spoke.network.publicIPID;
@@ -192,6 +195,7 @@ describe("Azure with supplied parts", function () {
     );
     assert.match(output, /azure\.externalDns\.txtOwnerID: cannot change from hypershift\.azure/);
     assert.match(output, /general\.imageGeneration: cannot change, since the operator has written/);
+    assert.match(output, /shop\.kms\.vaultResourceGroup: cannot be removed: .* Set it to keys\./);
     assert.match(output, /spoke\.identity\.signingKey: cannot change/);
     assert.match(output, /workloadIdentities\.disk: the tenant has no identity/);
     assert.match(output, /spoke\.network\.publicIPID: cannot change from .*\/egress to/);
