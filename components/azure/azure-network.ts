@@ -27,9 +27,8 @@ const schema = section(
     tags: tagsField.optional(),
   },
   networkRules,
-  ({ clusterName, infraID, vnetID, subnetID }, rules) => {
-    const problem =
-      !vnetID && !subnetID && rules.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID);
+  ({ clusterName, infraID, ...network }, rules) => {
+    const problem = rules.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID, network);
     if (problem) rules.refuse("clusterName", problem);
   },
 );

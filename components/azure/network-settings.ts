@@ -73,13 +73,19 @@ export function networkRules(settings: NetworkSettings, rules: Rules): void {
 export const networkSchema = section(networkShape, networkRules);
 
 const LONGEST_VNET_NAME = 64;
+/** That of a security group, 80, less the `-nsg` that ends it. */
+const LONGEST_OTHER_NAME = 76;
 
-/** The VNet's name has the tightest limit. Where it fits, the names of all else that is made fit too. */
-export function nameLengthProblem(clusterName: string, infraID: string): string | undefined {
-  const name = `${clusterName}-${infraID}`;
-  if (name.length <= LONGEST_VNET_NAME) return undefined;
+/** What is made is named after the cluster and its infra id. Where the tightest limit is kept, so are the others. */
+export function nameLengthProblem(clusterName: string, infraID: string, network: NetworkSettings): string | undefined {
+  const { vnetID, subnetID, resourceGroup, securityGroupID, privateZoneID } = network;
+  const makesVnet = !vnetID && !subnetID;
+  if (!makesVnet && resourceGroup && securityGroupID && privateZoneID) return undefined;
+  const { length } = `${clusterName}-${infraID}`;
+  const [limit, part] = makesVnet ? [LONGEST_VNET_NAME, "a VNet's name"] : [LONGEST_OTHER_NAME, "its network's names"];
+  if (length <= limit) return undefined;
   return (
-    `the name is too long for Azure: with its infra id it has ${name.length} characters, and a VNet's name may have ` +
-    `${LONGEST_VNET_NAME}. Shorten the name by ${name.length - LONGEST_VNET_NAME}, or set a shorter infraID.`
+    `the name is too long for Azure: with its infra id it has ${length} characters, and ${part} may have ` +
+    `${limit}. Shorten the name by ${length - limit}, or set a shorter infraID.`
   );
 }

@@ -142,7 +142,7 @@ function placementRules(stack: AzureConfig, name: string, cluster: AzureClusterC
   }
   // A derived id has one length, whatever the stack is called.
   const infraID = rules.valid(`${at}.infraID`) && (cluster.infraID ?? deriveInfraId("", "", "", name));
-  const problem = infraID && !cluster.network.vnetID && !cluster.network.subnetID && nameLengthProblem(name, infraID);
+  const problem = infraID && nameLengthProblem(name, infraID, cluster.network);
   if (problem) rules.refuse(at, problem);
 }
 

@@ -18,6 +18,19 @@ describe("an Azure stack file", () => {
     ["a name too long for a VNet", named("a".repeat(37)), /^clusters\.a+: the name is too long for Azure.* by 1,/],
     ["an infra id too long for a VNet", inCluster({ infraID: "i".repeat(61) }), /^clusters\.web: the name is too long/],
     [
+      "a name too long for a security group, in a supplied VNet",
+      {
+        clusters: {
+          ["a".repeat(49)]: {
+            baseDomain: "example.com",
+            release: "4.21.0",
+            network: { subnetID: networkId("virtualNetworks/hub/subnets/nodes") },
+          },
+        },
+      },
+      /^clusters\.a+: the name is too long for Azure.* may have 76\. Shorten the name by 1,/,
+    ],
+    [
       "an External DNS domain that is the base domain",
       withDns({ domain: "Example.com." }),
       /externalDnsDomain: .* shadow/,
