@@ -134,6 +134,9 @@ export function writeDefaults({ program, creates, cluster, pool }: Draft): void 
 export const OTHER_COMMANDS: Readonly<Record<string, string>> = {
   "destroy cluster":
     "to delete a cluster, remove it from the stack; cleanupCloudResources and timeouts.delete say how, and nothing is forced",
+  "create infra": "a stack makes a cluster's network itself, unless --infra-json supplies it",
+  "create iam":
+    "a stack makes a cluster's identities itself, unless --workload-identities-file or --infra-json supplies them",
   "create kubeconfig": "a cluster's kubeconfig is among the stack's outputs",
   install: "the stack uses the operator that runs already; to install one, change management.operator",
 };

@@ -8,6 +8,7 @@ interface Line {
   readonly text: string;
 }
 
+const CODE_FENCE = /^\s*(```|~~~)+[\w -]*$/;
 const COMMAND_OUTPUT = String.raw`\$\((?:[^()]|\([^()]*\))*\)|` + "`[^`]+`";
 const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|${COMMAND_OUTPUT}|[^"\\$\x60]|\$(?!\())*"|\$\{[^}]*\}`;
 
@@ -20,12 +21,12 @@ function withoutComment(text: string): string {
   return text.replace(pattern, (part) => (/^`?#/.test(part) ? "" : /^\\\s+#/.test(part) ? "\\" : part));
 }
 
-/** Joins continued lines, and leaves out comments and here-documents. */
+/** Joins continued lines, and leaves out comments, code fences and here-documents. */
 export function logicalLines(text: string): Line[] {
   const lines: Line[] = [];
   let continued = false;
   let endOfDocument = -1;
-  const all = text.split(/\r\n?|\n/);
+  const all = text.split(/\r\n?|\n/).map((line) => (CODE_FENCE.test(line) ? "" : line));
   // What is never closed is not taken as opened, or it would swallow the rest of the file.
   const findAfter = (start: number, closes: (line: string) => boolean): number =>
     all.findIndex((line, index) => index > start && closes(line.trim()));

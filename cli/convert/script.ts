@@ -14,8 +14,9 @@ export interface ScriptCommand {
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)(\+?)=(.*)$/s;
 const DECLARES = ["export", "declare", "readonly", "local", "typeset"];
-const OPENS = ["if", "for", "while", "until", "case"];
-const CLOSES = ["fi", "done", "esac"];
+/** The word that closes each kind of branch or loop. */
+const CLOSER = new Map(Object.entries({ if: "fi", case: "esac", for: "done", while: "done", until: "done" }));
+const CLOSES = [...CLOSER.values()];
 const LEADS = ["$", "%", "•", "then", "else", "elif", "do", "if", "while", "until", "!", "{"];
 
 const NEEDS_SHELL = "needs a shell. Set it once, to a plain value";
@@ -23,6 +24,21 @@ const NEEDS_SHELL = "needs a shell. Set it once, to a plain value";
 function withoutLeads(words: readonly string[]): string[] {
   const start = words.findIndex((word) => !LEADS.includes(word));
   return start < 0 ? [] : words.slice(start);
+}
+
+/** The commands that stand in a branch or a loop. One that is never closed is a sentence that starts with "if" or "for". */
+function inBlocks(commands: SplitLine): Set<SplitLine[number]> {
+  const enclosed = new Set<SplitLine[number]>();
+  const open: { closer: string; start: number }[] = [];
+  for (const [index, { words }] of commands.entries()) {
+    const first = words.find((word) => CLOSER.has(word) || !LEADS.includes(word)) ?? "";
+    const closer = CLOSER.get(first);
+    if (closer) open.push({ closer, start: index });
+    const innermost = open.map((block) => block.closer).lastIndexOf(first);
+    const [closed] = innermost < 0 ? [] : open.splice(innermost);
+    if (closed) commands.slice(closed.start, index).forEach((command) => enclosed.add(command));
+  }
+  return enclosed;
 }
 
 /** With a `doubt`, the variable is only marked, and a create command that uses it is refused. */
@@ -54,23 +70,23 @@ function setsVariables(command: Omit<ScriptCommand, "variables">, variables: Map
 export function readScript(text: string): ScriptCommand[] {
   const variables = new Map(Object.entries({ HOME: "~", PWD: "." }));
   const found: ScriptCommand[] = [];
-  let depth = 0;
-  for (const { line, text: written } of logicalLines(text)) {
-    const [source, flaw] = [prepared(written), flawOf(written)];
+  const lines = logicalLines(text).map(({ line, text: written }) => {
+    const source = prepared(written);
+    return { line, source, flaw: flawOf(written), outline: commandsOf(source, new Map(), false) };
+  });
+  const enclosed = inBlocks(lines.flatMap(({ outline }) => outline));
+  for (const { line, source, flaw, outline } of lines) {
     const splitLine = (): SplitLine[] => [false, true].map((split) => commandsOf(source, variables, split));
     let current = splitLine();
     const wordsAt = (index: number, split: boolean): string[] =>
       withoutLeads(current[Number(split)]?.[index]?.words ?? []);
-    const outline = commandsOf(source, new Map(), false);
     const opensArray = (index: number): boolean =>
       outline[index + 1]?.after === "(" && Boolean(outline[index]?.words.at(-1)?.endsWith("="));
     let tested = false;
     for (const [index, command] of outline.entries()) {
       const [first = ""] = command.words;
-      if (OPENS.includes(first)) depth++;
-      if (CLOSES.includes(first)) depth = Math.max(0, depth - 1);
       if (CLOSES.includes(first) || opensArray(index - 1)) continue;
-      const conditional = depth > 0 || command.after === "||" || tested;
+      const conditional = enclosed.has(command) || command.after === "||" || tested;
       tested ||= ["[", "[[", "test"].includes(first);
 
       const words = wordsAt(index, false);

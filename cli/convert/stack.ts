@@ -48,7 +48,7 @@ function draftOf(command: CreateCommand, { notes, problems }: Findings): Command
 }
 
 function noteUnusedPoolFlags({ flags, conversion }: CreateCommand, draft: Draft): void {
-  const ofPool = /^(arch|auto-repair|node-(drain|volume|upgrade)-.*)$/;
+  const ofPool = /^(arch|auto-repair|availability-zones|node-(drain|volume|upgrade)-.*)$/;
   const unused = [...flags.keys()].filter((name) => name in conversion.poolFlags || ofPool.test(name));
   for (const name of unused)
     draft.note(`--${name} is left out: with a negative --node-pool-replicas there is no pool.`);

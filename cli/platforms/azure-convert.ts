@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { placeOf } from "../../components/azure/ids";
 import { WORKLOADS } from "../../components/azure/workloads";
-import { parseYaml, readText } from "../../components/input/files";
+import { parseYaml, readText, resolvePath } from "../../components/input/files";
 import { Invalid } from "../../components/input/invalid";
 import {
   deepMerge,
@@ -28,6 +29,14 @@ function readMap(file: string): JsonObject {
   const parsed = parseYaml(readText(file), file);
   if (!isPlainObject(parsed)) throw new Invalid(`${file} is not a JSON or YAML map. Give the file that the CLI read.`);
   return parsed;
+}
+
+/** A file that `create infra` or `create iam` writes, and that is missing beside commands which have never run. */
+function readOutputOf(command: string, file: string): JsonObject {
+  if (existsSync(resolvePath(file))) return readMap(file);
+  throw new Invalid(
+    `${resolvePath(file)} does not exist. Give the output of \`${command}\`, or remove the flag to have the stack make all that.`,
+  );
 }
 
 export function clientIdsOf(identities: unknown, kms: unknown): JsonObject {
@@ -62,7 +71,7 @@ function readCredentials(file: string, draft: Draft): void {
 /** What `create infra azure` made. As in the CLI, the file wins over the flags. */
 function readInfrastructure(file: string, draft: Draft): void {
   if (!file) return;
-  const infra = readMap(file);
+  const infra = readOutputOf("create infra azure", file);
   const at = (key: string): unknown => entry(infra, key);
   if (at("controlPlaneMIs") && !at("workloadIdentities")) refuseManagedService();
   add(draft, {
@@ -123,7 +132,8 @@ const clusterFlags: FlagTable = {
     "subnet-id": flag.text("cluster.network.subnetID"),
     "network-security-group-id": flag.text("cluster.network.securityGroupID"),
     "workload-identities-file": flag.custom("text", (file, draft) => {
-      const identities = readMap(file);
+      if (!file) return;
+      const identities = readOutputOf("create iam azure", file);
       const workloadIdentities = clientIdsOf(identities, entry(identities, "kmsClientID"));
       add(draft, { identity: { workloadIdentities, assignRoles: false } });
     }),

@@ -72,6 +72,9 @@ describe("convert on Azure", () => {
       () => convert("--managed-identities-file ids.json"),
       /--managed-identities-file: is for the managed service/,
     );
-    assert.throws(() => convert("--infra-json gone.json"), /--infra-json: .*gone\.json does not exist/);
+    assert.throws(
+      () => convert("--infra-json gone.json"),
+      /--infra-json: .*gone\.json does not exist.* or remove the flag/,
+    );
   });
 });

@@ -6,12 +6,15 @@ import { cli, parseObjects, render } from "../support/cli";
 import { folderWith } from "../support/files";
 import { describeWithReference, hasReference, reference } from "../support/reference";
 
-/** Specs whole, and Secrets by their entries. Nothing reads the CLI's cloud-credentials Secret, so a stack makes none. */
+/** Specs and Secrets whole, but for the random etcd key. Nothing reads the CLI's cloud-credentials Secret, so a stack makes none. */
 const comparable = (objects) =>
   Object.fromEntries(
     objects
       .filter(({ metadata }) => !metadata.name.endsWith("-cloud-credentials"))
-      .map(({ kind, metadata, spec, data = {} }) => [`${kind} ${metadata.name}`, [pruned(spec), Object.keys(data)]]),
+      .map(({ kind, metadata, spec, data = {} }) => [
+        `${kind} ${metadata.namespace}/${metadata.name}`,
+        [pruned(spec), metadata.name.endsWith("-etcd-encryption-key") ? Object.keys(data) : data],
+      ]),
   );
 
 describeWithReference("convert and render give the objects of the real CLI, on Azure", () => {
