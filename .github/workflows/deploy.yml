@@ -9,6 +9,7 @@ on:
 permissions:
   actions: read
   contents: read
+  id-token: write # for signing in to Azure with no secret
 
 jobs:
   stage:

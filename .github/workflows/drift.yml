@@ -8,6 +8,7 @@ on:
 
 permissions:
   contents: read
+  id-token: write # for signing in to Azure with no secret
 
 jobs:
   drift:

@@ -5,6 +5,7 @@ on: pull_request
 
 permissions:
   contents: read
+  id-token: write # for signing in to Azure with no secret
   pull-requests: write
 
 jobs:

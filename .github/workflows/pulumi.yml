@@ -93,11 +93,9 @@ jobs:
           AZURE_STORAGE_KEY: ${{ secrets.AZURE_STORAGE_KEY }}
           ARM_CLIENT_ID: ${{ secrets.ARM_CLIENT_ID }}
           ARM_CLIENT_SECRET: ${{ secrets.ARM_CLIENT_SECRET }}
-          ARM_SUBSCRIPTION_ID: ${{ secrets.ARM_SUBSCRIPTION_ID }}
-          ARM_TENANT_ID: ${{ secrets.ARM_TENANT_ID }}
           IBMCLOUD_API_KEY: ${{ secrets.IBMCLOUD_API_KEY }}
         run: |
-          if [ -z "$KUBECONFIG_TEXT$ARM_CLIENT_SECRET" ]; then
+          if [ -z "$KUBECONFIG_TEXT" ]; then
             echo "::error::The job's environment has no credentials. Add the secret KUBECONFIG_TEXT to it."
             exit 1
           fi
@@ -108,6 +106,7 @@ jobs:
           printf '%s\n' "$KUBECONFIG_TEXT" >"$KUBECONFIG"
           printf '%s\n' "$CLOUDS_YAML_TEXT" >"$OS_CLIENT_CONFIG_FILE"
           unset KUBECONFIG_TEXT CLOUDS_YAML_TEXT
+          if [ -n "$ARM_CLIENT_ID" ] && [ -z "$ARM_CLIENT_SECRET" ]; then export ARM_USE_OIDC=true; fi
 
           case "$ACTION" in
             preview) command=(preview --diff) ;;

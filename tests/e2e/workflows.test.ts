@@ -60,6 +60,18 @@ describe("the workflows", () => {
     assert.match(output, /Add the secret KUBECONFIG_TEXT/);
   });
 
+  it("sign in to Azure by OIDC when a client has no secret", () => {
+    const tools = folderWith({ pulumi: '#!/bin/sh\necho "oidc=$ARM_USE_OIDC"\n' });
+    chmodSync(join(tools, "pulumi"), 0o755);
+    const run = job(CHECKOUT, { PATH: tools + delimiter + process.env.PATH, ACTION: "up", KUBECONFIG_TEXT: "{}" });
+    const signIns = [{}, { ARM_CLIENT_ID: "id" }, { ARM_CLIENT_ID: "id", ARM_CLIENT_SECRET: "secret" }];
+    assert.deepEqual(
+      signIns.map((variables) => run.step("pulumi", variables).output),
+      ["oidc=\n", "oidc=true\n", "oidc=\n"],
+    );
+    for (const name of ["deploy", "drift", "preview"]) assert.equal(workflow(name).permissions["id-token"], "write");
+  });
+
   it("refuse to deploy prod if nobody has to approve", () => {
     const approval = (rules) => job(CHECKOUT, { PATH: process.env.PATH }, { protection_rules: rules }).step("approval");
     assert.match(approval([{ type: "wait_timer" }]).output, /prod has no required reviewers/);
