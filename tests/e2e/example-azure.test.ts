@@ -59,6 +59,8 @@ describe("examples/azure", function () {
     // One of the issuer's documents stays in the state, with the main group, and the other is lost.
     const cutShort = /-(vnet-group|nsg-group|egress-address|private-zone|disk|ingress|issuer-keys|zone|application)$/;
     assert.ok((await forget(cutShort)) > 25);
+    // It follows its zone and its application, so a run that was cut short there has not made it.
+    site.kubectl(["delete", "deployment", "external-dns", "--namespace=hypershift", "--ignore-not-found"]);
     const identities = await azure.ofKind("UserAssignedIdentity");
 
     const moved = await stack.withEdit(
