@@ -1,3 +1,4 @@
+import { controlPlaneNamespace } from "../../components/hosted-cluster/names";
 import { Invalid, show } from "../../components/input/invalid";
 import { type JsonObject, pruned, valueAt } from "../../components/input/json";
 import { listAt } from "../adopt/keys";
@@ -33,21 +34,28 @@ const convert: PlatformConversion = {
   clusterFlags: {
     "agent-namespace": flag.text("cluster.agentNamespace"),
     "api-server-address": flag.text("cluster.apiServerAddress"),
-    "default-dual": flag.custom("boolean", (dual, { cluster, flags }) => {
+    "default-dual": flag.custom("boolean", (dual, { cluster, flags, note }) => {
       if (!dual) return;
       if (flags.has("cluster-cidr") || flags.has("service-cidr"))
-        throw new Invalid("cannot go with --cluster-cidr or --service-cidr. Keep one of the two ways.");
+        note("--cluster-cidr and --service-cidr are left out: with --default-dual the CLI ignores them.");
       setAt(cluster, "networking.clusterNetwork", ["10.132.0.0/14", "fd01::/48"]);
       setAt(cluster, "networking.serviceNetwork", ["172.31.0.0/16", "fd02::/112"]);
     }),
   },
   poolFlags: { agentLabelSelector: flag.text("pool.agentLabelSelector", parseSelector) },
-  finish({ creates, cluster, pool, note }) {
+  finish({ program, creates, name, namespace, cluster, pool, note }) {
     // Without a selector, `create nodepool` writes an empty one and `create cluster` none.
     pool.agentLabelSelector ??= creates === "cluster" ? "none" : {};
-    if (creates === "nodepool") return;
+    if (creates === "nodepool") {
+      if (program === "hypershift") pool.upgradeType ??= "Replace";
+      return;
+    }
     if (!cluster.agentNamespace)
       note("the CLI requires --agent-namespace. Without it, the cluster gets one of its own.");
+    if (cluster.agentNamespace === controlPlaneNamespace(namespace, name))
+      note(
+        "agentNamespace is the control plane's own, which the operator deletes with the cluster, Agents and all. For a new cluster, remove the key.",
+      );
     cluster.baseDomain ??= "example.com";
     cluster.discovery = { enabled: false };
     note(NO_DISCOVERY);

@@ -26,7 +26,20 @@ describe("convert, on the agent platform", () => {
     assert.ok(problemsIn(config).some(({ key }) => key === "clusters.a.apiServerAddress"));
   });
 
-  it("refuses what the CLI refuses", () => {
-    assert.throws(() => convert("--agent-namespace a --default-dual --cluster-cidr 10.0.0.0/14"), /cannot go with/);
+  it("warns of an agent namespace that goes with the control plane", () => {
+    const warns = (namespace) => /control plane's own/.test(convert(`--agent-namespace ${namespace}`).notes.join());
+    assert.deepEqual(["clusters-a", "agents"].map(warns), [true, false]);
+  });
+
+  it("lets --default-dual win over the networks, as the CLI does, and says so", () => {
+    const { config, notes } = convert("--agent-namespace a --default-dual --cluster-cidr 10.0.0.0/14");
+    assert.deepEqual(config.clusters.a.networking.clusterNetwork, ["10.132.0.0/14", "fd01::/48"]);
+    assert.match(notes.join("\n"), /--cluster-cidr and --service-cidr are left out/);
+  });
+
+  it("keeps each CLI's own upgrade type, which a pool can never change", () => {
+    const pools = ["hcp", "hypershift"].map((cli) => `${cli} create nodepool agent --cluster-name a --name a-${cli}`);
+    const { nodePools } = convert(`--agent-namespace a\n${pools.join("\n")}`).config.clusters.a;
+    assert.deepEqual([nodePools.hcp.upgradeType, nodePools.hypershift.upgradeType], [undefined, "Replace"]);
   });
 });
