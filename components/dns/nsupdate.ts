@@ -33,6 +33,12 @@ function isFree({ name, type }: OwnedRecord): string[][] {
   return [type, "CNAME"].map((clashing) => ["prereq", "nxrrset", `${name}.`, clashing]);
 }
 
+/** A CNAME shares its name with no other record. */
+function rivalsOf(record: OwnedRecord): OwnedRecord[] {
+  const types: RecordType[] = record.type === "CNAME" ? ["A", "AAAA"] : ["CNAME"];
+  return types.map((type) => ({ ...record, type }));
+}
+
 /** Sends one update. Gives false if the server finds its prerequisites unmet. */
 async function update({ server, port, zone, tsig }: DnsServer, commands: string[][]): Promise<boolean> {
   const lines = [
@@ -55,7 +61,10 @@ async function update({ server, port, zone, tsig }: DnsServer, commands: string[
 
 /** Changes nothing: the messages hold prerequisites only. */
 export async function mayPublish(server: DnsServer, record: OwnedRecord): Promise<boolean> {
-  return (await update(server, isOurs(record))) || update(server, isFree(record));
+  for (const prerequisites of [isOurs(record), isFree(record), ...rivalsOf(record).map(isOurs)]) {
+    if (await update(server, prerequisites)) return true;
+  }
+  return false;
 }
 
 function deletion(record: OwnedRecord): string[][] {
@@ -74,9 +83,10 @@ export const rfc2136Record: Step<{ server: DnsServer; record: OwnedRecord; value
       ...values.map((value) => ["update", "add", `${name}.`, `${ttl}`, type, recordData(type, value)]),
       ["update", "add", mark.name, `${ttl}`, "TXT", mark.data],
     ];
-    const written =
-      (await update(server, [...isOurs(record), ...write])) || (await update(server, [...isFree(record), ...write]));
-    if (!written) throw new Error(foreignRecord(name, type));
+    if (await update(server, [...isOurs(record), ...write])) return;
+    // Where addresses give way to a CNAME or the reverse, Pulumi would delete the old record only at the end of the run.
+    for (const rival of rivalsOf(record)) await update(server, [...isOurs(rival), ...deletion(rival)]);
+    if (!(await update(server, [...isFree(record), ...write]))) throw new Error(foreignRecord(name, type));
   },
 
   async remove({ server, record }) {
