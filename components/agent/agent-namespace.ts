@@ -31,6 +31,9 @@ export class AgentNamespace extends CheckedComponent {
   /** Absent without a pull secret. */
   readonly pullSecretName?: string;
   readonly ready: Ready;
+  /** The resource names of the hosts, and the names of the pools, that are declared with it. The checks read both. */
+  readonly hosts = new Set<string>();
+  readonly pools = new Set<string>();
 
   constructor(
     name: string,
@@ -50,14 +53,7 @@ export class AgentNamespace extends CheckedComponent {
       ? management.sharedNamespace(namespace)
       : own("namespace", { ...NAMESPACE, metadata: { name: namespace } });
     if (shared) this.refuseIfOwn(key);
-    const role = shared
-      ? new KubernetesObject(`${name}-shared-role`, providerRole(namespace), {
-          parent: this,
-          provider: management.provider,
-          dependsOn: home,
-          retainOnDelete: true,
-        })
-      : own("role", providerRole(namespace), home);
+    const role = shared ? sharedRole(management, namespace, home) : own("role", providerRole(namespace), home);
     const secret = login && {
       ...SECRET,
       metadata: { name: `${name}-pull-secret`, namespace },
@@ -79,6 +75,17 @@ export class AgentNamespace extends CheckedComponent {
       );
     });
   }
+}
+
+const sharedRoles = new WeakMap<pulumi.Resource, pulumi.Resource>();
+
+/** One for all clusters that name the namespace. Other stacks may need it too, so it stays. */
+function sharedRole({ provider }: Management, namespace: string, home: pulumi.Resource): pulumi.Resource {
+  const opts = { parent: home, provider, dependsOn: home, retainOnDelete: true };
+  const role =
+    sharedRoles.get(home) ?? new KubernetesObject(`${namespace}-provider-role`, providerRole(namespace), opts);
+  sharedRoles.set(home, role);
+  return role;
 }
 
 /** Operators up to 4.22 bind this Role, and leave it to the CLI to make. */

@@ -7,7 +7,7 @@ import type { Manifest } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import { ownerOf } from "../management/marks";
-import { marked } from "../management/ownership";
+import { marked, neverSkipped } from "../management/ownership";
 import { MulticlusterEngine } from "../mce/multicluster-engine";
 import type { Operator } from "../operator/operator";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
@@ -76,7 +76,7 @@ export class AgentService extends CheckedComponent {
       this.findImages(settings, `${key}.osImages`, report),
     );
     const isForeign = management.inspect(key, "the assisted service", async (live, report) => {
-      const existing = await live.find<LiveService>(SERVICE);
+      const existing = await neverSkipped(live.find<LiveService>(SERVICE));
       if (!(operator instanceof MulticlusterEngine) && !(await live.serves(SERVICE.apiVersion))) {
         report.error(
           key,

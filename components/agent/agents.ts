@@ -2,8 +2,9 @@ import { condition, type KubeObject } from "../kubernetes/objects";
 import { ownerOf, RESOURCE_ANNOTATION } from "../management/marks";
 import { DONE, doubtful, failed, type Progress, waiting } from "../management/progress";
 import type { Architecture } from "../node-pool/settings";
-import { BOOT_ANNOTATION, isArchitecture, POOL_LABEL } from "./kinds";
-import { normalizeMac } from "./settings";
+import { BOOT_ANNOTATION, isArchitecture, POOL_LABEL, RELEASED_ANNOTATION } from "./kinds";
+import { selects } from "./selectors";
+import { normalizeMac, type Selector } from "./settings";
 
 interface NetworkInterface {
   readonly macAddress?: string;
@@ -44,7 +45,7 @@ export function isBound(agent: Agent): boolean {
 }
 
 export function isApprovedAs(agent: Agent, host: Pick<DeclaredHost, "owner" | "resourceName">): boolean {
-  return ownerOf(agent) === host.owner && agent.metadata.annotations?.[RESOURCE_ANNOTATION] === host.resourceName;
+  return ownerOf(agent) === host.owner && hostOf(agent) === host.resourceName;
 }
 
 function isConnected(agent: Agent): boolean {
@@ -109,10 +110,17 @@ export function unfitness(agent: Agent | undefined): string | undefined {
 }
 
 /** Too little memory or disk does not pass. A clock that is not yet in step does, and may take minutes. */
-export function assessFitness(agents: readonly Agent[], hosts: readonly DeclaredHost[], wanted: number): Progress {
+export function assessFitness(
+  agents: readonly Agent[],
+  hosts: readonly DeclaredHost[],
+  wanted: number,
+  selector: Selector | "none" = "none",
+): Progress {
   const found = hosts.map((host) => {
     const own = agents.filter((agent) => isApprovedAs(agent, host));
     const agent = own.find((candidate) => !unfitness(candidate)) ?? own[0];
+    if (agent && !isBound(agent) && !selects(selector, agent.metadata.labels))
+      return { host, problem: "lacks the `labels` that the pool's agentLabelSelector asks for", lasting: true };
     return { host, problem: unfitness(agent), lasting: agent && failedValidations(agent, "hardware").length > 0 };
   });
   const unfit = found.filter(({ problem }) => problem);
@@ -121,12 +129,15 @@ export function assessFitness(agents: readonly Agent[], hosts: readonly Declared
   return hosts.length - unfit.filter(({ lasting }) => lasting).length < wanted ? doubtful(message) : waiting(message);
 }
 
-/** The Agents that this stack approved for a pool, and whose hosts it no longer declares there. */
-export function leavingAgents(agents: readonly Agent[], owner: string, pool: string, kept: readonly string[]): Agent[] {
-  return agents.filter(
-    (agent) =>
-      ownerOf(agent) === owner &&
-      agent.metadata.labels?.[POOL_LABEL] === pool &&
-      !kept.includes(agent.metadata.annotations?.[RESOURCE_ANNOTATION] ?? ""),
-  );
+/** The Agents that a stack approved for a pool. */
+export function agentsOfPool(agents: readonly Agent[], owner: string, pool: string): Agent[] {
+  return agents.filter((agent) => {
+    const { labels, annotations } = agent.metadata;
+    return ownerOf(agent) === owner && (labels?.[POOL_LABEL] ?? annotations?.[RELEASED_ANNOTATION]) === pool;
+  });
+}
+
+/** The resource name of the host as which it was approved. */
+export function hostOf({ metadata }: Agent): string {
+  return metadata.annotations?.[RESOURCE_ANNOTATION] ?? "";
 }

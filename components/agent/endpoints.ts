@@ -1,7 +1,7 @@
 import ipaddr from "ipaddr.js";
 import type { HostedCluster } from "../hosted-cluster/hosted-cluster";
 import { controlPlaneNamespace } from "../hosted-cluster/names";
-import { cidrsOverlap, isIpv6 } from "../input/addresses";
+import { isInNetwork, isIpv6 } from "../input/addresses";
 import { valueAt } from "../input/json";
 import type { KubeObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -25,9 +25,9 @@ function balancerTargets(service: Service | undefined): string[] {
 /** The load balancer of a cluster's API. It comes before the control plane is available, which may need its name. */
 export async function apiBalancer(cluster: HostedCluster): Promise<Verdict<string[]>> {
   const { management, clusterName, settings } = cluster;
-  if (!(await cluster.object.written())) return { ok: true };
+  if (!(await cluster.object.written())) return { ok: true, seen: cluster.paused ? [] : undefined };
   const namespace = controlPlaneNamespace(settings.namespace, clusterName);
-  // A control plane that has failed gets no load balancer, so its verdict ends this wait too.
+  // A control plane that has failed gets no load balancer, so its verdict ends this wait too. Nor does a paused one.
   let controlPlane: Verdict | undefined;
   void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
   const verdict = await management.until<Service>({
@@ -36,7 +36,7 @@ export async function apiBalancer(cluster: HostedCluster): Promise<Verdict<strin
     timeout: { key: "timeouts.controlPlane", duration: management.timeouts.controlPlane },
     of: { apiVersion: "v1", kind: "Service", namespace, name: "kube-apiserver" },
     assess: ([service]) =>
-      balancerTargets(service).length > 0 || controlPlane?.ok === false
+      balancerTargets(service).length > 0 || cluster.paused || controlPlane?.ok === false
         ? DONE
         : waiting(
             "its API has no load balancer yet",
@@ -45,7 +45,7 @@ export async function apiBalancer(cluster: HostedCluster): Promise<Verdict<strin
   });
   if (controlPlane?.ok === false) return { ok: false, error: controlPlane.error };
   const targets = balancerTargets(verdict.seen?.[0]);
-  return { ...verdict, seen: targets.length > 0 ? targets : undefined };
+  return { ...verdict, seen: targets.length > 0 || cluster.paused ? targets : undefined };
 }
 
 /** Where the management cluster's node ports answer. Cordoning a node for an upgrade does not change them. */
@@ -74,10 +74,7 @@ export function hostAddresses(
     .map((withPrefix) => ipaddr.parseCIDR(withPrefix)[0])
     .filter((address) => address.range() !== "linkLocal")
     .map(String)
-    .filter(
-      (address) =>
-        machineNetwork?.some((network) => cidrsOverlap(network, `${address}/${isIpv6(address) ? 128 : 32}`)) ?? true,
-    );
+    .filter((address) => machineNetwork?.some((network) => isInNetwork(address, network)) ?? true);
   const families = new Set(clusterNetwork.map(isIpv6));
   return [...families].flatMap((six) => usable.find((address) => isIpv6(address) === six) ?? []);
 }

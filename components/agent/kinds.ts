@@ -18,6 +18,18 @@ export const DELETE_MACHINE = "cluster.x-k8s.io/delete-machine";
 /** On an approved Agent: the NodePool that may take it. */
 export const POOL_LABEL = "pulumi-hypershift/pool";
 
+/** On the Agent of a declared host, from the moment at which it is approved: the host's name. */
+export const HOST_LABEL = "pulumi-hypershift/host";
+
+/** On a spare Agent whose host is being removed, in place of the pool's label: that pool. */
+export const RELEASED_ANNOTATION = "pulumi-hypershift/released-from";
+
+/** On an approved Agent: the keys of its host's own `labels`, so that one that is dropped can be taken off. */
+export const LABELS_ANNOTATION = "pulumi-hypershift/labels";
+
+/** On a BareMetalHost, before a label's key: the assisted service gives its Agent that label. */
+export const AGENT_LABEL_PREFIX = "bmac.agent-install.openshift.io.agent-label.";
+
 /** On an approved Agent: how its host was booted. */
 export const BOOT_ANNOTATION = "pulumi-hypershift/boot";
 

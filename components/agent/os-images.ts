@@ -9,13 +9,17 @@ import { isArchitecture, SPELLINGS } from "./kinds";
 
 const MIRROR = "https://mirror.openshift.com/pub/openshift-v4";
 
+function withoutV(version: string): string {
+  return version.trim().replace(/^v/i, "");
+}
+
 export const minorRelease: Field<string> = textField((input) => {
-  if (!/^\d+\.\d+(\.\d+)?$/.test(input.trim())) throw new Invalid(`${show(input)} is not a release such as "4.20".`);
-  return minorOf(input.trim());
+  if (!/^\d+\.\d+(\.\d+)?$/.test(withoutV(input))) throw new Invalid(`${show(input)} is not a release such as "4.20".`);
+  return minorOf(withoutV(input));
 });
 
 const bootImageVersion = textField((input) => {
-  if (/^\d+\.\d+\.\d+(-[er]c\.\d+)?$/.test(input.trim())) return input.trim();
+  if (/^\d+\.\d+\.\d+(-[er]c\.\d+)?$/.test(withoutV(input))) return withoutV(input);
   throw new Invalid(`${show(input)} is not a whole version. Name a folder of the mirror, such as 4.20.0.`);
 });
 

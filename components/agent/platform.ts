@@ -1,11 +1,12 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { boundsOf, nodeCount, type PoolSize } from "../changes/forecast";
+import { boundsOf, type PoolSize } from "../changes/forecast";
 import type { HostedCluster } from "../hosted-cluster/hosted-cluster";
 import { controlPlaneNamespace } from "../hosted-cluster/names";
 import type { ClusterPlatform } from "../hosted-cluster/platform";
 import { section } from "../input/schema";
-import type { KubeObject } from "../kubernetes/objects";
+import { NODE_POOL } from "../kubernetes/objects";
+import { ownerOf } from "../management/marks";
 import type { PoolPlatform } from "../node-pool/platform";
 import { type Architecture, architecture } from "../node-pool/settings";
 import { allReady, parseSettings, type Ready } from "../run/component";
@@ -13,9 +14,11 @@ import { gate, type Verdict } from "../run/failure";
 import { step } from "../run/step";
 import type { AgentHost } from "./agent-host";
 import type { AgentNamespace } from "./agent-namespace";
-import { type Agent, assessFitness, isBound, leavingAgents } from "./agents";
+import { type Agent, assessFitness } from "./agents";
 import type { InfraEnv } from "./infra-env";
-import { AGENT, ARCHITECTURE_LABEL, POOL_LABEL, SPELLINGS } from "./kinds";
+import { AGENT } from "./kinds";
+import { checkLeaving, checkSupply } from "./pool-checks";
+import { usualSelector } from "./selectors";
 import { agentServices, publishingRules, publishingShape } from "./services";
 import { AGENT_CLUSTER_RULES, AGENT_POOL_LIMITS, AGENT_POOL_RULES, type Selector, selectorOrNone } from "./settings";
 
@@ -59,7 +62,7 @@ export interface AgentPoolArgs {
   readonly hosts?: readonly AgentHost[];
   /**
    * Which Agents it takes, or `none` for any.
-   * @default its own hosts, or else those of its architecture that belong to no pool
+   * @default its own hosts, or else those of its architecture that no stack declares
    */
   readonly agentLabelSelector?: Selector | "none";
   /**
@@ -69,38 +72,46 @@ export interface AgentPoolArgs {
   readonly records?: Promise<Verdict<pulumi.Resource[]>>;
 }
 
-/** A pool takes the first Agent that its selector matches, of whatever architecture. */
-export function usualSelector(pool: string, arch: Architecture, hasHosts: boolean): Selector {
-  const matchLabels = { [ARCHITECTURE_LABEL]: SPELLINGS[arch].host };
-  return hasHosts
-    ? { matchLabels: { ...matchLabels, [POOL_LABEL]: pool } }
-    : { matchLabels, matchExpressions: [{ key: POOL_LABEL, operator: "DoesNotExist" }] };
-}
-
 /** The `platform` of a NodePool of Agents. */
 export function agentPool(args: AgentPoolArgs): PoolPlatform {
-  const { name, hosts = [], agentLabelSelector } = args;
-  const selector = agentLabelSelector
-    ? parseSettings(selectorOrNone, agentLabelSelector, "agentPool.agentLabelSelector")
-    : usualSelector(name, parseSettings(architecture, args.arch, "agentPool.arch"), hosts.length > 0);
+  const { cluster, agentNamespace, name, size, hosts = [], agentLabelSelector } = args;
+  const given = agentLabelSelector && parseSettings(selectorOrNone, agentLabelSelector, "agentPool.agentLabelSelector");
+  const selector =
+    given ?? usualSelector(name, parseSettings(architecture, args.arch, "agentPool.arch"), hosts.length > 0);
+  const kept = hosts.map(({ declared }) => declared.resourceName).sort();
+  agentNamespace.pools.add(name);
+  for (const host of kept) agentNamespace.hosts.add(host);
   return {
     spec: { type: "Agent", agent: selector === "none" ? {} : { agentLabelSelector: selector } },
     limits: AGENT_POOL_LIMITS,
     rules: AGENT_POOL_RULES,
     uses: allReady(args.infraEnv?.guard, ...hosts.map(({ uses }) => uses)),
-    prerequisites: prepare(args),
-    check: (key, existing) => checkLeaving(args, key, existing),
+    prerequisites: prepare({ ...args, agentLabelSelector: given }, kept),
+    check(key, existing) {
+      const { management, clusterName, settings } = cluster;
+      void management.inspect(key, "its Agents", async (live, report) => {
+        const agents = await live.list<Agent>({ ...AGENT, namespace: agentNamespace.namespace });
+        const pool = { key, name, size, owner: management.owner, agents, live: await existing };
+        checkLeaving(pool, agentNamespace.hosts, report);
+        if (hosts.length > 0) return;
+        const removed = (await live.list({ ...NODE_POOL, namespace: settings.namespace })).filter(
+          (other) =>
+            ownerOf(other) === management.owner &&
+            other.spec?.clusterName === clusterName &&
+            !agentNamespace.pools.has(other.metadata.name),
+        );
+        checkSupply(pool, selector, removed, report);
+      });
+    },
   };
 }
 
-function keptHosts({ hosts = [] }: AgentPoolArgs): string[] {
-  return hosts.map(({ declared }) => declared.resourceName).sort();
-}
-
-async function prepare(args: AgentPoolArgs): Promise<Verdict<pulumi.Resource[]>> {
+async function prepare(args: AgentPoolArgs, kept: string[]): Promise<Verdict<pulumi.Resource[]>> {
   const { cluster, agentNamespace, name: pool, hosts = [], records } = args;
   const { access, owner } = cluster.management;
-  const fit = waitForHosts(args);
+  const arrived = Promise.all(hosts.map(({ arrival }) => arrival)).then(
+    (arrivals): Verdict => arrivals.find(({ ok }) => !ok) ?? { ok: true },
+  );
   const release = step(
     `${pool}-release`,
     {
@@ -112,54 +123,32 @@ async function prepare(args: AgentPoolArgs): Promise<Verdict<pulumi.Resource[]>>
         pool,
         namespace: agentNamespace.namespace,
         controlPlaneNamespace: controlPlaneNamespace(cluster.settings.namespace, cluster.clusterName),
-        kept: keptHosts(args),
+        kept,
       },
     },
-    { parent: cluster, dependsOn: gate(fit, allReady(agentNamespace.ready, ...hosts.map(({ approval }) => approval))) },
+    {
+      parent: cluster,
+      dependsOn: gate(arrived, allReady(agentNamespace.ready, ...hosts.map(({ approval }) => approval))),
+    },
   );
+  const fit = arrived.then((verdict) => (verdict.ok ? waitForValidation(args) : verdict));
   const [hostsFit, published = { ok: true }] = await Promise.all([fit, records]);
   if (!hostsFit.ok) return { ok: false, error: hostsFit.error };
   return published.ok ? { ok: true, seen: [release, ...(published.seen ?? [])] } : published;
 }
 
 /** Validation comes after approval, since a host that has no name yet fails it. */
-async function waitForHosts({ cluster, agentNamespace, name, size, hosts = [] }: AgentPoolArgs): Promise<Verdict> {
+async function waitForValidation(args: AgentPoolArgs): Promise<Verdict> {
+  const { cluster, agentNamespace, name, size, hosts = [], agentLabelSelector } = args;
   const { management } = cluster;
-  const failed = (await Promise.all(hosts.map(({ arrival }) => arrival))).find(({ ok }) => !ok);
   const wanted = Math.min(boundsOf(size)[0], hosts.length);
-  if (failed || wanted === 0) return failed ?? { ok: true };
+  if (wanted === 0) return { ok: true };
   const declared = hosts.map((host) => host.declared);
   return management.until<Agent>({
     subject: `pool ${name} of cluster ${cluster.clusterName}`,
     shownOn: cluster,
     timeout: { key: "timeouts.hosts", duration: management.timeouts.hosts },
     of: { ...AGENT, namespace: agentNamespace.namespace },
-    assess: (agents) => assessFitness(agents, declared, wanted),
-  });
-}
-
-/** A node leaves only when its pool shrinks. Otherwise its machine would be deleted from under it. */
-function checkLeaving(args: AgentPoolArgs, key: string, existing: Promise<KubeObject | undefined>): void {
-  const { cluster, agentNamespace, name, size } = args;
-  const { management } = cluster;
-  void management.inspect(key, "the hosts that leave", async (live, report) => {
-    const agents = await live.list<Agent>({ ...AGENT, namespace: agentNamespace.namespace });
-    const leaving = leavingAgents(agents, management.owner, name, keptHosts(args));
-    for (const agent of leaving) {
-      const node = isBound(agent) ? "its node is drained and leaves, then " : "";
-      report.warn(
-        `${key}.hosts.${agent.spec?.hostname}`,
-        `is no longer declared: ${node}its Agent and any machine made for it WILL BE DELETED.`,
-      );
-    }
-    const nodes = leaving.filter(isBound);
-    const inUse = leavingAgents(agents, management.owner, name, []).filter(isBound).length;
-    const pool = await existing;
-    const most = Math.max(inUse, Number(pool?.spec?.replicas ?? pool?.status?.replicas ?? 0)) - nodes.length;
-    if (nodes.length === 0 || boundsOf(size)[1] <= most) return;
-    report.error(
-      `${key}.hosts`,
-      `${nodes.map(({ spec }) => spec?.hostname).join(", ")} can leave only while the pool shrinks. Set at most ${nodeCount(most)} for this run, and grow in the next.`,
-    );
+    assess: (agents) => assessFitness(agents, declared, wanted, agentLabelSelector),
   });
 }

@@ -12,7 +12,8 @@ export const agentSteps = {
   "bastion-set-up": () => bastion().bastionSetUp,
   "bastion-image": () => bastion().bastionImage,
   "bastion-host": () => bastion().bastionHost,
-  "powervs-instance": () => power().powervsInstance,
+  "powervs-create": () => power().powervsCreate,
+  "powervs-delete": () => power().powervsDelete,
   "powervs-reboot": () => power().powervsReboot,
   "powervc-reboot": () => power().powervcReboot,
 };

@@ -1,14 +1,15 @@
 import { valueAt } from "../input/json";
 import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { apiPath, qualifiedName } from "../kubernetes/objects";
+import { apiPath, type KubeObject, qualifiedName } from "../kubernetes/objects";
 import { ownerOf, RESOURCE_ANNOTATION, STACK_LABEL } from "../management/marks";
 import { connectToSame, type KnownCluster } from "../management/steps";
-import { unlessMissing } from "../run/http";
+import { hasStatus, unlessMissing } from "../run/http";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-registry";
-import { type Agent, type DeclaredHost, hasMac, isApprovedAs, isBound, leavingAgents } from "./agents";
-import { AGENT, BOOT_ANNOTATION, DELETE_MACHINE, INFRA_ENV, INFRA_ENV_LABEL, MACHINE, POOL_LABEL } from "./kinds";
+import { type Agent, agentsOfPool, type DeclaredHost, hasMac, hostOf, isApprovedAs, isBound } from "./agents";
+import { AGENT, BOOT_ANNOTATION, DELETE_MACHINE, INFRA_ENV, INFRA_ENV_LABEL, MACHINE } from "./kinds";
+import { HOST_LABEL, LABELS_ANNOTATION, POOL_LABEL, RELEASED_ANNOTATION } from "./kinds";
 
 export interface Approval {
   readonly access: ClusterAccess;
@@ -21,19 +22,29 @@ export interface Approval {
 }
 
 export const agentApproval: Step<Approval> = {
-  async apply({ access, namespace, agent, host, labels, installationDiskID }) {
+  async apply({ access, namespace, agent, host, labels = {}, installationDiskID }) {
     const api = await KubeApi.connect(access);
-    await api.mergePatch(
-      { ...AGENT, namespace, name: agent.name },
-      {
-        metadata: {
-          uid: agent.uid,
-          labels: { ...labels, [STACK_LABEL]: host.owner, [POOL_LABEL]: host.pool },
-          annotations: { [RESOURCE_ANNOTATION]: host.resourceName, [BOOT_ANNOTATION]: host.method },
+    const ref = { ...AGENT, namespace, name: agent.name };
+    const earlierKeys = (await api.get(ref))?.metadata.annotations?.[LABELS_ANNOTATION]?.split(",") ?? [];
+    await api.mergePatch(ref, {
+      metadata: {
+        uid: agent.uid,
+        labels: {
+          ...Object.fromEntries(earlierKeys.map((key) => [key, null])),
+          ...labels,
+          [STACK_LABEL]: host.owner,
+          [POOL_LABEL]: host.pool,
+          [HOST_LABEL]: host.hostname,
         },
-        spec: { approved: true, hostname: host.hostname, installation_disk_id: installationDiskID },
+        annotations: {
+          [RESOURCE_ANNOTATION]: host.resourceName,
+          [BOOT_ANNOTATION]: host.method,
+          [LABELS_ANNOTATION]: Object.keys(labels).join(",") || null,
+          [RELEASED_ANNOTATION]: null,
+        },
       },
-    );
+      spec: { approved: true, hostname: host.hostname, installation_disk_id: installationDiskID },
+    });
   },
 };
 
@@ -48,35 +59,62 @@ export interface Release {
 }
 
 const OUR_MARK = "pulumi-hypershift";
+const CONFLICT_SECONDS = 60;
+
+/** Takes a spare Agent out of every pool's reach, or gives it back. It fails if another pool has just approved it. */
+function setReleased(api: KubeApi, { metadata }: Agent, pool: string, released: boolean): Promise<unknown> {
+  const { name, namespace, resourceVersion } = metadata;
+  const labels = { [POOL_LABEL]: released ? null : pool };
+  const annotations = { [RELEASED_ANNOTATION]: released ? pool : null };
+  return api.mergePatch(
+    { ...AGENT, namespace, name },
+    { metadata: { resourceVersion, labels, annotations }, spec: { approved: !released } },
+  );
+}
+
+function markMachine(
+  api: KubeApi,
+  { metadata: { name, namespace } }: KubeObject,
+  mark: string | null,
+): Promise<unknown> {
+  return api.mergePatch({ ...MACHINE, namespace, name }, { metadata: { annotations: { [DELETE_MACHINE]: mark } } });
+}
+
+async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, pool, kept }: Release): Promise<void> {
+  const agents = agentsOfPool(await api.list<Agent>({ ...AGENT, namespace }), owner, pool);
+  const machines = agents.some(isBound) ? await api.list({ ...MACHINE, namespace: controlPlaneNamespace }) : [];
+  for (const agent of agents) {
+    const { labels, annotations } = agent.metadata;
+    const machine = machines.find(({ spec }) => valueAt(spec, "infrastructureRef.name") === labels?.agentMachineRef);
+    if (kept.includes(hostOf(agent))) {
+      // Its removal was cut short, and then taken back.
+      if (machine?.metadata.annotations?.[DELETE_MACHINE] === OUR_MARK) await markMachine(api, machine, null);
+      if (annotations?.[RELEASED_ANNOTATION]) await setReleased(api, agent, pool, false);
+    } else if (!isBound(agent)) {
+      await setReleased(api, agent, pool, true);
+    } else if (machine) {
+      await markMachine(api, machine, OUR_MARK);
+    } else {
+      throw new Error(
+        `The host ${agent.spec?.hostname} is in use, and no Machine in ${controlPlaneNamespace} stands for it, so another node might leave in its place. Run this again once it has one.`,
+      );
+    }
+  }
+}
 
 /** Makes the hosts that a pool no longer declares the ones that leave when it shrinks, and that it never takes. */
 export const agentRelease: Step<Release> = {
-  async apply({ access, owner, namespace, controlPlaneNamespace, pool, kept }) {
-    const api = await KubeApi.connect(access);
-    const agents = await api.list<Agent>({ ...AGENT, namespace }, `?labelSelector=${POOL_LABEL}=${pool}`);
-    const machines = agents.some(isBound) ? await api.list({ ...MACHINE, namespace: controlPlaneNamespace }) : [];
-    const leaving = leavingAgents(agents, owner, pool, kept);
-    for (const agent of agents) {
-      const { name, labels } = agent.metadata;
-      const machine = machines.find(({ spec }) => valueAt(spec, "infrastructureRef.name") === labels?.agentMachineRef);
-      const mark = (value: string | null): Promise<unknown> =>
-        api.mergePatch(
-          { ...MACHINE, namespace: controlPlaneNamespace, name: machine?.metadata.name ?? "" },
-          { metadata: { annotations: { [DELETE_MACHINE]: value } } },
-        );
-      if (!leaving.includes(agent)) {
-        // Its removal was cut short, and then taken back.
-        if (machine?.metadata.annotations?.[DELETE_MACHINE] === OUR_MARK) await mark(null);
-      } else if (!isBound(agent)) {
-        await api.mergePatch({ ...AGENT, namespace, name }, { metadata: { labels: { [POOL_LABEL]: null } } });
-      } else if (machine) {
-        await mark(OUR_MARK);
-      } else {
-        throw new Error(
-          `The host ${agent.spec?.hostname} is in use, and no Machine in ${controlPlaneNamespace} stands for it, so another node might leave in its place. Run this again once it has one.`,
-        );
+  async apply(args) {
+    const api = await KubeApi.connect(args.access);
+    const obstacle = await poll(CONFLICT_SECONDS, async () => {
+      try {
+        return void (await release(api, args));
+      } catch (error) {
+        if (hasStatus(error, 409)) return `The Agents of the pool ${args.pool} keep changing. Run this again.`;
+        throw error;
       }
-    }
+    });
+    if (obstacle) throw new Error(obstacle);
   },
 };
 

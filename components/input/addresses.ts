@@ -33,6 +33,10 @@ export function cidrsOverlap(first: string, second: string): boolean {
   return firstAddress.match(secondAddress, Math.min(firstBits, secondBits));
 }
 
+export function isInNetwork(ipAddress: string, network: string): boolean {
+  return cidrsOverlap(network, `${ipAddress}/${isIpv6(ipAddress) ? 128 : 32}`);
+}
+
 export const address = textField(normalizeAddress);
 
 export const cidr = textField(normalizeCidr);

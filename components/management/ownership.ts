@@ -1,6 +1,8 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { messageOf } from "../input/invalid";
 import { type AnyObject, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
+import { hasStatus } from "../run/http";
 import { step } from "../run/step";
 import type { Management } from "./management";
 import { RESOURCE_ANNOTATION, STACK_LABEL } from "./marks";
@@ -51,6 +53,15 @@ export function ownershipProblem(
     return `${object} belongs to this stack's resource "${liveName}". As "${resourceName}" it would be taken over and then deleted. Restore the old name.`;
   }
   return undefined;
+}
+
+/** For the check that decides whether to make a shared thing or use another's. Skipping it would mean a takeover. */
+export async function neverSkipped<T>(reading: Promise<T>): Promise<T> {
+  try {
+    return await reading;
+  } catch (error) {
+    throw hasStatus(error, 403) ? new Error(`${messageOf(error)}. Sign in as an identity that may read it.`) : error;
+  }
 }
 
 /** An object of this stack. The checks refuse to take over one that is somebody else's. */

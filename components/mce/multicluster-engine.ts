@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { type AnyObject, CONFIG_MAP, DEPLOYMENT, type Manifest, NAMESPACE, POD } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
-import { marked } from "../management/ownership";
+import { marked, neverSkipped } from "../management/ownership";
 import { DONE, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
@@ -66,10 +66,11 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     this.flags = [...(this.needs.techPreview ? ["--tech-preview-no-upgrade"] : []), ...extraArgs];
 
     const survey = { key, owner: management.owner, settings, needs: this.needs, flags: this.flags };
-    const foreign = management.inspect(key, "who owns the engine", async (live, report) => {
-      const parts = await surveyEngine(live, survey, report);
-      if (!parts.engine) await checkClusterAdmin(live, key, report);
-      return parts;
+    const foreign = management.inspect(key, "who owns the engine", (live, report) =>
+      neverSkipped(surveyEngine(live, survey, report)),
+    );
+    void management.inspect(key, "who may install the engine", async (live, report) => {
+      if (!(await foreign)?.engine) await checkClusterAdmin(live, key, report);
     });
     this.releases = management.inspect(key, "the operator's releases", (live) =>
       releasesOfRunning(live, DEFAULT_OPERATOR_NAMESPACE),

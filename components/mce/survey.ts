@@ -1,4 +1,4 @@
-import { type AnyObject, NAMESPACE } from "../kubernetes/objects";
+import { type AnyObject, CONFIG_MAP, NAMESPACE } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
 import { type OperatorNeeds, runningOperator, unmetNeed } from "../operator/checks";
@@ -31,13 +31,9 @@ export function localClusterOf(engine: LiveEngine): string {
 export async function surveyEngine(live: Snapshot, survey: Survey, report: Report): Promise<ForeignParts> {
   const { key, owner, settings } = survey;
   const namespace = settings.targetNamespace;
-  const [[engine], subscriptions, [group], liveNamespace, operator, hasOlm] = await Promise.all([
+  const [[engine], operator] = await Promise.all([
     live.list<LiveEngine>(ENGINE),
-    live.list<LiveSubscription>(SUBSCRIPTION),
-    live.list({ ...OPERATOR_GROUP, namespace }),
-    live.get({ ...NAMESPACE, name: namespace }),
     runningOperator(live, DEFAULT_OPERATOR_NAMESPACE),
-    live.serves(SUBSCRIPTION.apiVersion),
   ]);
   const foreign = <T extends AnyObject>(object: T | undefined): T | undefined =>
     ownerOf(object) === owner ? undefined : object;
@@ -45,6 +41,20 @@ export async function surveyEngine(live: Snapshot, survey: Survey, report: Repor
   if (engine && foreign(engine)) {
     checkForeignEngine(engine, operator && unmetNeed(operator, survey.needs), survey, report);
     return { engine };
+  }
+
+  const [subscriptions, [group], liveNamespace, liveFlags, hasOlm] = await Promise.all([
+    live.list<LiveSubscription>(SUBSCRIPTION),
+    live.list({ ...OPERATOR_GROUP, namespace }),
+    live.get({ ...NAMESPACE, name: namespace }),
+    live.get({ ...CONFIG_MAP, namespace: settings.localClusterName, name: FLAGS_NAME }),
+    live.serves(SUBSCRIPTION.apiVersion),
+  ]);
+  if (survey.flags.length > 0 && foreign(liveFlags)) {
+    report.error(
+      `${key}.extraArgs`,
+      `would overwrite the ConfigMap ${settings.localClusterName}/${FLAGS_NAME}, which this stack did not make. Copy its flags here, and delete it.`,
+    );
   }
   if (engine) {
     const fixed = { targetNamespace: engine.spec?.targetNamespace, localClusterName: localClusterOf(engine) };

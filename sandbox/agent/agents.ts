@@ -1,7 +1,14 @@
 import { Resolver } from "node:dns/promises";
 import { type Agent, isBound } from "../../components/agent/agents";
 import type { LiveInfraEnv } from "../../components/agent/infra-env-manifest";
-import { AGENT, ARCHITECTURE_LABEL, BARE_METAL_HOST, INFRA_ENV, INFRA_ENV_LABEL } from "../../components/agent/kinds";
+import {
+  AGENT,
+  AGENT_LABEL_PREFIX,
+  ARCHITECTURE_LABEL,
+  BARE_METAL_HOST,
+  INFRA_ENV,
+  INFRA_ENV_LABEL,
+} from "../../components/agent/kinds";
 import { normalizeMac } from "../../components/agent/settings";
 import { sha256 } from "../../components/input/digest";
 import { valueAt } from "../../components/input/json";
@@ -96,7 +103,13 @@ export function bareMetalHosts(machines: Machines): Controller<KubeObject> {
     );
     if (!agent?.status?.inventory || agent.spec?.approved) return;
     const hostname = annotations?.["bmac.agent-install.openshift.io/hostname"];
-    await world.patch(AGENT, agent, { spec: { approved: true, hostname } });
+    const copied = Object.entries(annotations ?? {})
+      .filter(([key]) => key.startsWith(AGENT_LABEL_PREFIX))
+      .map(([key, value]) => [key.slice(AGENT_LABEL_PREFIX.length), value]);
+    await world.patch(AGENT, agent, {
+      metadata: { labels: Object.fromEntries(copied) },
+      spec: { approved: true, hostname },
+    });
   }
   return { kind: BARE_METAL_HOST, reconcile };
 }

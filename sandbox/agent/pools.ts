@@ -1,5 +1,6 @@
 import type { Agent } from "../../components/agent/agents";
 import { AGENT, DELETE_MACHINE, MACHINE } from "../../components/agent/kinds";
+import { selects } from "../../components/agent/selectors";
 import type { Selector } from "../../components/agent/settings";
 import { valueAt } from "../../components/input/json";
 import { condition, HOSTED_CLUSTER, type KubeObject, NAMESPACE, NODE_POOL } from "../../components/kubernetes/objects";
@@ -25,16 +26,6 @@ export async function agentShortfall(pool: LivePool, wanted: number, world: Worl
   const own = await agentsOf(pool, world);
   const { length } = own.filter(({ status }) => status?.debugInfo?.state === INSTALLED);
   return length === wanted && own.length === wanted ? undefined : `${length} of ${wanted} Agents are installed`;
-}
-
-function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: Record<string, string> = {}): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key, operator, values }) => {
-      const holds = values ? values.some((value) => value === labels[key]) : key in labels;
-      return holds === (operator === "In" || operator === "Exists");
-    })
-  );
 }
 
 async function unbind(agent: Agent, world: World): Promise<void> {

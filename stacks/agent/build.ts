@@ -19,10 +19,11 @@ import { type AgentConfig, bootOf, type HostConfig } from "./schema";
 /** `render` prints objects alone. */
 const NO_DNS: DnsProvider = { publish: () => Promise.resolve([]) };
 
-/** A stack with no clusters is there to set the service up. One whose Agents all come from others leaves it to them. */
-function usesService({ agent, clusters }: AgentConfig): boolean {
+/** A stack that only hosts clusters, on an operator and with Agents that come from others, leaves the service to them. */
+function usesService({ management, agent, clusters }: AgentConfig): boolean {
   const all = Object.values(clusters);
-  return all.length === 0 || agent.osImages !== undefined || all.some(({ discovery }) => discovery.enabled);
+  const setsItUp = management.operator.source === "mce" || agent.osImages !== undefined || all.length === 0;
+  return setsItUp || all.some(({ discovery }) => discovery.enabled);
 }
 
 export function buildAgent(config: AgentConfig, context: StackContext): JsonObject {

@@ -4,7 +4,7 @@ import { SPELLINGS } from "../../components/agent/kinds";
 import type { ImageNeed } from "../../components/agent/os-images";
 import { publishingShape } from "../../components/agent/services";
 import { discoveryShape, selectorOrNone } from "../../components/agent/settings";
-import type { PoolSize } from "../../components/changes/forecast";
+import { boundsOf, type PoolSize } from "../../components/changes/forecast";
 import { clusterShape } from "../../components/hosted-cluster/settings";
 import { host } from "../../components/input/addresses";
 import { boolean, dnsLabel } from "../../components/input/fields";
@@ -51,7 +51,7 @@ export const agentPoolShape = {
   ),
   agentLabelSelector: optional(
     selectorOrNone,
-    "Which Agents the pool takes: `matchLabels` and `matchExpressions`, or `none` for any. Unless set it takes its own hosts, or with no hosts the Agents of its architecture that belong to no pool.",
+    "Which Agents the pool takes: `matchLabels` and `matchExpressions`, or `none` for any. Unless set it takes its own hosts, or with no hosts the Agents of its architecture that no stack declares.",
   ),
 };
 
@@ -88,6 +88,19 @@ export function poolSizeRules(pool: AgentPoolConfig, rules: Rules): void {
         key,
         `${nodes} is more than the pool's ${count === 1 ? "1 host" : `${count} hosts`}. Lower it, or add hosts.`,
       );
+  }
+}
+
+/** A roll that first adds a node waits for ever where no host is free. */
+export function spareHostRules(pool: AgentPoolConfig, rules: Rules): void {
+  if (!rules.isMap("hosts") || !rules.valid("upgradeType", "maxUnavailable", "replicas", "autoScaling")) return;
+  const count = Object.keys(pool.hosts).length;
+  const addsFirst = pool.upgradeType === "Replace" && parseInt(String(pool.maxUnavailable ?? 0)) === 0;
+  if (addsFirst && count > 0 && boundsOf(sizeOfPool(pool))[1] >= count) {
+    rules.refuse(
+      "upgradeType",
+      "Replace adds a node before it takes one away, and the pool has no spare host. Set `maxUnavailable: 1`, add a host beyond `replicas`, or use InPlace.",
+    );
   }
 }
 

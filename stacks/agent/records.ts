@@ -6,6 +6,7 @@ import { DnsRecords } from "../../components/dns/dns-records";
 import { type DnsProvider, type DnsRecord, recordsFor } from "../../components/dns/provider";
 import type { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
 import { appsDomain, clusterDomain } from "../../components/hosted-cluster/names";
+import { isIpv6 } from "../../components/input/addresses";
 import { valueAt } from "../../components/input/json";
 import type { Management } from "../../components/management/management";
 import type { Ready } from "../../components/run/component";
@@ -104,7 +105,7 @@ export class ClusterRecords {
   private publish(set: string, names: Record<string, string>, targets: Targets): Promise<Verdict<DnsRecords>> {
     const declare = (known: string[] | undefined): Verdict<DnsRecords> => {
       const records = Object.entries(names).map(([role, name]) =>
-        known ? recordsFor(role, name, known) : { [`${role}-a`]: unknownRecord(name) },
+        known ? recordsFor(role, name, known) : unknownRecords(role, name, this.settings.networking.clusterNetwork),
       );
       const args = { ...this.dns, scope: this.management, configKey: this.key, records: Object.assign({}, ...records) };
       return { ok: true, seen: new DnsRecords(`${this.name}-dns-${set}`, args) };
@@ -117,8 +118,9 @@ export class ClusterRecords {
   }
 }
 
-/** Stands in a preview for a record whose target is yet to be made. */
-function unknownRecord(name: string): DnsRecord {
+/** They stand in a preview for records whose targets are yet to be made: one per IP family of the cluster. */
+function unknownRecords(role: string, name: string, networks: readonly string[]): Record<string, DnsRecord> {
   const values = laterOutput<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [PENDING]);
-  return { name, type: "A", values };
+  const types = networks.map((network) => (isIpv6(network) ? "AAAA" : "A"));
+  return Object.fromEntries(types.map((type) => [`${role}-${type.toLowerCase()}`, { name, type, values }]));
 }

@@ -5,6 +5,7 @@ import { serviceShape } from "../../components/agent/service-settings";
 import { publishingRules } from "../../components/agent/services";
 import * as settings from "../../components/agent/settings";
 import { boundsOf } from "../../components/changes/forecast";
+import { isInNetwork } from "../../components/input/addresses";
 import { dnsLabel, oneOf } from "../../components/input/fields";
 import { mapOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
 import { poolRules } from "../../components/node-pool/settings";
@@ -13,7 +14,7 @@ import { operatorConfigSchema } from "../common/operator-schema";
 import { clusterConfigRules, commonShape, entriesAt, fleetRules, managementConfigShape } from "../common/schema";
 import type { PlatformStack } from "../platforms";
 import { agentClusterShape, agentPoolShape, architectureRules } from "./cluster-schema";
-import { imageNeeds, poolSizeRules, sizeOfPool } from "./cluster-schema";
+import { imageNeeds, poolSizeRules, sizeOfPool, spareHostRules } from "./cluster-schema";
 
 const CONFIGURED_METHODS = ["bmc", "powervs", "powervc"] as const;
 
@@ -48,6 +49,8 @@ const hostSchema = section(hostShape, (host, rules) => {
   const unused = [...CONFIGURED_METHODS, ...(boot.startsWith("power") ? ["mac", "nmState"] : [])];
   for (const key of unused.filter((name) => name !== boot && name in host))
     rules.refuse(key, `has no effect with \`boot: ${boot}\`. Remove it.`);
+  if (host.installationDiskID && rules.valid("bmc") && host.bmc?.rootDeviceHints)
+    rules.refuse("installationDiskID", "is set together with bmc.rootDeviceHints. Keep one of the two.");
 });
 
 const poolSchema = section(
@@ -61,6 +64,7 @@ const poolSchema = section(
   },
   poolRules(settings.AGENT_POOL_LIMITS),
   poolSizeRules,
+  spareHostRules,
 );
 
 const clusterSchema = section(
@@ -111,6 +115,9 @@ function hostRules({ agent, clusters }: AgentConfig, rules: Rules): void {
         if (boot !== "powervs" && boot !== "powervc") continue;
         const address = rules.valid(`${at}.${boot}`) && host[boot]?.ipAddress;
         if (address) claim(`address ${address}`, at);
+        const subnet = rules.valid("agent.bastion") && agent.bastion?.setUp?.subnet;
+        if (address && subnet && !isInNetwork(address, subnet))
+          rules.refuse(`${at}.${boot}.ipAddress`, `${address} is not in the bastion's subnet, ${subnet}. Correct it.`);
         if (rules.valid(`${poolAt}.arch`) && pool.arch !== "ppc64le")
           rules.refuse(`${poolAt}.arch`, `is ${pool.arch}, and ${boot} hosts are Power machines. Set ppc64le.`);
         for (const key of [boot, "bastion"].filter((needed) => rules.isMap("agent") && !(needed in agent)))

@@ -1,12 +1,20 @@
 import assert from "node:assert/strict";
+import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
+import { selects, usualSelector } from "../../components/agent/selectors";
 import { agentName } from "../../sandbox/agent/agents";
 import { TOKEN_START } from "../../sandbox/agent/images";
 import { WORKSPACE } from "../../sandbox/agent/powervs";
+import { eventually } from "../../sandbox/processes";
 import { PULL_SECRET } from "../support/stacks";
 import { useAgentSite } from "./support/agent-site";
 import { secure } from "./support/stack";
 
-const [GOOD, SMALL, ABSENT, STRANGER, LOCKED] = ["a1", "a2", "a3", "a4", "a5"].map((end) => `52:54:00:00:00:${end}`);
+const [GOOD, SMALL, ABSENT, STRANGER, LOCKED, IDLE] = [1, 2, 3, 4, 5, 6].map((end) => `52:54:00:00:00:a${end}`);
+const bmc = () => ({
+  address: "redfish-virtualmedia://bmc.example/1",
+  username: "admin",
+  password: secure("bmc-password-marker"),
+});
 
 describe("a second stack, on the engine and the assisted service of a first", () => {
   const lab = useAgentSite("agent-hosts");
@@ -39,13 +47,22 @@ describe("a second stack, on the engine and the assisted service of a first", ()
   });
 
   it("only outputs the ISO's URL while it has no replicas, and makes no second engine", async () => {
-    stack.config.clusters = { web: cluster({ a: { replicas: 0, hosts: { good: { mac: GOOD } } } }) };
+    stack.config.clusters = {
+      web: cluster({ a: { replicas: 0, hosts: { good: { mac: GOOD }, idle: { mac: IDLE, bmc: bmc() } } } }),
+    };
     await stack.up();
     const { status, isoUrls } = (await stack.outputs()).clusters.web;
     assert.equal(status, "available");
     assert.ok(isoUrls.amd64.includes(TOKEN_START));
     assert.deepEqual(lab.site.objectsOf(stack, "subscriptions,multiclusterengines,agentserviceconfigs"), []);
     assert.deepEqual(lab.bind.dig("api.web.example.com", "AAAA"), ["2001:db8::10"]);
+  });
+
+  it("keeps a host that its BMC has had approved from a pool with no hosts", async () => {
+    await eventually("the approval", 30, async () => (await lab.agents()).idle?.spec.approved);
+    const { labels } = (await lab.agents()).idle.metadata;
+    assert.equal(labels[ARCHITECTURE_LABEL], "x86_64");
+    assert.ok(!selects(usualSelector("web-other", "amd64", false), labels));
   });
 
   it("names each host that does not come or is unfit, with the reason, and approves no stranger", async () => {
@@ -55,16 +72,11 @@ describe("a second stack, on the engine and the assisted service of a first", ()
       "5254000000a5.bad-login": "yes",
       "web-ppc64le.bad-pull-secret": "yes",
     });
-    const bmc = {
-      address: "redfish-virtualmedia://bmc.example/1",
-      username: "admin",
-      password: secure("bmc-password-marker"),
-    };
     const edit = (config) => {
       config.timeouts.hosts = "15s";
       config.clusters.web.nodePools = {
         a: { hosts: { good: { mac: GOOD.toUpperCase().replaceAll(":", "-") }, small: { mac: SMALL } } },
-        b: { hosts: { absent: { mac: ABSENT }, locked: { mac: LOCKED, bmc } } },
+        b: { hosts: { absent: { mac: ABSENT }, locked: { mac: LOCKED, bmc: bmc() } } },
         power: { arch: "ppc64le" },
       };
     };
@@ -99,6 +111,8 @@ describe("a second stack, on the engine and the assisted service of a first", ()
     const { nodePools } = (await stack.outputs()).clusters.web;
     assert.deepEqual([nodePools.a.nodes, nodePools.power.nodes], [1, 10]);
     assert.equal(lab.bind.dig("console.apps.web.example.com").length, 11);
+    const { small, idle } = await lab.agents();
+    assert.deepEqual([small, idle, lab.site.objectsOf(stack, "baremetalhosts")], [undefined, undefined, []]);
   });
 
   it("keeps the first stack's service and engine while it needs them", async () => {

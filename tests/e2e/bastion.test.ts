@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CHECK } from "../../components/agent/hosts/bastion-scripts";
+import { CHECK, FETCH_IMAGE } from "../../components/agent/hosts/bastion-scripts";
 import { bastionHost, bastionSetUp, runOnBastion } from "../../components/agent/hosts/bastion-steps";
 import { bastionSchema } from "../../components/agent/hosts/settings";
 import { startBastion } from "./support/bastion";
@@ -60,6 +60,17 @@ describe("the bastion, with the real sshd and dhcpd", () => {
       assert.equal(server.dhcp(), text);
     }
     assert.doesNotMatch(server.grub(), /w10|wff/);
+  });
+
+  it("keeps no part of an image whose download fails", async () => {
+    const source = (path) => `url = "file://${path}"\n`;
+    const there = source(bastion.dhcpConfigFile);
+    const values = { folder: "image", kernel: there, initrd: there, rootfs: source(join(server.root, "absent")) };
+    await assert.rejects(runOnBastion(bastion, FETCH_IMAGE, values), /Could not download the rootfs/);
+    assert.deepEqual(
+      [readdirSync(join(bastion.tftpDirectory, "images")), readdirSync(bastion.httpDirectory)],
+      [[], []],
+    );
   });
 
   it("refuses a server with another host key, or an unknown one", async () => {

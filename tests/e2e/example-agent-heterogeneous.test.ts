@@ -46,9 +46,16 @@ describe("examples/agent-heterogeneous", () => {
     assert.match(output, /example\.services: cannot change/);
   });
 
-  it("scales one architecture down, and then has nothing to do", async () => {
+  it("scales one architecture down, turns `*.apps` from a CNAME into addresses, and then has nothing to do", async () => {
     stack.config.clusters.example.nodePools.power.replicas = 1;
+    delete stack.config.clusters.example.dnsTargets;
     await stack.up();
+    assert.deepEqual(lab.bind.dig("console.apps.example.example.com"), [
+      "192.168.122.160",
+      "192.168.122.161",
+      "192.168.140.10",
+      "192.168.140.11",
+    ]);
     assert.deepEqual(
       (await nodes()).map((node) => node.split(" ")[1]),
       ["x86_64", "x86_64", "ppc64le"],

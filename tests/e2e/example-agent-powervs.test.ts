@@ -40,7 +40,10 @@ describe("examples/agent-powervs", () => {
 
   it("goes up in one run, although the CRDs arrive long after the Subscription", async () => {
     await lab.simulate({ "mce.crd-seconds": CRD_SECONDS, "agent-test.balancer": "balancer.example.net" });
-    await stack.up();
+    const output = await stack.up();
+    const poolMade = output.search(/v1beta1:NodePool agent-test-power creating/);
+    for (const record of ["api-api-cname", "api-api-int-cname", "apps-apps-a"])
+      assert.match(output.slice(0, Math.max(poolMade, 0)), new RegExp(`dns-${record} created`));
     const cluster = (await stack.outputs()).clusters["agent-test"];
     assert.equal(cluster.status, "ready");
     assert.equal(cluster.nodePools.power.nodes, 2);

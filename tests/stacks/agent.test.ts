@@ -3,6 +3,12 @@ import { render } from "../support/cli";
 import { problemsIn, stackFile } from "../support/stacks";
 
 const MAC = "52:54:00:00:00:01";
+const BMC = { address: "redfish-virtualmedia://bmc.example/1", username: "u", password: "p" };
+const BASTION = {
+  host: "bastion.example",
+  address: "10.0.0.2",
+  setUp: { subnet: "10.0.0.0/24", gateway: "10.0.0.1", nameservers: ["10.0.0.1"] },
+};
 
 function agentFile(web, more = {}) {
   const nodePools = { general: null, ...web.nodePools };
@@ -25,6 +31,21 @@ describe("an agent stack", () => {
     [pool({ hosts: { w0: { mac: MAC }, w1: { mac: "5254.0000.0001" } } }), /w1: has the MAC 52:54:00:00:00:01, as/],
     [pool({ hosts: { localhost: { mac: MAC } } }), /localhost cannot be a node's name/],
     [pool({ agentLabelSelector: { matchLabel: {} } }), /agentLabelSelector: .*Did you mean matchLabels/],
+    [pool({ upgradeType: "Replace", hosts: { w0: { mac: MAC } } }), /a\.upgradeType: .*no spare host/],
+    [
+      host({ mac: MAC, installationDiskID: "/dev/sda", bmc: { ...BMC, rootDeviceHints: { deviceName: "/dev/sdb" } } }),
+      /installationDiskID: is set together with bmc\.rootDeviceHints/,
+    ],
+    [
+      {},
+      /bastion\.address: 10\.0\.1\.2 is not in setUp\.subnet/,
+      { agent: { bastion: { ...BASTION, address: "10.0.1.2" } } },
+    ],
+    [
+      host({ powervs: { ipAddress: "10.0.1.9" } }),
+      /powervs\.ipAddress: 10\.0\.1\.9 is not in the bastion's subnet/,
+      { agent: { bastion: BASTION } },
+    ],
     [host({}), /w0\.mac: is required with `boot: manual`/],
     [host({ mac: "52:54" }), /w0\.mac: "52:54" is not a MAC address/],
     [host({ boot: "powervs" }), /a\.arch: is amd64.*\n.*agent\.powervs: is required.*\n.*agent\.bastion: is required/],
@@ -70,6 +91,13 @@ describe("an agent stack", () => {
     it(`is refused with ${message}`, () => assert.match(problemsIn(agentFile(web, more)).join("\n"), message));
   }
 
+  it("gives clusters that share an agent namespace one Role there", async function () {
+    this.timeout(30_000);
+    const cluster = { baseDomain: "example.com", release: "4.20.4", agentNamespace: "hardware" };
+    const objects = await render(agentFile({}, { clusters: { web: { ...cluster, nodePools: null }, shop: cluster } }));
+    assert.equal(objects.filter(({ kind }) => kind === "Role").length, 1);
+  });
+
   it("gives each object its spelling of the architecture, and each pool its own selector", async function () {
     this.timeout(30_000);
     const nmState = { config: { interfaces: [{ name: "eth0", type: "ethernet" }] } };
@@ -88,7 +116,10 @@ describe("an agent stack", () => {
         [
           "amd64",
           3,
-          { matchLabels: { [architecture]: "x86_64" }, matchExpressions: [{ key: own, operator: "DoesNotExist" }] },
+          {
+            matchLabels: { [architecture]: "x86_64" },
+            matchExpressions: [{ key: "pulumi-hypershift/host", operator: "DoesNotExist" }],
+          },
         ],
         ["amd64", 0, undefined],
       ],

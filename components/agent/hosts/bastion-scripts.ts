@@ -34,13 +34,15 @@ edited() {
 write_dhcp() {
   edited "$dhcp" dhcpEntry >"$work/dhcpd.conf"
   if ! cmp -s "$work/dhcpd.conf" "$dhcp"; then
-    cp "$work/dhcpd.conf" "$dhcp.new"
-    verdict=$(dhcpd -t -cf "$dhcp.new" 2>&1) || {
-      rm "$dhcp.new"
+    # AppArmor and SELinux let dhcpd read only its own folder.
+    draft="$dhcp.pulumi-hypershift"
+    cp "$work/dhcpd.conf" "$draft"
+    verdict=$(dhcpd -t -cf "$draft" 2>&1) || {
+      rm "$draft"
       # The rest is its banner, and advice on reporting bugs.
       fail "dhcpd refuses the new $dhcp, so it is unchanged: $(echo "$verdict" | grep -A 1 ' line [0-9]' || echo "$verdict")"
     }
-    rm "$dhcp.new"
+    rm "$draft"
     cat "$work/dhcpd.conf" >"$dhcp"
   fi
   # systemd refuses a sixth start within ten seconds, unless its count is reset.
@@ -88,8 +90,12 @@ images="$tftp/images/$(value folder)" web="$http/$(value folder)"
 mkdir -p "$images" "$web"
 if [ -s "$work/authority" ]; then set -- --cacert "$work/authority"; else set --; fi
 for file in "$images/kernel" "$images/initrd" "$web/rootfs"; do
-  curl --fail --silent --show-error --location --retry 5 "$@" --config "$work/$(basename "$file")" --output "$file.part" ||
+  curl --fail --silent --show-error --location --retry 5 "$@" --config "$work/$(basename "$file")" --output "$file.part" || {
+    # A create that fails is never deleted, and the initrd holds the pull secret.
+    rm -f "$images"/*.part "$web"/*.part
+    rmdir "$images" "$web" 2>/dev/null || true
     fail "Could not download the $(basename "$file"). The bastion must reach the management cluster's routes."
+  }
 done
 for file in "$images/kernel" "$images/initrd" "$web/rootfs"; do mv "$file.part" "$file"; done
 `);

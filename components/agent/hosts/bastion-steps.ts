@@ -1,10 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type ClusterAccess, KubeApi } from "../../kubernetes/api";
 import { CONFIG_MAP, type ObjectRef, toBase64 } from "../../kubernetes/objects";
-import { execute } from "../../run/execute";
-import { poll } from "../../run/poll";
+import { executeOverSsh, SSH_FAILED } from "../../run/ssh";
 import type { Step } from "../../run/step-registry";
 import { type LiveInfraEnv, redacted } from "../infra-env-manifest";
 import { dhcpEntry, grubEntry, type NetbootHost, subnetEntry } from "./bastion-entries";
@@ -14,33 +10,6 @@ import type { BastionSettings } from "./settings";
 export type BastionAccess = Omit<BastionSettings, "privateKey" | "setUp"> & { readonly privateKey?: string };
 
 const SCRIPT_SECONDS = 1800;
-const BUSY_SECONDS = 60;
-const SSH_FAILED = 255;
-
-function sshCommand(bastion: BastionAccess, folder: string): string[] {
-  const { command, host, port, user, privateKey, hostKey } = bastion;
-  const file = (name: string, content: string): string => {
-    writeFileSync(join(folder, name), content, { mode: 0o600 });
-    return `"${join(folder, name)}"`;
-  };
-  const key = hostKey && /(ssh|ecdsa)-[\w-]+ AAAA\S+/.exec(hostKey)?.[0];
-  const options = {
-    BatchMode: "yes",
-    StrictHostKeyChecking: "yes",
-    ConnectTimeout: "20",
-    ServerAliveInterval: "15",
-    LogLevel: "ERROR",
-    ...(privateKey && { IdentityFile: file("key", privateKey), IdentitiesOnly: "yes" }),
-    ...(key && {
-      HostKeyAlias: "bastion",
-      UserKnownHostsFile: file("known_hosts", `bastion ${key}\n`),
-      GlobalKnownHostsFile: "/dev/null",
-    }),
-  };
-  const flags = Object.entries(options).flatMap(([name, value]) => ["-o", `${name}=${value}`]);
-  const remote = `${user === "root" ? "" : "sudo -n "}sh -c '${scripts.RECEIVER}'`;
-  return [...[command].flat(), ...flags, "-T", "-p", `${port}`, "-l", user, host, remote];
-}
 
 /** Runs one of the fixed scripts as root, and gives what it prints. */
 export async function runOnBastion(
@@ -52,25 +21,14 @@ export async function runOnBastion(
   const stdin = Object.entries({ ...values, dhcpConfigFile, tftpDirectory, httpDirectory, script })
     .map(([name, value]) => `${name} ${toBase64(value)}\n`)
     .join("");
-  const folder = mkdtempSync(join(tmpdir(), "pulumi-hypershift-"));
-  try {
-    let printed = "";
-    const busy = await poll(BUSY_SECONDS, async () => {
-      const run = await execute(sshCommand(bastion, folder), { stdin, timeoutSeconds: SCRIPT_SECONDS });
-      printed = run.stdout;
-      if (run.exitCode === 0) return undefined;
-      const cause = redacted(run.stderr.trim());
-      if (run.exitCode !== SSH_FAILED) throw new Error(`On the bastion ${bastion.host}: ${cause}`);
-      const message = `Could not log in to the bastion ${bastion.host}: ${cause}\nCheck its host, user, privateKey and hostKey.`;
-      // sshd drops some logins when more than ten arrive at once.
-      if (/kex_exchange_identification|Connection (closed|reset) by/.test(cause)) return message;
-      throw new Error(message);
-    });
-    if (busy) throw new Error(busy);
-    return printed;
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const commandLine = `${bastion.user === "root" ? "" : "sudo -n "}sh -c '${scripts.RECEIVER}'`;
+  const run = await executeOverSsh(bastion, commandLine, { stdin, timeoutSeconds: SCRIPT_SECONDS });
+  if (run.exitCode === 0) return run.stdout;
+  const cause = redacted(run.stderr.trim());
+  if (run.exitCode !== SSH_FAILED) throw new Error(`On the bastion ${bastion.host}: ${cause}`);
+  throw new Error(
+    `Could not log in to the bastion ${bastion.host}: ${cause}\nCheck its host, user, privateKey and hostKey.`,
+  );
 }
 
 /** There is no `remove`: other stacks may have come to rely on the servers. */

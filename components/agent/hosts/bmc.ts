@@ -5,7 +5,7 @@ import { SECRET, toBase64 } from "../../kubernetes/objects";
 import { ownedObject } from "../../management/ownership";
 import { allReady, parseSettings } from "../../run/component";
 import { redacted } from "../infra-env-manifest";
-import { BARE_METAL_HOST, INFRA_ENV_LABEL, PROVISIONING, SPELLINGS } from "../kinds";
+import { AGENT_LABEL_PREFIX, BARE_METAL_HOST, HOST_LABEL, INFRA_ENV_LABEL, PROVISIONING, SPELLINGS } from "../kinds";
 import { mac as macField } from "../settings";
 import type { BootRequest, HostBoot } from "./boot";
 import { bmcSchema } from "./settings";
@@ -46,7 +46,12 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
         { key },
         { parent, dependsOn: infraEnv.object },
       );
-      const annotations = { "inspect.metal3.io": "disabled", "bmac.agent-install.openshift.io/hostname": hostname };
+      const annotations = {
+        "inspect.metal3.io": "disabled",
+        "bmac.agent-install.openshift.io/hostname": hostname,
+        // The service approves this host before we do, and a pool with no hosts would then take it.
+        [AGENT_LABEL_PREFIX + HOST_LABEL]: hostname,
+      };
       const spec = withoutEmpty({
         online: true,
         automatedCleaningMode: "disabled",

@@ -11,12 +11,14 @@ import { type InstanceRequest, PowerVsApi, type WorkspaceAccess } from "./powerv
 /** In any other state, such as BUILD, PowerVS refuses to act on an instance. */
 export const STEADY_STATES = ["ACTIVE", "SHUTOFF", "ERROR"];
 
-export const powervsInstance: Step<{ workspace: WorkspaceAccess; request: InstanceRequest; timeout: string }> = {
+export const powervsCreate: Step<{ workspace: WorkspaceAccess; request: InstanceRequest }> = {
   async apply({ workspace, request }) {
     await new PowerVsApi(workspace).ensure(request);
   },
+};
 
-  async remove({ workspace, request: { serverName }, timeout }) {
+export const powervsDelete: Step<{ workspace: WorkspaceAccess; serverName: string; timeout: string }> = {
+  async remove({ workspace, serverName, timeout }) {
     const api = new PowerVsApi(workspace);
     let asked = false;
     const state = await poll(durationSeconds(timeout), async () => {

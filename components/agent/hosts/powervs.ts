@@ -122,16 +122,18 @@ async function waitForLink(
   name: string,
 ): Promise<Verdict<Link>> {
   const limit = management.timeouts.hosts;
+  const listedBy = Date.now() + durationSeconds(management.timeouts.grace) * 1000;
   let link: Link | undefined;
   let shown = "";
   try {
     const obstacle = await poll(durationSeconds(limit), async () => {
       const instance = await session.api.find(name);
+      if (!instance && Date.now() > listedBy) throw new Error(`its instance ${name} is not in the workspace`);
       if (instance?.status === "ERROR")
         throw new Error(`its instance ${name} failed: ${instance.fault?.message ?? "no reason is given"}`);
       link = linkOf(instance, session.networkID);
       if (link && STEADY_STATES.includes(instance?.status ?? "")) return undefined;
-      const state = `its instance ${name} is ${instance?.status ?? "not in the workspace"}${link ? "" : " and has no address"}`;
+      const state = `its instance ${name} is ${instance?.status ?? "not listed yet"}${link ? "" : " and has no address"}`;
       if (state !== shown) void pulumi.log.info((shown = state), parent, undefined, true);
       return state;
     });
@@ -157,16 +159,28 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
         const { imageID = PENDING, networkID = PENDING } = session ?? {};
         return { serverName, imageID, memory, ...shape, networks: [{ networkID, ipAddress }] };
       });
-      const instance = step(
-        `${resourceName}-instance`,
+      const identity = [pulumi.unsecret(workspace.access.workspace)];
+      // Pulumi never deletes what a failed or killed create left behind, so the delete is on record first.
+      const claim = step(
+        `${resourceName}-claim`,
         {
-          step: "powervs-instance",
-          actions: ["apply", "remove"],
-          args: { workspace: workspace.access, request: wanted, timeout: management.timeouts.hosts },
-          identity: [pulumi.unsecret(workspace.access.workspace)],
+          step: "powervs-delete",
+          actions: ["remove"],
+          args: { workspace: workspace.access, serverName, timeout: management.timeouts.hosts },
+          identity,
         },
         // Nothing is billed until there is an image to boot.
         { parent, dependsOn: infraEnv.ready },
+      );
+      const instance = step(
+        `${resourceName}-instance`,
+        {
+          step: "powervs-create",
+          actions: ["apply"],
+          args: { workspace: workspace.access, request: wanted },
+          identity,
+        },
+        { parent, dependsOn: claim },
       );
       const link = (async (): Promise<Verdict<Link>> => {
         const [session, existing, image] = await Promise.all([workspace.session, before, infraEnv.image]);

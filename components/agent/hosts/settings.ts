@@ -1,6 +1,5 @@
 import type { z } from "zod";
-import { address, cidr, host, isIpv6 } from "../../input/addresses";
-import { tidyText } from "../../input/credentials";
+import { address, cidr, host, isInNetwork, isIpv6 } from "../../input/addresses";
 import {
   anyMap,
   boolean,
@@ -11,10 +10,12 @@ import {
   port,
   secretField,
   text,
+  textField,
   url,
 } from "../../input/fields";
 import { Invalid, show } from "../../input/invalid";
 import { field, fileFor, listOf, optional, required, section, withDefault } from "../../input/schema";
+import { hostKey, remotePath, sshPrivateKey, userName } from "../../input/ssh";
 import { credentialRules, credentialsShape } from "../../openstack/settings";
 import { commandLine } from "../../operator/settings";
 
@@ -39,27 +40,11 @@ export const bmcSchema = section({
 
 const ipv4 = address.refine((value) => !isIpv6(value), { error: "is an IPv6 address. Network boot needs IPv4." });
 
-const remotePath = matching(/^(\/[^/\n]+)+$/, "an absolute path with no slash at its end");
-
-const hostKey = matching(
-  /^(\S+ )?(ssh|ecdsa)-[\w-]+ AAAA[\w+/]+=*( .*)?$/,
-  "one SSH host key. Give a line that `ssh-keyscan` prints, such as `ssh-ed25519 AAAA...`",
-);
-
-const sshPrivateKey = secretField((key) => {
-  if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----/.test(key.trim())) return tidyText(key);
-  throw new Invalid("is not a private key. Give the file that has no .pub ending.");
-});
-
 export const bastionSchema = section(
   {
     host: required(host, "Where the bastion's SSH server is reached."),
     port: withDefault(port, 22, "That server's port."),
-    user: withDefault(
-      matching(/^\w[\w.-]*$/, "a user's name"),
-      "root",
-      "Who logs in. Any other user than root needs `sudo` without a password.",
-    ),
+    user: withDefault(userName, "root", "Who logs in. Any other user than root needs `sudo` without a password."),
     privateKey: optional(sshPrivateKey, "The key to log in with, with no passphrase, in place of the caller's own."),
     privateKeyFile: fileFor("privateKey"),
     hostKey: optional(hostKey, "The bastion's public host key, in place of the caller's known_hosts."),
@@ -83,7 +68,13 @@ export const bastionSchema = section(
       "Installs and starts DHCP, TFTP and HTTP on a bastion of the RHEL family. Without it, they must run already.",
     ),
   },
-  ({ setUp, httpPort }, rules) => {
+  ({ setUp, httpPort, address: own }, rules) => {
+    if (setUp && rules.valid("address", "setUp")) {
+      for (const [key, given] of Object.entries({ address: own, "setUp.gateway": setUp.gateway })) {
+        if (!isInNetwork(given, setUp.subnet))
+          rules.refuse(key, `${given} is not in setUp.subnet, ${setUp.subnet}. Correct one of the two.`);
+      }
+    }
     if (setUp && rules.valid("httpPort") && httpPort !== 80)
       rules.refuse("httpPort", "is not 80, on which the server from setUp listens. Remove one of the two.");
   },
@@ -97,12 +88,17 @@ const processors: Field<number> = field({ type: "number" }, (input) => {
   throw new Invalid(`${show(input)} is not a number of cores in steps of 0.25.`);
 });
 
+const machineType = textField((input) => {
+  if (/^[a-z]\d+\w*$/i.test(input.trim())) return input.trim().toLowerCase();
+  throw new Invalid(`${show(input)} is not a machine type such as s1022.`);
+});
+
 export const powervsMachineSchema = section(
   {
     memoryGiB: withDefault(integer(8, 30_000), 16, "The instance's memory."),
     processors: withDefault(processors, 0.5, "Its cores."),
     procType: withDefault(oneOf(["shared", "capped", "dedicated"]), "shared", "How it has them."),
-    sysType: withDefault(matching(/^[a-z]\d+\w*$/, "a machine type such as s1022"), "s922", "Its machine type."),
+    sysType: withDefault(machineType, "s922", "Its machine type."),
     storageType: optional(text, "Its storage tier, such as `tier1`, in place of the image's."),
     ipAddress: optional(ipv4, "Its address, in place of a free one."),
   },

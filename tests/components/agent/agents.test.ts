@@ -85,6 +85,12 @@ describe("a pool's hosts", () => {
     assert.equal(assessFitness(agents, hosts, 2).message, "host w1 is not approved");
   });
 
+  it("fail soon if their pool's own selector passes them over", () => {
+    const agents = [agent(APPROVED, condition("Validated", "True"), { metadata: { labels: { size: "small" } } })];
+    const stateWith = (size) => assessFitness(agents, [HOST], 1, { matchLabels: { size } }).state;
+    assert.deepEqual(["small", "large"].map(stateWith), ["done", "doubtful"]);
+  });
+
   it("give ingress one address per family, from the machine network", () => {
     const links = [
       { macAddress: "02:00:00:00:00:01", ipV4Addresses: ["10.1.0.5/24"] },

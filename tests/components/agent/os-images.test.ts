@@ -14,9 +14,9 @@ const images = (sources, needs) =>
 describe("the OS images", () => {
   it("are one per release and architecture in use, and those listed for others", () => {
     const sources = [
-      { mirrorVersion: "4.20.0", architectures: ["aarch64"] },
+      { mirrorVersion: "v4.20.0", architectures: ["aarch64"] },
       { mirrorVersion: "4.18.1" },
-      { openshiftVersion: "4.20.4", architectures: ["ppc64le"], url: "https://own.example/p.iso", version: "9.6" },
+      { openshiftVersion: "v4.20.4", architectures: ["ppc64le"], url: "https://own.example/p.iso", version: "9.6" },
     ];
     const needs = ["amd64", "amd64", "ppc64le"].map((arch) => ({ release: "4.20", arch }));
     assert.deepEqual(

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { powervsInstance } from "../../../components/agent/hosts/power-steps";
+import { powervsCreate, powervsDelete } from "../../../components/agent/hosts/power-steps";
 import { PowerVsApi, publicEndpoint } from "../../../components/agent/hosts/powervs-api";
 import { API_KEY } from "../../../sandbox/agent/environment";
 import { PowerVs, WORKSPACE } from "../../../sandbox/agent/powervs";
@@ -32,8 +32,9 @@ describe("PowerVS", function () {
       procType: "shared",
       networks: [{ networkID }],
     };
-    for (const action of ["apply", "apply", "remove", "remove"])
-      await powervsInstance[action]({ workspace, request, timeout: "10s" });
+    const create = () => powervsCreate.apply({ workspace, request });
+    const remove = () => powervsDelete.remove({ workspace, serverName: "w0", timeout: "10s" });
+    for (const action of [create, create, remove, remove]) await action();
     assert.deepEqual(events, ["created", "deleted"]);
   });
 

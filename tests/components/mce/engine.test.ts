@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { neverSkipped } from "../../../components/management/ownership";
 import { engineSchema } from "../../../components/mce/settings";
 import { assessAddOn, assessSubscription } from "../../../components/mce/status";
 import { surveyEngine } from "../../../components/mce/survey";
+import { hasStatus, HttpError } from "../../../components/run/http";
 
 const withConditions = (states, status = {}) => ({
   metadata: { name: "one" },
@@ -25,14 +27,14 @@ describe("the engine's waits", () => {
 
 describe("the survey of a management cluster", () => {
   const operator = { spec: { template: { spec: { containers: [{ name: "operator" }] } } } };
-  async function survey(objects, needs = { platform: "Agent" }) {
+  async function survey(objects, needs = { platform: "Agent" }, flags = []) {
     const errors = [];
     const live = {
       list: async ({ kind }) => [objects[kind] ?? []].flat(),
       get: async ({ kind }) => objects[kind],
       serves: async () => true,
     };
-    const wanted = { key: "operator", owner: "p.s", settings: engineSchema.parse({}), needs, flags: [] };
+    const wanted = { key: "operator", owner: "p.s", settings: engineSchema.parse({}), needs, flags };
     const parts = await surveyEngine(live, wanted, {
       error: (key, message) => errors.push(`${key}: ${message}`),
       note() {},
@@ -53,6 +55,17 @@ describe("the survey of a management cluster", () => {
     assert.match((await survey({ Deployment: operator })).errors, /operator\.source: .*`source: existing`/);
     const elsewhere = { metadata: { namespace: "mce" }, spec: { name: "multicluster-engine" } };
     assert.match((await survey({ Subscription: elsewhere })).errors, /targetNamespace: .*namespace mce/);
+  });
+
+  it("overwrites no flags that somebody set by hand", async () => {
+    const objects = { ConfigMap: { metadata: {} } };
+    assert.match((await survey(objects, {}, ["--some-flag"])).errors, /extraArgs: would overwrite the ConfigMap/);
+    assert.equal((await survey(objects)).errors, "");
+  });
+
+  it("stops a run that may not look, which would else take another's engine over", async () => {
+    const refusal = Promise.reject(new HttpError(403, "forbidden"));
+    await assert.rejects(neverSkipped(refusal), (error) => !hasStatus(error, 403) && /Sign in/.test(error.message));
   });
 
   it("says what another's engine lacks", async () => {
