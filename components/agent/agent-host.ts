@@ -13,6 +13,7 @@ import { AGENT } from "./kinds";
 import { approvalSchema, type ApprovalSettings, hostname as hostnameField } from "./settings";
 
 export interface AgentHostArgs extends Readonly<ApprovalSettings>, ComponentArgs {
+  /** The image that it boots. */
   readonly infraEnv: InfraEnv;
   /** How it boots, such as `bmcBoot(...)`. */
   readonly boot: HostBoot;

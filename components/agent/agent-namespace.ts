@@ -9,6 +9,7 @@ import { ownedObject } from "../management/ownership";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 
 export interface AgentNamespaceArgs extends ComponentArgs {
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /** The namespace's name. */
   readonly namespace: string;

@@ -20,6 +20,7 @@ import { assessService, checkForeignService, checkOwnService, type LiveService }
 import { serviceSchema, type ServiceSettings } from "./service-settings";
 
 export interface AgentServiceArgs extends Readonly<z.input<typeof serviceSchema>>, ComponentArgs {
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
    * What installs the assisted service's operator, such as a `MulticlusterEngine`. It then outlives the service.

@@ -25,6 +25,7 @@ import { AGENT_CLUSTER_RULES, AGENT_POOL_LIMITS, AGENT_POOL_RULES, type Selector
 const publishingSchema = section(publishingShape, publishingRules);
 
 export interface AgentClusterArgs extends Readonly<z.input<typeof publishingSchema>> {
+  /** Where the cluster's Agents live. */
   readonly agentNamespace: AgentNamespace;
   /**
    * What else must exist before the cluster and outlive it, such as the `AgentService` and its InfraEnvs.
@@ -44,11 +45,15 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
 }
 
 export interface AgentPoolArgs {
+  /** The cluster that its nodes join. */
   readonly cluster: HostedCluster;
+  /** Where the cluster's Agents live. */
   readonly agentNamespace: AgentNamespace;
-  /** The NodePool's name, architecture and size, as the NodePool is given them. */
+  /** The NodePool's name. */
   readonly name: string;
+  /** The NodePool's architecture. */
   readonly arch: Architecture;
+  /** The NodePool's `replicas`, or the `min` and `max` of its autoscaling. */
   readonly size: PoolSize;
   /**
    * The InfraEnv from which its Agents come, which then outlives it.

@@ -11,6 +11,7 @@ import type { BootRequest, HostBoot } from "./boot";
 import { bmcSchema } from "./settings";
 
 export interface BmcBootArgs extends Readonly<z.input<typeof bmcSchema>> {
+  /** The MAC of the interface that it boots with, by which its Agent is known. */
   readonly mac: string;
 }
 

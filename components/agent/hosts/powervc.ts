@@ -44,7 +44,9 @@ export class PowerVc extends CheckedComponent {
 }
 
 export interface PowerVcBootArgs extends Readonly<z.input<typeof powervcMachineSchema>> {
+  /** Where the server is made. */
   readonly powervc: PowerVc;
+  /** What boots it over the network. */
   readonly bastion: Bastion;
 }
 

@@ -64,7 +64,9 @@ export class PowerVsWorkspace extends CheckedComponent {
 }
 
 export interface PowerVsBootArgs extends Readonly<z.input<typeof powervsMachineSchema>> {
+  /** Where the instance is made. */
   readonly workspace: PowerVsWorkspace;
+  /** What boots it over the network. */
   readonly bastion: Bastion;
 }
 
