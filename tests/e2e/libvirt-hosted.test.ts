@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { upstreamCrds } from "../../sandbox/agent/crds";
 import { TOKEN_START } from "../../sandbox/agent/images";
@@ -15,7 +15,7 @@ describe("examples/libvirt-hosted", () => {
   const workers = async () => (await host.running()).filter((name) => name.startsWith("ocp-web"));
   const bridge = () => host.sh("cat /sys/class/net/tt0/ifindex");
   const macOf = (name) => host.sh(`virsh domiflist ${name} | grep -o '52:.*'`);
-  let stack, untouched, firstMac;
+  let stack, untouched;
 
   /** The simulator learns of a VM only once that has really booted the discovery image. */
   async function up({ wiped } = {}) {
@@ -96,11 +96,10 @@ describe("examples/libvirt-hosted", () => {
     stack.config.clusters.web.nodePools.general.replicas = 1;
     delete stack.config.clusters.shop;
     await up();
-    assert.equal(await host.dig("api-int.shop.example.com"), "");
+    assert.doesNotMatch(await host.sh("cat /var/lib/libvirt/dnsmasq/ocp.records"), /shop/);
     assert.deepEqual(await workers(), ["ocp-web-general-0"]);
     assert.deepEqual(Object.keys(uids()), ["web-general-0"]);
-    stack.assertNeverShown(TOKEN_START);
-    firstMac = await macOf("ocp-web-general-0");
+    stack.assertNeverShown(TOKEN_START, /token: (.*)/.exec(readFileSync(site.layout.kubeconfig, "utf8"))[1]);
   });
 
   it("goes with nothing left", async () => {
@@ -110,14 +109,29 @@ describe("examples/libvirt-hosted", () => {
   });
 
   it("gives an existing management cluster its workers, with no lab", async () => {
-    const { config } = stack;
-    delete config.libvirt.lab;
-    config.management = { kubeconfigFile: host.distantKubeconfig() };
-    config.clusters.web.apiServerAddress = "192.0.2.10";
-    await up({ wiped: firstMac });
-    assert.deepEqual(await host.running(), ["ocp-foreign", "ocp-web-general-0"]);
-    assert.deepEqual(Object.keys(uids()), ["web-general-0"]);
-    assert.equal(await host.dig("api.web.example.com"), "192.0.2.10");
+    const edit = (config) => {
+      delete config.libvirt.lab;
+      config.management = { kubeconfigFile: host.distantKubeconfig() };
+      Object.assign(config.clusters.web, { apiServerAddress: "192.0.2.10", nodePools: { near: { replicas: 1 } } });
+    };
+    await stack.withEdit(edit, async () => {
+      await up();
+      assert.deepEqual(await host.running(), ["ocp-foreign", "ocp-web-near-0"]);
+      assert.deepEqual(Object.keys(uids()), ["web-near-0"]);
+      assert.equal(await host.dig("api.web.example.com"), "192.0.2.10");
+      await stack.destroy();
+    });
+    assert.deepEqual(await host.inventory(), untouched);
+  });
+
+  it("goes with nothing left once a broken lab's cluster is taken out of the state", async () => {
+    stack.config.clusters.web.nodePools = { doomed: { replicas: 1 } };
+    delete stack.config.libvirt.ssh;
+    await up();
+    await host.sh("ip netns exec nodes iptables -A INPUT -p tcp -j REJECT --reject-with tcp-reset");
+    assert.match(await stack.preview({ fails: true }), /did not let us in.* Make sure that the cluster runs/);
+    const { urn } = stack.resources().find((resource) => resource.urn.endsWith("::lab-install"));
+    await stack.pulumi(["state", "delete", "--yes", "--target-dependents", urn]);
     await stack.destroy();
     assert.deepEqual(await host.inventory(), untouched);
   });
