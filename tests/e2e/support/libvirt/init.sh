@@ -13,7 +13,7 @@ for folder in /run /var/lib /var/log /var/cache; do mount -t tmpfs -o mode=755 t
 mount --bind -o ro /usr /usr
 mount --bind "$scratch/sbin" /usr/local/sbin
 mkdir -p /var/log/libvirt/qemu /var/lib/libvirt/dnsmasq /run/sshd /run/units /var/lib/libvirt/images /etc/libvirt /etc/sudoers.d \
-  /etc/systemd/system/multi-user.target.wants
+  /etc/NetworkManager /etc/systemd/system/multi-user.target.wants
 
 echo "nameserver 127.0.0.1" >/etc/resolv.conf
 printf '127.0.0.1 localhost %s' "$(uname -n)" >/etc/hosts
