@@ -37,8 +37,7 @@ export class Site {
   }
 
   /** A copy of one of examples/, as it is shipped unless `edit` changes its config. */
-  example(name, edit = () => {}) {
-    const copyOf = join(CHECKOUT, "examples", name);
+  example(name, edit = () => {}, copyOf = join(CHECKOUT, "examples", name)) {
     const prefixed = parse(readFileSync(join(copyOf, `Pulumi.${name}.yaml`), "utf8")).config;
     const config = Object.fromEntries(Object.entries(prefixed).map(([key, value]) => [key.split(":")[1], value]));
     edit(config);
