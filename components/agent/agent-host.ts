@@ -4,7 +4,7 @@ import { doubtful } from "../management/progress";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { gate, type Verdict } from "../run/failure";
 import { step } from "../run/step";
-import { laterOutput, settled } from "../run/values";
+import { fromVerdict, settled } from "../run/values";
 import { type Agent, agentsWithMac, assessArrival, type DeclaredHost } from "./agents";
 import { hasMac, isApprovedAs, isBound, mismatch } from "./agents";
 import type { Booting, HostBoot } from "./hosts/boot";
@@ -61,7 +61,7 @@ export class AgentHost extends CheckedComponent {
 
     const isNode = this.check(key, boot.mac);
     const booting = boot.start({ management, infraEnv, hostname, key, resourceName: name, parent: this, isNode });
-    const mac = laterOutput(booting.mac.then(({ seen }) => seen)) as pulumi.Output<string>;
+    const mac = fromVerdict(booting.mac, (seen) => seen);
     const removal = step(
       `${name}-agent`,
       {
@@ -76,13 +76,13 @@ export class AgentHost extends CheckedComponent {
 
     if (awaited) {
       const found = this.waitForAgent(booting, removal);
-      const agent = found.then(({ seen }) => seen && { name: seen.agent.metadata.name, uid: seen.agent.metadata.uid });
+      const agent = fromVerdict(found, ({ agent: { metadata } }) => ({ name: metadata.name, uid: metadata.uid ?? "" }));
       const approval = step(
         `${name}-approval`,
         {
           step: "agent-approval",
           actions: ["apply"],
-          args: { access, namespace, host: this.declared, ...settings, agent: laterOutput(agent) as never },
+          args: { access, namespace, host: this.declared, ...settings, agent },
         },
         { parent: this, dependsOn: gate(found, [removal]) },
       );

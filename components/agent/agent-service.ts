@@ -41,7 +41,7 @@ async function download(url: string): Promise<string> {
   return response.text();
 }
 
-export function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manifest {
+function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manifest {
   const { storageClassName } = settings;
   const claim = (storage: string | undefined): object | undefined =>
     storage ? { storageClassName, accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } : undefined;

@@ -98,7 +98,7 @@ function failedValidations(agent: Agent, category?: string): string[] {
 }
 
 /** Why a pool cannot take this Agent now. */
-export function unfitness(agent: Agent | undefined): string | undefined {
+function unfitness(agent: Agent | undefined): string | undefined {
   if (!agent?.spec?.approved) return "is not approved";
   if (isBound(agent)) return undefined;
   if (agent.status?.debugInfo?.state === "unbinding-pending-user-action") return "must boot the discovery image again";

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { sha256 } from "../input/digest";
 import { durationSeconds } from "../input/units";
 import { type Manifest, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
@@ -11,7 +12,7 @@ import type { Architecture } from "../node-pool/settings";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { failure, gate, type Verdict } from "../run/failure";
 import { step } from "../run/step";
-import { laterOutput } from "../run/values";
+import { fromVerdict, laterOutput } from "../run/values";
 import type { AgentNamespace } from "./agent-namespace";
 import type { AgentService } from "./agent-service";
 import { assessInfraEnv, infraEnvManifest, infraEnvSchema, type LiveInfraEnv } from "./infra-env-manifest";
@@ -78,6 +79,11 @@ export class InfraEnv extends CheckedComponent {
     this.ready = gate(this.image, [this.guard]);
     this.isoUrl = pulumi.secret(laterOutput(this.image.then(({ seen }) => seen?.status?.isoDownloadURL)));
     this.registerOutputs();
+  }
+
+  /** Changes with the image, and holds no token. What copies the image elsewhere takes it as an argument. */
+  get imageDigest(): pulumi.Output<string> {
+    return fromVerdict(this.image, ({ status }) => status?.isoDownloadURL && sha256(status.isoDownloadURL));
   }
 
   /** The command that prints the ISO's URL, for messages, which must not hold the URL itself. */

@@ -23,7 +23,7 @@ const bootImageVersion = textField((input) => {
   throw new Invalid(`${show(input)} is not a whole version. Name a folder of the mirror, such as 4.20.0.`);
 });
 
-export function parseStream(json: string): unknown {
+function parseStream(json: string): unknown {
   try {
     const stream: unknown = JSON.parse(json.trim());
     if (isPlainObject(valueAt(stream, "architectures"))) return stream;

@@ -5,7 +5,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { ownerOf } from "../management/marks";
 import { DONE, doubtful, type Progress, waiting } from "../management/progress";
-import { lacksStorageClass, workers } from "../management/requirements";
+import { lacksStorageClass, storageClass, workers } from "../management/requirements";
 import { architecture } from "../node-pool/settings";
 import type { Report } from "../run/scope";
 import { INFRA_ENV } from "./kinds";
@@ -71,15 +71,12 @@ export async function checkOwnService(
   }
 }
 
+const ZONE_LABEL = "topology.kubernetes.io/zone";
+
 /** Volumes that bind at once may land in different zones, and the pod that mounts both then starts nowhere. */
 async function lacksLateBinding(live: Snapshot, name: string | undefined): Promise<string | undefined> {
   const zones = new Set((await workers(live)).flatMap(({ metadata }) => metadata.labels?.[ZONE_LABEL] ?? []));
-  const classes = await live.list({ apiVersion: "storage.k8s.io/v1", kind: "StorageClass" });
-  const chosen = classes.find(({ metadata }) =>
-    name ? metadata.name === name : metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true",
-  );
+  const chosen = await storageClass(live, name);
   if (zones.size < 2 || valueAt(chosen, "volumeBindingMode") === "WaitForFirstConsumer") return undefined;
   return `the management cluster spans ${zones.size} zones, and the StorageClass ${chosen?.metadata.name} binds volumes at once. Name one with \`volumeBindingMode: WaitForFirstConsumer\`.`;
 }
-
-const ZONE_LABEL = "topology.kubernetes.io/zone";

@@ -3,7 +3,7 @@ import { publishedServices } from "../hosted-cluster/manifest";
 import { host } from "../input/addresses";
 import { domain, oneOf, port } from "../input/fields";
 import { type JsonObject, mapValues, withoutEmpty } from "../input/json";
-import { optional, type Rules, section } from "../input/schema";
+import { claimsOf, optional, type Rules, section } from "../input/schema";
 
 const TYPES = ["NodePort", "Route", "LoadBalancer"] as const;
 
@@ -51,7 +51,7 @@ function resolved({ apiServerAddress, services = {} }: Publishing): Record<strin
 /** The CRD accepts more than works. */
 export function publishingRules(settings: Publishing, rules: Rules): void {
   if (!rules.valid("apiServerAddress", "services")) return;
-  const taken = new Map<string, string>();
+  const claim = claimsOf(rules);
   const services = resolved(settings);
   for (const [name, { type, hostname, address, port: nodePort }] of Object.entries(services)) {
     const at = `services.${name}`;
@@ -66,10 +66,8 @@ export function publishingRules(settings: Publishing, rules: Rules): void {
       if (given[key] !== undefined)
         rules.refuse(`${at}.${key}`, `has no effect with ${type}. Remove it, or set \`type\`.`);
     }
-    const claim = type === "NodePort" ? nodePort && `port ${nodePort}` : hostname && `hostname ${hostname}`;
-    if (claim && taken.has(claim))
-      rules.refuse(at, `has the ${claim}, as ${taken.get(claim)} does. Give each its own.`);
-    if (claim) taken.set(claim, name);
+    const own = type === "NodePort" ? nodePort && `port ${nodePort}` : hostname && `hostname ${hostname}`;
+    if (own) claim(own, at);
   }
   if (settings.apiServerAddress && !Object.values(services).some(({ type }) => type === "NodePort"))
     rules.refuse("apiServerAddress", "has no effect, since no service is a NodePort. Remove it.");

@@ -1,10 +1,10 @@
 import { valueAt } from "../input/json";
 import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { apiPath, type KubeObject, qualifiedName } from "../kubernetes/objects";
+import { type KubeObject, qualifiedName } from "../kubernetes/objects";
 import { ownerOf, RESOURCE_ANNOTATION, STACK_LABEL } from "../management/marks";
 import { connectToSame, type KnownCluster } from "../management/steps";
-import { hasStatus, unlessMissing } from "../run/http";
+import { hasStatus } from "../run/http";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-registry";
 import { type Agent, agentsOfPool, type DeclaredHost, hasMac, hostOf, isApprovedAs, isBound } from "./agents";
@@ -139,7 +139,7 @@ export const agentRemoval: Step<Removal> = {
       );
       if (busy) return `its Agent ${busy.metadata.name} is still in use (${busy.status?.debugInfo?.state})`;
       for (const { metadata } of agents) {
-        await unlessMissing(api.request(apiPath({ ...AGENT, namespace, name: metadata.name }), { method: "DELETE" }));
+        await api.delete({ ...AGENT, namespace, name: metadata.name });
       }
       return agents[0] && `its Agent ${agents[0].metadata.name} is still being deleted`;
     });

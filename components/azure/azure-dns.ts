@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type DnsProvider, foreignRecord, type Publication, type RecordType } from "../dns/provider";
+import { type DnsProvider, foreignRecord, type Publication, RIVAL_TYPES } from "../dns/provider";
 import { domain } from "../input/fields";
 import { parseSettings, type Ready } from "../run/component";
 import type { AzureCloud } from "./azure-cloud";
@@ -9,15 +9,13 @@ import { sdk } from "./sdk";
 import { groupName } from "./settings";
 
 export interface AzureDnsArgs {
+  /** The subscription. */
   readonly cloud: AzureCloud;
   /** A public zone that the subscription has already. */
   readonly zone: string;
   /** The resource group that holds it. */
   readonly resourceGroup: string;
 }
-
-/** A CNAME shares its name with no other record. */
-const RIVALS: Record<RecordType, RecordType[]> = { A: ["CNAME"], AAAA: ["CNAME"], CNAME: ["A", "AAAA"] };
 
 function recordArguments({ type, values }: Publication): object {
   const known = pulumi.output(values);
@@ -45,7 +43,7 @@ export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
         relativeRecordSetName: relativeName(recordName, zone),
       });
     void cloud.inspect(key, "the other records of its name", async (report) => {
-      for (const rival of RIVALS[type]) {
+      for (const rival of RIVAL_TYPES[type]) {
         if (await cloud.find(at(rival)))
           report.error(
             key,

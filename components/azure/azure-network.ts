@@ -34,7 +34,9 @@ const schema = section(
 );
 
 export interface AzureNetworkArgs extends Readonly<z.input<z.ZodObject<typeof networkShape>>>, ComponentArgs {
+  /** The subscription. */
   readonly cloud: AzureCloud;
+  /** The cluster that runs the control planes. */
   readonly management: Management;
   /** The name of the HostedCluster that it is for. */
   readonly clusterName: string;

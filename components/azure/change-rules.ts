@@ -1,15 +1,8 @@
-import { type ChangeRule, refusedOverride } from "../changes/rule";
+import { type ChangeRule, refused, refusedOverride } from "../changes/rule";
 import { DEFAULT_CLOUD } from "./settings";
 
 const AZURE = "platform.azure";
 const KMS = "secretEncryption.kms.azure";
-
-const refused = (key: string, path: string, more: Partial<ChangeRule> = {}): ChangeRule => ({
-  key,
-  path,
-  effect: "refused",
-  ...more,
-});
 
 export const AZURE_CLUSTER_RULES: readonly ChangeRule[] = [
   refused("azure.subscriptionID", `${AZURE}.subscriptionID`, { inStack: true }),

@@ -16,7 +16,9 @@ import { DNS_ZONE_CONTRIBUTOR } from "./workloads";
 const schema = section({ ...externalDnsShape, resourceGroup: groupName }, externalDnsRules);
 
 export interface ExternalDnsArgs extends Readonly<z.input<typeof schema>>, ComponentArgs {
+  /** The subscription. */
   readonly cloud: AzureCloud;
+  /** The cluster that runs the control planes. */
   readonly management: Management;
 }
 

@@ -92,5 +92,3 @@ export const kmsSchema = section({
     "The Key Vault's resource group, for the role assignment. Without it, you grant the kms identity its access.",
   ),
 });
-
-export type KmsSettings = z.output<typeof kmsSchema>;

@@ -5,7 +5,7 @@ import { optional, type Rules, section, withDefault } from "../input/schema";
 import { idField, parseId, sameId } from "./ids";
 import { groupName } from "./settings";
 
-export const DEFAULT_VNET_PREFIX = "10.0.0.0/16";
+const DEFAULT_VNET_PREFIX = "10.0.0.0/16";
 
 const SMALLEST_SUBNET_BITS = 29;
 const USUAL_SUBNET_BITS = 24;

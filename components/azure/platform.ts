@@ -25,7 +25,9 @@ import { SIGNING_KEY_ENTRY } from "./signing-key";
 const clusterSchema = section(publishingShape, publishingRules);
 
 export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>> {
+  /** The cluster's network. */
   readonly network: AzureNetwork;
+  /** The cluster's issuer and identities. */
   readonly identity: AzureIdentity;
   /**
    * The External DNS that this program installs. A new cluster is published under its domain.
@@ -137,6 +139,7 @@ function checkNatSubnet({ cloud, key: clusterKey, existing }: AzureNetwork, id: 
 const poolSchema = section({ ...machineShape, arch: poolShape.arch }, machineRules);
 
 export interface AzurePoolArgs extends Readonly<z.input<typeof poolSchema>> {
+  /** The cluster's network. */
   readonly network: AzureNetwork;
 }
 

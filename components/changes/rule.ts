@@ -29,9 +29,17 @@ export interface ChangeRule {
   allows?(live: unknown, wanted: unknown): boolean;
 }
 
+/** Gives the short way to write the rows of one effect. */
+function rowsOf(effect: Effect): (key: string, path?: string, more?: Partial<ChangeRule>) => ChangeRule {
+  return (key, path = key, more = {}) => ({ key, path, effect, ...more });
+}
+
+export const refused = rowsOf("refused");
+export const rolls = rowsOf("rolls");
+
 /** For a field that no key models. */
 export function refusedOverride(path: string, more: Partial<ChangeRule> = {}): ChangeRule {
-  return { key: `overrides.${path}`, path, effect: "refused", ...more };
+  return refused(`overrides.${path}`, path, more);
 }
 
 /** For a field that may be set and changed, but never taken away. */

@@ -1,6 +1,6 @@
 import { execute } from "../run/execute";
 import type { Step } from "../run/step-registry";
-import { foreignRecord, recordData, type RecordType } from "./provider";
+import { foreignRecord, recordData, type RecordType, RIVAL_TYPES } from "./provider";
 
 export interface DnsServer {
   readonly server: string;
@@ -33,10 +33,8 @@ function isFree({ name, type }: OwnedRecord): string[][] {
   return [type, "CNAME"].map((clashing) => ["prereq", "nxrrset", `${name}.`, clashing]);
 }
 
-/** A CNAME shares its name with no other record. */
 function rivalsOf(record: OwnedRecord): OwnedRecord[] {
-  const types: RecordType[] = record.type === "CNAME" ? ["A", "AAAA"] : ["CNAME"];
-  return types.map((type) => ({ ...record, type }));
+  return RIVAL_TYPES[record.type].map((type) => ({ ...record, type }));
 }
 
 /** Sends one update. Gives false if the server finds its prerequisites unmet. */

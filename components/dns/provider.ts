@@ -30,6 +30,9 @@ export interface DnsProvider {
   publish(record: Publication): Ready;
 }
 
+/** A CNAME shares its name with no other record. */
+export const RIVAL_TYPES: Record<RecordType, RecordType[]> = { A: ["CNAME"], AAAA: ["CNAME"], CNAME: ["A", "AAAA"] };
+
 export function isInZone(name: string, zone: string): boolean {
   return name === zone || name.endsWith(`.${zone}`);
 }

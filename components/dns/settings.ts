@@ -5,7 +5,7 @@ import { fileFor, required, section, withDefault } from "../input/schema";
 
 export const DEFAULT_TTL = 300;
 
-export function normalizeTsigSecret(secret: string): string {
+function normalizeTsigSecret(secret: string): string {
   if (!/^[A-Za-z0-9+/]+=*$/.test(secret.trim())) {
     throw new Invalid("is not base64. Give only what stands between the quotes after `secret` in the key file.");
   }

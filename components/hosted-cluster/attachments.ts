@@ -17,7 +17,7 @@ export interface AttachmentOwner {
   readonly settings: Pick<ClusterSettings, "namespace" | "adopt" | "protect">;
 }
 
-export function attachmentRef({ kind, name }: NamedAttachment, namespace: string): ObjectRef {
+function attachmentRef({ kind, name }: NamedAttachment, namespace: string): ObjectRef {
   return { ...(kind === "Secret" ? SECRET : CONFIG_MAP), namespace, name };
 }
 

@@ -1,23 +1,9 @@
-import { type ChangeRule, refusedOverride, unlessRemoved } from "../changes/rule";
+import { type ChangeRule, refused, refusedOverride, rolls, unlessRemoved } from "../changes/rule";
 import { valueAt } from "../input/json";
 
 const NETWORK_OPERATOR = "operatorConfiguration.clusterNetworkOperator";
 const OVN = `${NETWORK_OPERATOR}.ovnKubernetesConfig`;
 const ETCD_VOLUME = "etcd.managed.storage.persistentVolume";
-
-const refused = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeRule => ({
-  key,
-  path,
-  effect: "refused",
-  ...more,
-});
-
-const rolls = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeRule => ({
-  key,
-  path,
-  effect: "rolls",
-  ...more,
-});
 
 /** Under another namespace the checks find no live cluster to compare, so they look for the old one by its marks. */
 export const NAMESPACE_RULE = refused("namespace");

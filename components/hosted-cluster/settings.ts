@@ -78,14 +78,7 @@ const tolerationSchema = section({
 });
 
 /** The objects that a cluster refers to by name. */
-export const OBJECT_ROLES = [
-  "pullSecret",
-  "sshKey",
-  "etcdKey",
-  "trustBundle",
-  "cloudCredentials",
-  "signingKey",
-] as const;
+const OBJECT_ROLES = ["pullSecret", "sshKey", "etcdKey", "trustBundle", "cloudCredentials", "signingKey"] as const;
 
 const objectName = (usual: string): z.ZodOptional<fields.Field<string>> =>
   optional(fields.objectName, `The name in place of \`<cluster>-${usual}\`.`);

@@ -43,3 +43,8 @@ export const cidr = textField(normalizeCidr);
 
 /** An IP address or a DNS name. */
 export const host = textField((input) => (isIP(input.trim()) ? normalizeAddress(input) : normalizeDomain(input)));
+
+export const ipv4 = address.refine((value) => !isIpv6(value), { error: "is an IPv6 address. Only IPv4 works here." });
+export const ipv4Network = cidr.refine((value) => !isIpv6(value), {
+  error: "is an IPv6 network. Only IPv4 works here.",
+});

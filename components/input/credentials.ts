@@ -10,7 +10,12 @@ export function tidyText(text: string): string {
   return `${text.replaceAll("\r\n", "\n").trim()}\n`;
 }
 
-export function normalizePullSecret(text: string): string {
+/** A file's last line end is no part of a password. */
+export function withoutLineEnd(password: string): string {
+  return password.replace(/\r?\n$/, "");
+}
+
+function normalizePullSecret(text: string): string {
   const fix = 'It must be JSON such as {"auths":{"<registry>":{"auth":"..."}}}, as console.redhat.com gives it.';
   let parsed: unknown;
   try {
@@ -26,7 +31,7 @@ export function normalizePullSecret(text: string): string {
   return `${JSON.stringify(parsed)}\n`;
 }
 
-export function normalizeSshKeys(text: string): string {
+function normalizeSshKeys(text: string): string {
   if (/PRIVATE KEY|PuTTY-User-Key-File/.test(text)) {
     throw new Invalid("is a private key. Give the public one, from the .pub file.");
   }

@@ -67,6 +67,16 @@ export interface Rules {
   attempt(path: string, action: () => void): void;
 }
 
+/** For what only one key may have. Each call takes `what`, such as `MAC 52:54:00:ab:cd:01`, for the key `at`. */
+export function claimsOf(rules: Rules): (what: string, at: string) => void {
+  const holders = new Map<string, string>();
+  return (what, at) => {
+    const first = holders.get(what);
+    if (first) rules.refuse(at, `gives the ${what}, as ${first} does. Change one of them.`);
+    else holders.set(what, at);
+  };
+}
+
 export type Shape = z.core.$ZodShape;
 export type Section<S extends Shape> = z.ZodType<z.output<z.ZodObject<S>>, z.input<z.ZodObject<S>>>;
 export type SectionRule<S extends Shape> = (value: z.output<z.ZodObject<S>>, rules: Rules) => void;

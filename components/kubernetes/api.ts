@@ -52,6 +52,11 @@ export class KubeApi {
     return this.request(path, { method: "PATCH", contentType: "application/merge-patch+json", body });
   }
 
+  /** An object that is gone already is no error. */
+  async delete(ref: ObjectRef): Promise<void> {
+    await unlessMissing(this.request(apiPath(ref), { method: "DELETE" }));
+  }
+
   /** A forced server-side apply of YAML or JSON text. */
   async apply(ref: ObjectRef, body: string, manager: string, dryRun = false): Promise<void> {
     const query = `?force=true&fieldManager=${manager}${dryRun ? "&dryRun=All" : ""}`;

@@ -1,17 +1,15 @@
 import { type Agent, hasMac } from "../agent/agents";
 import { type LiveInfraEnv, redacted } from "../agent/infra-env-manifest";
 import { AGENT } from "../agent/kinds";
+import { routerAuthority } from "../agent/router-authority";
 import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { apiPath, CONFIG_MAP, type ObjectRef } from "../kubernetes/objects";
-import { unlessMissing } from "../run/http";
+import { type ObjectRef } from "../kubernetes/objects";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-registry";
 import { LIBVIRT } from "./resource-steps";
 import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
-
-const ROUTER_AUTHORITY = { ...CONFIG_MAP, namespace: "openshift-config-managed", name: "default-ingress-cert" };
 
 /** An InfraEnv's ISO as a volume of the pool. The steps read its URL themselves, which keeps the token out of state. */
 export interface ImageCopy {
@@ -36,8 +34,7 @@ printf '%s' "$source" | curl --config - --cacert "$trusted" --globoff --fail --s
 flock 9
 mv -f "$pool/$volume.part" "$pool/$volume"
 refresh_pool`;
-  const authority = (await api.get(ROUTER_AUTHORITY))?.data?.["ca-bundle.crt"] ?? "";
-  const values = { volume, authority, source: `url = ${JSON.stringify(url)}\n` };
+  const values = { volume, authority: await routerAuthority(api), source: `url = ${JSON.stringify(url)}\n` };
   await runOnHost(host, script, values, DOWNLOAD_SECONDS).catch((error: unknown) => {
     throw new Error(`Could not download the ISO of the InfraEnv ${infraEnv.name}. ${redacted(messageOf(error))}`);
   });
@@ -74,8 +71,7 @@ export const firstBoot: Step<FirstBoot> = {
     const agents = { ...AGENT, namespace: copy.infraEnv.namespace };
     const left = await poll(durationSeconds(timeout), async () => {
       const lost = (await api.list<Agent>(agents)).filter((agent) => hasMac(agent, mac));
-      for (const { metadata } of lost)
-        await unlessMissing(api.request(apiPath({ ...agents, name: metadata.name }), { method: "DELETE" }));
+      for (const { metadata } of lost) await api.delete({ ...agents, name: metadata.name });
       return lost[0]?.metadata.name;
     });
     if (left)

@@ -2,11 +2,9 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { HostBoot } from "../agent/hosts/boot";
 import type { InfraEnv } from "../agent/infra-env";
-import { sha256 } from "../input/digest";
 import { section } from "../input/schema";
 import { allReady, parseSettings } from "../run/component";
 import { step } from "../run/step";
-import { laterOutput } from "../run/values";
 import type { ImageCopy } from "./boot-steps";
 import type { LibvirtHost } from "./libvirt-host";
 import { LibvirtMachine } from "./libvirt-machine";
@@ -37,7 +35,6 @@ function copyOf(host: LibvirtHost, infraEnv: InfraEnv): { [K in keyof ImageCopy]
 /** The VMs of one host share one copy of each image. */
 function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
   const copies = images.get(host) ?? new Map<InfraEnv, pulumi.Resource>();
-  const digest = infraEnv.image.then(({ seen }) => seen?.status?.isoDownloadURL && sha256(seen.status.isoDownloadURL));
   const image =
     copies.get(infraEnv) ??
     step(
@@ -45,7 +42,7 @@ function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
       {
         step: "libvirt-discovery-image",
         actions: ["apply", "remove"],
-        args: { ...copyOf(host, infraEnv), digest: laterOutput(digest) as pulumi.Output<string> },
+        args: { ...copyOf(host, infraEnv), digest: infraEnv.imageDigest },
       },
       { parent: infraEnv, dependsOn: allReady(infraEnv.ready, host.pool) },
     );

@@ -3,7 +3,7 @@ import ipaddr from "ipaddr.js";
 import { cidrsOverlap } from "../input/addresses";
 import { sha256 } from "../input/digest";
 import type { Problem } from "../input/invalid";
-import { fewestMasterCpus, type LabSettings } from "./lab-settings";
+import { fewestMasterCpus, type LabSettings } from "./lab/settings";
 import type { MachineSize } from "./settings";
 
 /** Places in the subnet. Hosted clusters' workers count down from its end. */

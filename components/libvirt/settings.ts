@@ -1,31 +1,13 @@
 import type { z } from "zod";
-import { address, cidr, host, isIpv6 } from "../input/addresses";
-import { boolean, type Field, integer, matching, oneOf, port } from "../input/fields";
-import { fileFor, listOf, optional, required, section, withDefault } from "../input/schema";
-import { hostKey, remotePath, sshPrivateKey, userName } from "../input/ssh";
-import { commandLine } from "../operator/settings";
-
-export const ipv4 = address.refine((value) => !isIpv6(value), { error: "is an IPv6 address. The lab needs IPv4." });
-
-export const ipv4Network = cidr.refine((value) => !isIpv6(value), {
-  error: "is an IPv6 network. The lab needs IPv4.",
-});
+import { ipv4, ipv4Network } from "../input/addresses";
+import { boolean, type Field, integer, matching, oneOf } from "../input/fields";
+import { listOf, optional, section, withDefault } from "../input/schema";
+import { remotePath, sshShape } from "../input/ssh";
 
 export const interfaceName = matching(
   /^[A-Za-z0-9][\w.-]{0,14}$/,
   "an interface's name. Give at most 15 letters, digits and - _ . as `ip link` shows them, not a connection's name",
 );
-
-const sshSchema = section({
-  host: required(host, "Where the KVM host's SSH server is reached."),
-  port: withDefault(port, 22, "That server's port."),
-  user: withDefault(userName, "root", "Who logs in."),
-  privateKey: optional(sshPrivateKey, "The key to log in with, with no passphrase, in place of the caller's own."),
-  privateKeyFile: fileFor("privateKey"),
-  hostKey: optional(hostKey, "The host's public key, in place of the caller's known_hosts."),
-  hostKeyFile: fileFor("hostKey"),
-  command: withDefault(commandLine, "ssh", "The SSH client, with any options, such as `ssh -J jump.example.com`."),
-});
 
 export const hostShape = {
   name: withDefault(
@@ -36,7 +18,7 @@ export const hostShape = {
     "ocp",
     "The name of the network, the pool and the lab's cluster, and the start of each VM's name. It cannot change.",
   ),
-  ssh: optional(sshSchema, "How the KVM host is reached. Without it, the host is this machine."),
+  ssh: optional(section(sshShape), "How the KVM host is reached. Without it, the host is this machine."),
   sudo: withDefault(boolean, false, "Whether to become root with `sudo`, which must ask for no password."),
   virtualization: withDefault(oneOf(["kvm", "qemu"]), "kvm", "`qemu` is software emulation, too slow for OpenShift."),
   imageDirectory: withDefault(

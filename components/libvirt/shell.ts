@@ -1,5 +1,5 @@
 import { execute } from "../run/execute";
-import { executeOverSsh, SSH_FAILED, type SshLogin } from "../run/ssh";
+import { executeOverSsh, type SshLogin } from "../run/ssh";
 import { uuidMark } from "./plan";
 
 /** How a step reaches the KVM host, and for whom. */
@@ -55,9 +55,6 @@ this_machine=$(grep . /etc/machine-id 2>/dev/null || uname -n)
   fail "this is not the machine that the stack was deployed to. Run this there, or reach it as before."
 `;
 
-/** The host could not be reached, which may pass. */
-export class Unreachable extends Error {}
-
 /** Runs a fixed script as root. It and its values travel on standard input, each value as a quoted variable. */
 export async function runOnHost(
   access: HostAccess,
@@ -75,7 +72,5 @@ export async function runOnHost(
   const run = await (ssh ? executeOverSsh(ssh, shell.join(" "), options) : execute(shell, options));
   if (run.exitCode === 0) return run.stdout;
   const cause = run.stderr.trim().split("\n").slice(-12).join("\n") || `a command exited with ${run.exitCode}.`;
-  if (ssh && run.exitCode === SSH_FAILED)
-    throw new Unreachable(`Could not log in to ${ssh.host}: ${cause}\nCheck its host, user, privateKey and hostKey.`);
   throw new Error(`On ${ssh?.host ?? "this machine"}: ${cause}`);
 }

@@ -1,7 +1,7 @@
 const host = (): typeof import("./host-steps") => require("./host-steps");
 const resources = (): typeof import("./resource-steps") => require("./resource-steps");
-const install = (): typeof import("./install-steps") => require("./install-steps");
-const cluster = (): typeof import("./cluster-steps") => require("./cluster-steps");
+const install = (): typeof import("./lab/install-steps") => require("./lab/install-steps");
+const cluster = (): typeof import("./lab/cluster-steps") => require("./lab/cluster-steps");
 const boot = (): typeof import("./boot-steps") => require("./boot-steps");
 
 /** The libvirt platform's part of the step registry. */

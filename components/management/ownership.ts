@@ -35,7 +35,7 @@ export interface Claim {
 }
 
 /** Why this stack may not write to a live object, if it may not. */
-export function ownershipProblem(
+function ownershipProblem(
   kind: string,
   { metadata }: AnyObject,
   { owner, resourceName, adopt }: { owner: string; resourceName: string; adopt?: boolean },

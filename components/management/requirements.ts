@@ -3,7 +3,7 @@ import { minorsBetween } from "../input/release";
 import type { KubeObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 
-// Each function here gives what the management cluster lacks, or nothing if it lacks nothing.
+// Each `lacks` function gives what the management cluster lacks, or nothing if it lacks nothing.
 
 interface Taint {
   readonly key?: string;
@@ -50,12 +50,18 @@ export async function lacksThreeWorkers(live: Snapshot, placement: Placement): P
   return `HighlyAvailable needs 3 workers in the management cluster, and ${length} can run this control plane. Add workers, or set SingleReplica.`;
 }
 
+const STORAGE_CLASS = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };
+
+/** The class of this name, or with no name the default one. */
+export async function storageClass(live: Snapshot, name: string | undefined): Promise<KubeObject | undefined> {
+  return (await live.list(STORAGE_CLASS)).find(({ metadata }) =>
+    name ? metadata.name === name : metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true",
+  );
+}
+
 export async function lacksStorageClass(live: Snapshot, name: string | undefined): Promise<string | undefined> {
-  const classes = await live.list({ apiVersion: "storage.k8s.io/v1", kind: "StorageClass" });
-  const suits = ({ metadata }: KubeObject): boolean =>
-    name ? metadata.name === name : metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true";
-  if (classes.some(suits)) return undefined;
-  const names = classes.map(({ metadata }) => metadata.name).join(", ");
+  if (await storageClass(live, name)) return undefined;
+  const names = (await live.list(STORAGE_CLASS)).map(({ metadata }) => metadata.name).join(", ");
   const fix = names ? `Name one of ${names}.` : "Install a storage provider there first.";
   return `the management cluster has no ${name ? `StorageClass "${name}"` : "default StorageClass"}. ${fix}`;
 }

@@ -1,10 +1,10 @@
 import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { apiPath, type Manifest, refOf } from "../kubernetes/objects";
+import { type Manifest, refOf } from "../kubernetes/objects";
 import { connectToSame, type KnownCluster } from "../management/steps";
 import { operatorUnused } from "../operator/steps";
-import { hasStatus, unlessMissing } from "../run/http";
+import { hasStatus } from "../run/http";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-registry";
 import { CSV, MANAGED_CLUSTER, PACKAGE } from "./manifests";
@@ -49,7 +49,7 @@ export const engineOperator: Step<KnownCluster & { namespace: string }> = {
     const api = await connectToSame(target);
     for (const { metadata } of await api.list({ ...CSV, namespace })) {
       if (!metadata.name.startsWith(`${PACKAGE}.v`)) continue;
-      await unlessMissing(api.request(apiPath({ ...CSV, namespace, name: metadata.name }), { method: "DELETE" }));
+      await api.delete({ ...CSV, namespace, name: metadata.name });
     }
   },
 };

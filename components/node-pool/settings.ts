@@ -20,7 +20,7 @@ import { release } from "../input/release";
 import { field, fileFor, listOf, mapOf, optional, required, type Rules, section, withDefault } from "../input/schema";
 import { durationSeconds, formatDuration } from "../input/units";
 
-export const MOST_NODES = 5000;
+const MOST_NODES = 5000;
 
 export const DEFAULT_REPLICAS = 2;
 

@@ -20,7 +20,7 @@ const OLDEST_MANAGEMENT_RELEASE = "4.17";
 
 const ownSchema = section(ownClusterShape);
 
-export interface OpenstackClusterArgs extends Readonly<z.input<typeof ownSchema>>, ComponentArgs {
+export interface OpenStackClusterArgs extends Readonly<z.input<typeof ownSchema>>, ComponentArgs {
   /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
@@ -42,7 +42,7 @@ export function openstackCluster({
   ingressRecords,
   configKey = "openstackCluster",
   ...args
-}: OpenstackClusterArgs): ClusterPlatform {
+}: OpenStackClusterArgs): ClusterPlatform {
   const { credentials, dnsNameservers } = parseSettings(ownSchema, args, configKey);
   const ownCredentials = credentials && readCloud(credentials);
   if (ownCredentials) cloud.checkCredentials(`${configKey}.credentials`, ownCredentials);
@@ -100,7 +100,7 @@ export function openstackCluster({
   };
 }
 
-export interface OpenstackPoolArgs extends Readonly<z.input<typeof machineSchema>> {
+export interface OpenStackPoolArgs extends Readonly<z.input<typeof machineSchema>> {
   /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /**
@@ -111,7 +111,7 @@ export interface OpenstackPoolArgs extends Readonly<z.input<typeof machineSchema
 }
 
 /** The `platform` of a NodePool on OpenStack. */
-export function openstackPool({ cloud, image, ...args }: OpenstackPoolArgs): PoolPlatform {
+export function openstackPool({ cloud, image, ...args }: OpenStackPoolArgs): PoolPlatform {
   const { flavor, imageName, availabilityZone, additionalPorts } = parseSettings(machineSchema, args, "openstackPool");
   const ports = additionalPorts?.map(({ networkID, allowedAddressPairs, ...rest }) => ({
     network: { id: networkID },

@@ -11,7 +11,7 @@ const LARGEST_FILE_MEBIBYTES = 64;
 // Long enough for podman to pull the operator's image first.
 const RENDER_SECONDS = 600;
 
-export const PULL_SECRET_NAME = "pull-secret";
+const PULL_SECRET_NAME = "pull-secret";
 
 export type DeploymentManifest = Manifest & { spec: DeploymentSpec };
 

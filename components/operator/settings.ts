@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
-import { parse as splitWords } from "shell-quote";
 import type { z } from "zod";
+import { commandLine } from "../input/command-line";
 import { pullSecret } from "../input/credentials";
-import { boolean, dnsLabel, type Field, imageReference, oneOf, path, text } from "../input/fields";
-import { Invalid, show } from "../input/invalid";
-import { field, fileFor, listOf, optional, type Rules, section, withDefault } from "../input/schema";
+import { boolean, dnsLabel, imageReference, oneOf, path, text } from "../input/fields";
+import { show } from "../input/invalid";
+import { fileFor, listOf, optional, type Rules, section, withDefault } from "../input/schema";
 
 export const DEFAULT_OPERATOR_NAMESPACE = "hypershift";
 
@@ -15,17 +15,6 @@ export function isPinned(image: string): boolean {
 const pinnedImage = imageReference.refine(isPinned, {
   error: ({ input }) => `${show(input)} is not pinned. Add a digest (@sha256:...) or a tag other than latest.`,
 });
-
-/** A program and its first arguments, as a list or as one line. It never passes through a shell. */
-export const commandLine: Field<string | string[]> = field<string | string[]>(
-  { type: ["string", "array"] },
-  (input) => {
-    const expandsNothing = (name: string): object => ({ variable: name });
-    const words: unknown = typeof input === "string" ? splitWords(input, expandsNothing) : input;
-    if (Array.isArray(words) && words.length > 0 && words.every((word) => typeof word === "string")) return words;
-    throw new Invalid(`${show(input)} is not a plain command. No shell runs it, so use no pipe, pattern or variable.`);
-  },
-);
 
 export const CRD_PLATFORMS = ["AWS", "Agent", "Azure", "GCP", "IBMCloud", "KubeVirt", "OpenStack"] as const;
 

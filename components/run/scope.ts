@@ -27,7 +27,7 @@ export interface Scope {
   checked(): Promise<void>;
 }
 
-export function stackOwner(): string {
+function stackOwner(): string {
   const name = `${pulumi.getProject()}.${pulumi.getStack()}`;
   if (/^[A-Za-z0-9][-\w.]{0,61}[A-Za-z0-9]$/.test(name)) return name;
   return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;

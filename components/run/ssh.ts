@@ -14,9 +14,12 @@ export interface SshLogin {
 }
 
 /** OpenSSH's exit code when the fault is its own and not the remote command's. */
-export const SSH_FAILED = 255;
+const SSH_FAILED = 255;
 
 const BUSY_SECONDS = 60;
+
+/** The machine could not be reached, which may pass. */
+export class Unreachable extends Error {}
 
 function sshCommand({ command, host, port, user, privateKey, hostKey }: SshLogin, folder: string): string[] {
   const file = (name: string, content: string): string => {
@@ -56,7 +59,10 @@ export async function executeOverSsh(
       const dropped = /kex_exchange_identification|Connection (closed|reset) by/.test(run.stderr);
       return run.exitCode === SSH_FAILED && dropped ? run.stderr : undefined;
     });
-    return run;
+    if (run.exitCode !== SSH_FAILED) return run;
+    throw new Unreachable(
+      `Could not log in to ${login.host}: ${run.stderr.trim().split("\n").slice(-3).join("\n")}\nCheck its host, user, privateKey and hostKey.`,
+    );
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -9,19 +9,24 @@ export type StepAction = "apply" | "remove";
  */
 export type Step<Args> = { readonly [A in StepAction]?: (args: Args) => Promise<unknown> };
 
+const management = (): typeof import("../management/steps") => require("../management/steps");
+const operator = (): typeof import("../operator/steps") => require("../operator/steps");
+const engine = (): typeof import("../mce/steps") => require("../mce/steps");
+const nsupdate = (): typeof import("../dns/nsupdate") => require("../dns/nsupdate");
+const openstack = (): typeof import("../openstack/environment") => require("../openstack/environment");
+
 /** Later releases run what earlier ones stored in state, so these names and their arguments never change. */
 export const steps = {
-  "same-cluster": () => (require("../management/steps") as typeof import("../management/steps")).sameCluster,
-  "take-over-fields": () => (require("../management/steps") as typeof import("../management/steps")).takeOverFields,
-  "operator-crds": () => (require("../operator/steps") as typeof import("../operator/steps")).operatorCrds,
-  "operator-unused": () => (require("../operator/steps") as typeof import("../operator/steps")).operatorUnused,
-  "object-accepted": () => (require("../mce/steps") as typeof import("../mce/steps")).objectAccepted,
-  "engine-unused": () => (require("../mce/steps") as typeof import("../mce/steps")).engineUnused,
-  "engine-operator": () => (require("../mce/steps") as typeof import("../mce/steps")).engineOperator,
+  "same-cluster": () => management().sameCluster,
+  "take-over-fields": () => management().takeOverFields,
+  "operator-crds": () => operator().operatorCrds,
+  "operator-unused": () => operator().operatorUnused,
+  "object-accepted": () => engine().objectAccepted,
+  "engine-unused": () => engine().engineUnused,
+  "engine-operator": () => engine().engineOperator,
+  "rfc2136-record": () => nsupdate().rfc2136Record,
+  "same-openstack-project": () => openstack().sameProject,
   ...agentSteps,
-  "rfc2136-record": () => (require("../dns/nsupdate") as typeof import("../dns/nsupdate")).rfc2136Record,
-  "same-openstack-project": () =>
-    (require("../openstack/environment") as typeof import("../openstack/environment")).sameProject,
   ...libvirtSteps,
 };
 

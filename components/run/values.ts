@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isPlainObject } from "../input/json";
+import type { Verdict } from "./failure";
 import { PENDING } from "./pending";
 
 // The SDK exports all three, but leaves them out of its typings.
@@ -39,6 +40,11 @@ export function foreseen<T>(input: pulumi.Input<T>): Promise<T | typeof PENDING>
 export function laterOutput<T>(value: Promise<T | undefined>): pulumi.Output<T | undefined> {
   const orUnknown = value.then((known) => known ?? (pulumi.runtime.isDryRun() ? UNKNOWN : undefined));
   return pulumi.output(orUnknown) as pulumi.Output<T | undefined>;
+}
+
+/** A part of what a wait has seen, for a resource that the same wait gates. */
+export function fromVerdict<T, V>(verdict: Promise<Verdict<T>>, read: (seen: T) => V | undefined): pulumi.Output<V> {
+  return laterOutput(verdict.then(({ seen }) => (seen === undefined ? undefined : read(seen)))) as pulumi.Output<V>;
 }
 
 /** Resolves once the program has declared everything that it declares without waiting. */

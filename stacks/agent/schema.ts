@@ -7,14 +7,20 @@ import * as settings from "../../components/agent/settings";
 import { boundsOf } from "../../components/changes/forecast";
 import { isInNetwork } from "../../components/input/addresses";
 import { dnsLabel, oneOf } from "../../components/input/fields";
-import { mapOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
+import { claimsOf, mapOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
 import { poolRules } from "../../components/node-pool/settings";
 import { dnsRules, dnsShape } from "../common/dns-schema";
-import { operatorConfigSchema } from "../common/operator-schema";
-import { clusterConfigRules, commonShape, entriesAt, fleetRules, managementConfigShape } from "../common/schema";
+import { clusterConfigRules, commonShape, entriesAt, fleetRules, managementConfig } from "../common/schema";
 import type { PlatformStack } from "../platforms";
-import { agentClusterShape, agentPoolShape, architectureRules } from "./cluster-schema";
-import { imageNeeds, poolSizeRules, sizeOfPool, spareHostRules } from "./cluster-schema";
+import {
+  agentClusterShape,
+  agentPoolShape,
+  architectureRules,
+  imageNeeds,
+  poolSizeRules,
+  sizeOfPool,
+  spareHostRules,
+} from "./cluster-schema";
 
 const CONFIGURED_METHODS = ["bmc", "powervs", "powervc"] as const;
 
@@ -77,14 +83,7 @@ const clusterSchema = section(
 const shape = {
   ...commonShape,
   ...dnsShape,
-  management: withDefault(
-    section({
-      ...managementConfigShape,
-      operator: withDefault(operatorConfigSchema("mce"), {}, "The HyperShift operator."),
-    }),
-    {},
-    "The cluster that runs the control planes.",
-  ),
+  management: managementConfig("mce"),
   agent: withDefault(
     section({
       ...serviceShape,
@@ -101,11 +100,7 @@ const shape = {
 export type AgentConfig = z.output<z.ZodObject<typeof shape>>;
 
 function hostRules({ agent, clusters }: AgentConfig, rules: Rules): void {
-  const claims = new Map<string, string>();
-  const claim = (what: string, at: string): void => {
-    if (claims.has(what)) rules.refuse(at, `has the ${what}, as ${claims.get(what)} does. Change one of them.`);
-    else claims.set(what, at);
-  };
+  const claim = claimsOf(rules);
   for (const [name, cluster, clusterAt] of entriesAt(clusters, "clusters", rules)) {
     for (const [, pool, poolAt] of entriesAt(cluster.nodePools, `${clusterAt}.nodePools`, rules)) {
       for (const [hostname, host, at] of entriesAt(pool.hosts, `${poolAt}.hosts`, rules)) {

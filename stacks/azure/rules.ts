@@ -9,7 +9,7 @@ import { clusterDomain, deriveInfraId } from "../../components/hosted-cluster/na
 import { cidrsOverlap } from "../../components/input/addresses";
 import { domain } from "../../components/input/fields";
 import { parseRelease } from "../../components/input/release";
-import type { Rules } from "../../components/input/schema";
+import { claimsOf, type Rules } from "../../components/input/schema";
 import { entriesAt } from "../common/schema";
 import type { AzureClusterConfig, AzureConfig } from "./schema";
 
@@ -70,17 +70,11 @@ export function installsOperator({ management }: Pick<AzureConfig, "management">
 export function azureStackRules(stack: AzureConfig, rules: Rules): void {
   if (!rules.isMap("azure")) return;
   if (rules.valid("management.operator.source")) operatorRules(stack, rules);
-  const domains = new Map<string, string>();
+  const claim = claimsOf(rules);
   for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
     placementRules(stack, name, cluster, at, rules);
     if (!rules.valid(`${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
-    const own = clusterDomain(name, cluster);
-    if (domains.has(own))
-      rules.refuse(
-        `${at}.baseDomainPrefix`,
-        `gives the domain ${own}, as ${domains.get(own)} does. Change one of them.`,
-      );
-    domains.set(own, at);
+    claim(`domain ${clusterDomain(name, cluster)}`, `${at}.baseDomainPrefix`);
     if (rules.valid(`${at}.externalDnsDomain`, "azure.externalDns.domain"))
       hostnameRules(stack, name, cluster, at, rules);
   }

@@ -5,7 +5,7 @@ import { DEFAULT_TTL, tsigSchema } from "../../components/dns/settings";
 import { clusterDomain } from "../../components/hosted-cluster/names";
 import { host } from "../../components/input/addresses";
 import { domain, integer, oneOf, port } from "../../components/input/fields";
-import { optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { claimsOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
 import { credentialsSchema } from "../../components/openstack/settings";
 import { type ClusterConfig, entriesAt } from "./schema";
 
@@ -17,7 +17,7 @@ const KEYS_BY_PROVIDER: Record<string, { needs: string[]; takes?: string[] }> = 
   manual: { needs: [], takes: ["zone"] },
 };
 
-export const dnsSchema = section(
+const dnsSchema = section(
   {
     provider: required(
       oneOf(["designate", "azure", "rfc2136", "manual"]),
@@ -70,16 +70,11 @@ export function dnsRules(
       "is required with `provider: designate` on this platform. Name the cloud that holds the zone.",
     );
   }
-  const domains = new Map<string, string>();
+  const claim = claimsOf(rules);
   for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules)) {
     if (!rules.valid("dns.zone", `${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
     const own = clusterDomain(name, cluster);
     if (dns.zone && !isInZone(own, dns.zone)) rules.refuse(`${at}.baseDomain`, outsideZone(own, dns.zone));
-    if (domains.has(own))
-      rules.refuse(
-        `${at}.baseDomainPrefix`,
-        `gives the domain ${own}, as ${domains.get(own)} does. Change one of them.`,
-      );
-    domains.set(own, at);
+    claim(`domain ${own}`, `${at}.baseDomainPrefix`);
   }
 }

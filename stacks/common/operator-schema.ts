@@ -6,6 +6,8 @@ import { operatorRules, operatorShape } from "../../components/operator/settings
 
 const source = oneOf(["cli", "manifests", "mce", "existing"]);
 
+export type OperatorSource = z.output<typeof source>;
+
 const SOURCES =
   "Where the operator comes from: `hypershift install render`, a file rendered earlier, the multicluster engine, or nowhere because it runs already.";
 
@@ -22,7 +24,7 @@ const shape = {
 const UNUSED_WITH_ENGINE = ["image", "file", "namespace", "platforms", "pullSecret"] as const;
 
 /** A stack's `management.operator`: the operator's own settings, and the engine as one more source. */
-export function operatorConfigSchema(usualSource: z.output<typeof source>): Section<typeof shape> {
+export function operatorConfigSchema(usualSource: OperatorSource): Section<typeof shape> {
   return section({ ...shape, source: withDefault(source, usualSource, SOURCES) }, operatorRules, (settings, rules) => {
     if (!rules.valid("source")) return;
     const unused = settings.source === "mce" ? UNUSED_WITH_ENGINE : (["mce"] as const);

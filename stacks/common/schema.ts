@@ -10,15 +10,30 @@ import {
 import { pullSecret, sshKey } from "../../components/input/credentials";
 import { dnsLabel, oneOf, text } from "../../components/input/fields";
 import { parseRelease } from "../../components/input/release";
-import { fileFor, mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import {
+  claimsOf,
+  fileFor,
+  mapOf,
+  optional,
+  required,
+  type Rules,
+  section,
+  type Section,
+  withDefault,
+} from "../../components/input/schema";
 import { managementShape, timeoutsSchema } from "../../components/management/settings";
 import type { PoolSettings } from "../../components/node-pool/settings";
 import { PLATFORM_NAMES } from "../platforms";
-import { operatorConfigSchema } from "./operator-schema";
+import { operatorConfigSchema, type OperatorSource } from "./operator-schema";
 
-export const managementConfigShape = {
-  ...managementShape,
-  operator: withDefault(operatorConfigSchema("cli"), {}, "The HyperShift operator."),
+/** A stack's `management`. Platforms differ in where the operator usually comes from. */
+export function managementConfig(usualSource: OperatorSource): z.ZodPrefault<Section<ManagementConfigShape>> {
+  const operator = withDefault(operatorConfigSchema(usualSource), {}, "The HyperShift operator.");
+  return withDefault(section({ ...managementShape, operator }), {}, "The cluster that runs the control planes.");
+}
+
+type ManagementConfigShape = typeof managementShape & {
+  operator: z.ZodPrefault<ReturnType<typeof operatorConfigSchema>>;
 };
 
 /** The keys that a stack has on every platform. */
@@ -28,13 +43,16 @@ export const commonShape = {
   pullSecretFile: fileFor("pullSecret"),
   sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
   sshKeyFile: fileFor("sshKey"),
-  management: withDefault(section(managementConfigShape), {}, "The cluster that runs the control planes."),
+  management: managementConfig("cli"),
   clusterDefaults: optional(
     mapOf(text, z.unknown()),
     "Any keys of a cluster, for every cluster. A cluster's own are merged over them, and `null` takes one away.",
   ),
   timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
 };
+
+export const NO_PULL_SECRET =
+  "is required. Run `pulumi config set --secret hypershift:pullSecret < pull-secret.json`, or set pullSecretFile.";
 
 export type CommonConfig = z.output<z.ZodObject<typeof commonShape>>;
 
@@ -75,25 +93,17 @@ export function fleetRules(
     Partial<Pick<CommonConfig, "management">> & { clusters: Record<string, ClusterConfig> },
   rules: Rules,
 ): void {
-  const claims = new Map<string, string>();
-  const claim = (what: string, at: string): void => {
-    const first = claims.get(what);
-    if (first) rules.refuse(at, `gives the ${what}, as ${first} does. Change one of them.`);
-    else claims.set(what, at);
-  };
+  const claim = claimsOf(rules);
 
   const operator = rules.valid("management") ? stack.management?.operator : undefined;
   if (operator?.source === "mce") {
-    claims.set(`managed cluster ${operator.mce?.localClusterName ?? "local-cluster"}`, "the engine's own cluster");
+    claim(`managed cluster ${operator.mce?.localClusterName ?? "local-cluster"}`, "the engine's own cluster");
   }
 
   for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
     claim(`managed cluster ${name}`, at);
     if (rules.valid("pullSecret") && !stack.pullSecret && lacksPullSecret(cluster, rules, `${at}.`)) {
-      rules.refuse(
-        "pullSecret",
-        "is required. Run `pulumi config set --secret hypershift:pullSecret < pull-secret.json`, or set pullSecretFile.",
-      );
+      rules.refuse("pullSecret", NO_PULL_SECRET);
     }
     if (rules.valid(`${at}.namespace`)) {
       const problem = clusterNameProblem(cluster.namespace, name);

@@ -1,8 +1,8 @@
 import type { Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
 
-export const MOST_CLUSTERS = 2000;
-export const MOST_POOLS_PER_CLUSTER = 200;
+const MOST_CLUSTERS = 2000;
+const MOST_POOLS_PER_CLUSTER = 200;
 
 function entriesOf(map: unknown): [string, unknown][] {
   return isPlainObject(map) ? Object.entries(map) : [];

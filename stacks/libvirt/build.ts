@@ -4,7 +4,7 @@ import { clusterDomain } from "../../components/hosted-cluster/names";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import { libvirtBoot } from "../../components/libvirt/boot";
 import { LibvirtHost } from "../../components/libvirt/libvirt-host";
-import { LibvirtLab } from "../../components/libvirt/libvirt-lab";
+import { LibvirtLab } from "../../components/libvirt/lab/libvirt-lab";
 import { LibvirtNetwork } from "../../components/libvirt/libvirt-network";
 import { addressAt, PLACES } from "../../components/libvirt/plan";
 import { hostShape, type MachineSize } from "../../components/libvirt/settings";

@@ -5,27 +5,19 @@ import { isInZone, outsideZone } from "../../components/dns/provider";
 import { clusterDomain } from "../../components/hosted-cluster/names";
 import { cidrsOverlap } from "../../components/input/addresses";
 import { dnsLabel } from "../../components/input/fields";
-import { mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
-import { labSchema } from "../../components/libvirt/lab-settings";
+import { claimsOf, mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { labSchema } from "../../components/libvirt/lab/settings";
 import { subnetProblems } from "../../components/libvirt/plan";
 import { hostShape, networkSchema } from "../../components/libvirt/settings";
 import { dnsRules, dnsShape } from "../common/dns-schema";
-import { operatorConfigSchema } from "../common/operator-schema";
-import { commonShape, entriesAt, fleetRules, managementConfigShape, poolName } from "../common/schema";
+import { commonShape, entriesAt, fleetRules, managementConfig, NO_PULL_SECRET, poolName } from "../common/schema";
 import type { PlatformStack } from "../platforms";
 import { clusterSchema, machineCount } from "./cluster-schema";
 
 const shape = {
   ...commonShape,
   ...dnsShape,
-  management: withDefault(
-    section({
-      ...managementConfigShape,
-      operator: withDefault(operatorConfigSchema("mce"), {}, "The HyperShift operator."),
-    }),
-    {},
-    "The cluster that runs the control planes.",
-  ),
+  management: managementConfig("mce"),
   agent: withDefault(serviceSchema, {}, "The assisted service, which installs the hosted clusters' nodes."),
   clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
   libvirt: required(
@@ -45,10 +37,7 @@ function labRules({ libvirt, pullSecret, dns }: LibvirtConfig, rules: Rules): vo
   const { lab, name, network } = libvirt;
   const valid = (...keys: string[]): boolean => rules.valid(...keys.map((key) => `libvirt.${key}`));
   if (valid("lab.install") && lab.install && rules.valid("pullSecret") && !pullSecret)
-    rules.refuse(
-      "pullSecret",
-      "is required. Run `pulumi config set --secret hypershift:pullSecret < pull-secret.json`, or set pullSecretFile.",
-    );
+    rules.refuse("pullSecret", NO_PULL_SECRET);
   if (valid("network.cidr", "lab.networking", "lab.workers.replicas"))
     for (const { key, message } of subnetProblems(network.cidr, lab)) rules.refuse(`libvirt.lab.${key}`, message);
   if (!valid("name", "lab.baseDomain", "lab.publish") || !rules.valid("dns") || lab.publish.mode === "none") return;
@@ -88,12 +77,10 @@ function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): voi
     "the lab's pods": lab?.networking.clusterNetwork,
     "the lab's services": lab?.networking.serviceNetwork,
   };
-  const domains = new Set(lab ? [`${libvirt.name}.${lab.baseDomain}`] : []);
+  const claim = claimsOf(rules);
+  if (lab) claim(`domain ${libvirt.name}.${lab.baseDomain}`, "libvirt.lab");
   for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules).filter(([, , path]) => rules.valid(path))) {
-    const domain = clusterDomain(name, cluster);
-    if (domains.has(domain))
-      rules.refuse(`${at}.baseDomainPrefix`, `gives the domain ${domain}, which is taken. Change it.`);
-    domains.add(domain);
+    claim(`domain ${clusterDomain(name, cluster)}`, `${at}.baseDomainPrefix`);
     for (const key of ["clusterNetwork", "serviceNetwork"] as const) {
       for (const [user, cidr] of Object.entries(taken)) {
         if (cidr && cluster.networking[key].some((own) => cidrsOverlap(own, cidr)))

@@ -10,11 +10,11 @@ import { cloudShape, machineShape } from "../../components/openstack/settings";
 import { buildFoundation, declareCluster, declarePools, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { dnsProvider } from "../common/dns";
-import type { OpenstackConfig } from "./schema";
+import type { OpenStackConfig } from "./schema";
 
-type ImageChoice = Pick<OpenstackConfig["openstack"], "image" | "imageName">;
+type ImageChoice = Pick<OpenStackConfig["openstack"], "image" | "imageName">;
 
-export function buildOpenstack(config: OpenstackConfig, context: StackContext): JsonObject {
+export function buildOpenStack(config: OpenStackConfig, context: StackContext): JsonObject {
   const foundation = buildFoundation(config, context, "OpenStack");
   const scope = foundation.management;
   const cloud = new OpenStackCloud("openstack", { ...pick(config.openstack, cloudShape), scope });

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { clusterShape } from "../../components/hosted-cluster/settings";
 import { dnsLabel } from "../../components/input/fields";
-import { mapOf, required, section, withDefault } from "../../components/input/schema";
+import { claimsOf, mapOf, required, section, withDefault } from "../../components/input/schema";
 import { poolRules, poolShape } from "../../components/node-pool/settings";
 import { OPENSTACK_CLUSTER_RULES, OPENSTACK_POOL_RULES } from "../../components/openstack/change-rules";
 import * as settings from "../../components/openstack/settings";
@@ -41,20 +41,18 @@ const schema = section(
   fleetRules,
   dnsRules,
   ({ clusters }, rules) => {
-    const users = new Map<string, string>();
+    const claim = claimsOf(rules);
     for (const [, { ingressFloatingIP: address }, at] of entriesAt(clusters, "clusters", rules)) {
       if (!rules.valid(`${at}.ingressFloatingIP`) || !address || address === "create" || address === "none") continue;
-      if (users.has(address))
-        rules.refuse(`${at}.ingressFloatingIP`, `${address} is also that of ${users.get(address)}. Give each its own.`);
-      users.set(address, at);
+      claim(`address ${address}`, `${at}.ingressFloatingIP`);
     }
   },
 );
 
-export type OpenstackConfig = z.output<typeof schema>;
+export type OpenStackConfig = z.output<typeof schema>;
 
-export const openstack: PlatformStack<OpenstackConfig> = {
+export const openstack: PlatformStack<OpenStackConfig> = {
   schema,
   changeRules: { cluster: OPENSTACK_CLUSTER_RULES, pool: OPENSTACK_POOL_RULES },
-  build: (config, context) => (require("./build") as typeof import("./build")).buildOpenstack(config, context),
+  build: (config, context) => (require("./build") as typeof import("./build")).buildOpenStack(config, context),
 };

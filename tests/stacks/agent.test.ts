@@ -28,7 +28,7 @@ describe("an agent stack", () => {
   const refusals = [
     [pool({ replicas: 2, hosts: { w0: { mac: MAC } } }), /a\.replicas: 2 is more than the pool's 1 host/],
     [pool({ autoScaling: { min: 1, max: 2 }, hosts: { w0: { mac: MAC } } }), /autoScaling\.max: 2 is more/],
-    [pool({ hosts: { w0: { mac: MAC }, w1: { mac: "5254.0000.0001" } } }), /w1: has the MAC 52:54:00:00:00:01, as/],
+    [pool({ hosts: { w0: { mac: MAC }, w1: { mac: "5254.0000.0001" } } }), /w1: gives the MAC 52:54:00:00:00:01, as/],
     [pool({ hosts: { localhost: { mac: MAC } } }), /localhost cannot be a node's name/],
     [pool({ agentLabelSelector: { matchLabel: {} } }), /agentLabelSelector: .*Did you mean matchLabels/],
     [pool({ upgradeType: "Replace", hosts: { w0: { mac: MAC } } }), /a\.upgradeType: .*no spare host/],
@@ -61,7 +61,7 @@ describe("an agent stack", () => {
     [{ services: { APIServer: { type: "Route" } } }, /APIServer\.hostname: is required/],
     [
       { services: { Ignition: { hostname: "a.example" }, OAuthServer: { hostname: "a.example" } } },
-      /has the hostname a\.example, as/,
+      /gives the hostname a\.example, as/,
     ],
     [{ dnsTargets: { apps: ["192.0.2.1", "a.example"] } }, /dnsTargets\.apps: must be IP addresses, or else one/],
     [pool({ replicas: 1 }), /dnsTargets\.apps: is required/, { dns: { provider: "manual" } }],

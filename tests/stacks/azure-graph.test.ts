@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execute } from "../../components/run/execute";
 import { CHECKOUT, nodeCommand } from "../../sandbox/layout";
@@ -67,16 +66,6 @@ describe("the dependency graph of an Azure stack", () => {
     assert.deepEqual(
       own.filter(({ id }) => !dependsOn.includes(id)),
       [],
-    );
-  });
-
-  it("keeps the names that users' state holds", () => {
-    const pinned = readFileSync(join(__dirname, "azure-names.txt"), "utf8").trim().split("\n");
-    assert.deepEqual(
-      named(/::(azure|web-network|web-identity|web-signing-key)\b/)
-        .map(({ urn }) => urn.split("::").slice(2).join("::"))
-        .sort(),
-      pinned,
     );
   });
 

@@ -80,7 +80,7 @@ describe("a stack file", () => {
     [
       "one address for two clusters",
       { clusters: { web: { ingressFloatingIP: "192.0.2.1" }, b: { ...WEB, ingressFloatingIP: "192.0.2.1" } } },
-      /is also that of clusters\.web/,
+      /gives the address 192\.0\.2\.1, as clusters\.web/,
     ],
     [
       "a domain outside its zone",

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { execute } from "../../components/run/execute";
-import { nodeCommand } from "../../sandbox/layout";
+import { graphOf } from "../support/graph";
 import { stackFile } from "../support/stacks";
 
 const CLUSTER = "kubernetes:hypershift.openshift.io/v1beta1:HostedCluster::web";
@@ -22,18 +21,13 @@ describe("the dependency graph of an OpenStack stack", () => {
         operator: {
           source: "cli",
           image: "registry.example/operator:v1",
-          command: nodeCommand("programs/hypershift.ts"),
         },
       },
       openstack: { image: image("a") },
       dns: { provider: "designate", zone: "example.com" },
       clusters: { web: { nodePools } },
     });
-    const { stdout, stderr } = await execute([...nodeCommand("../tests/support/graph-main.ts"), file, "--operator"], {
-      timeoutSeconds: 60,
-    });
-    assert.equal(stderr, "");
-    graph = new Map(JSON.parse(stdout).map((resource) => [resource.id, resource]));
+    graph = new Map((await graphOf(file)).map((resource) => [resource.id, resource]));
   });
 
   it("keeps all that a cluster and its pools use until the cluster is gone", () => {

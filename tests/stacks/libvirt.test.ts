@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deepMerge } from "../../components/input/json";
-import { execute } from "../../components/run/execute";
-import { CHECKOUT, nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { render } from "../support/cli";
 import { folderWith, stackFileText } from "../support/files";
+import { exampleFile, graphOf } from "../support/graph";
 import { problemsIn, PULL_SECRET } from "../support/stacks";
 
 const SMALLEST = {
@@ -24,12 +22,6 @@ const host = (libvirt) => ({ libvirt });
 const lab = (keys) => host({ lab: keys });
 const cluster = (keys) => ({ clusters: { web: { baseDomain: "example.com", release: "4.20.4", ...keys } } });
 const pool = (a) => cluster({ nodePools: { a } });
-const example = (name) => join(CHECKOUT, "examples", name, `Pulumi.${name}.yaml`);
-
-async function graphOf(file) {
-  const command = [...nodeCommand("../tests/support/graph-main.ts"), file, "--operator"];
-  return JSON.parse((await execute(command, { timeoutSeconds: 60 })).stdout.trim().split("\n").at(-1));
-}
 
 describe("a libvirt stack", () => {
   const refusals = [
@@ -126,22 +118,10 @@ describe("a libvirt stack", () => {
 
   it("renders a cluster on the lab with one replica, a node port, and a pool of its VMs", async function () {
     this.timeout(60_000);
-    const objects = await render(example("libvirt-hosted"));
+    const objects = await render(exampleFile("libvirt-hosted"));
     const specOf = (kind) => objects.find((object) => object.kind === kind).spec;
     assert.equal(specOf("HostedCluster").controllerAvailabilityPolicy, "SingleReplica");
     assert.equal(specOf("HostedCluster").services[0].servicePublishingStrategy.nodePort.address, "192.168.126.11");
     assert.equal(specOf("NodePool").replicas, 2);
-  });
-});
-
-describe("the resources of the libvirt examples", () => {
-  it("keep their names, since a new name deletes a VM", async function () {
-    this.timeout(60_000);
-    const graphs = await Promise.all(["libvirt", "libvirt-hosted"].map((name) => graphOf(example(name))));
-    const names = graphs.flat().map(({ urn }) => urn.split("::").slice(2).join("::"));
-    assert.deepEqual(
-      [...new Set(names)].sort(),
-      readFileSync(join(__dirname, "libvirt-names.txt"), "utf8").trim().split("\n"),
-    );
   });
 });

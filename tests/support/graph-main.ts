@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { OfflineManagement } from "../../components/management/offline";
 import { OfflineScope } from "../../components/run/scope";
+import { nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { GENERATED } from "../../stacks/offline";
 
@@ -10,8 +11,11 @@ import { GENERATED } from "../../stacks/offline";
 const nameOf = (urn) => urn.split("::").slice(2).join("::").split("$").at(-1);
 const resources = [];
 
-/** What the steps give whose result the program reads. */
-const RESULTS = { "lab-install": { stdout: JSON.stringify({ kubeconfig: "clusters: []" }) } };
+/** What the resources give whose result the program reads. */
+const RESULTS = {
+  "external-dns-zone": { nameServers: [] },
+  "lab-install": { stdout: JSON.stringify({ kubeconfig: "clusters: []" }) },
+};
 
 const register = MockMonitor.prototype.registerResource;
 MockMonitor.prototype.registerResource = function (request, done) {
@@ -37,6 +41,7 @@ class WithOperator extends OfflineManagement {
 
 async function main([file, flag]) {
   const { project, stack, platform, config } = readStackFile(file);
+  config.management.operator.command = nodeCommand("programs/hypershift.ts");
   const newResource = ({ type, name, inputs }) => ({
     id: "id",
     state: { ...inputs, ...GENERATED[type], ...RESULTS[name] },

@@ -1,8 +1,9 @@
 import { type ClusterAccess, KubeApi } from "../../kubernetes/api";
-import { CONFIG_MAP, type ObjectRef, toBase64 } from "../../kubernetes/objects";
-import { executeOverSsh, SSH_FAILED } from "../../run/ssh";
+import { type ObjectRef, toBase64 } from "../../kubernetes/objects";
+import { executeOverSsh } from "../../run/ssh";
 import type { Step } from "../../run/step-registry";
 import { type LiveInfraEnv, redacted } from "../infra-env-manifest";
+import { routerAuthority } from "../router-authority";
 import { dhcpEntry, grubEntry, type NetbootHost, subnetEntry } from "./bastion-entries";
 import * as scripts from "./bastion-scripts";
 import type { BastionSettings } from "./settings";
@@ -24,11 +25,7 @@ export async function runOnBastion(
   const commandLine = `${bastion.user === "root" ? "" : "sudo -n "}sh -c '${scripts.RECEIVER}'`;
   const run = await executeOverSsh(bastion, commandLine, { stdin, timeoutSeconds: SCRIPT_SECONDS });
   if (run.exitCode === 0) return run.stdout;
-  const cause = redacted(run.stderr.trim());
-  if (run.exitCode !== SSH_FAILED) throw new Error(`On the bastion ${bastion.host}: ${cause}`);
-  throw new Error(
-    `Could not log in to the bastion ${bastion.host}: ${cause}\nCheck its host, user, privateKey and hostKey.`,
-  );
+  throw new Error(`On the bastion ${bastion.host}: ${redacted(run.stderr.trim())}`);
 }
 
 /** There is no `remove`: other stacks may have come to rely on the servers. */
@@ -51,8 +48,6 @@ export interface ImageCopy {
   readonly digest: string;
 }
 
-const INGRESS_AUTHORITY = { ...CONFIG_MAP, namespace: "openshift-config-managed", name: "default-ingress-cert" };
-
 export const bastionImage: Step<ImageCopy> = {
   async apply({ bastion, access, infraEnv, folder }) {
     const api = await KubeApi.connect(access);
@@ -66,7 +61,7 @@ export const bastionImage: Step<ImageCopy> = {
       kernel: source("kernel"),
       initrd: source("initrd"),
       rootfs: source("rootfs"),
-      authority: (await api.get(INGRESS_AUTHORITY))?.data?.["ca-bundle.crt"] ?? "",
+      authority: await routerAuthority(api),
     });
   },
 

@@ -7,7 +7,7 @@ import { gate, type Verdict } from "../../run/failure";
 import { PENDING } from "../../run/pending";
 import type { Scope } from "../../run/scope";
 import { step } from "../../run/step";
-import { foreseen, laterOutput } from "../../run/values";
+import { foreseen, fromVerdict } from "../../run/values";
 import type { InfraEnv } from "../infra-env";
 import { CHECK } from "./bastion-scripts";
 import { type BastionAccess, runOnBastion } from "./bastion-steps";
@@ -70,8 +70,7 @@ export class Bastion extends CheckedComponent {
     machine: pulumi.Resource | Promise<pulumi.Resource[]>,
   ): pulumi.Resource {
     const { management, infraEnv, hostname, resourceName, parent } = request;
-    const known = (field: keyof Link): pulumi.Output<string> =>
-      laterOutput(link.then(({ seen }) => seen?.[field])) as pulumi.Output<string>;
+    const known = (field: keyof Link): pulumi.Output<string> => fromVerdict(link, (seen) => seen[field]);
     const host = pulumi.output({
       hostname,
       folder: folderOf(infraEnv),
@@ -91,9 +90,6 @@ export class Bastion extends CheckedComponent {
   }
 
   private imageOf(infraEnv: InfraEnv): pulumi.Resource {
-    const digest = infraEnv.image.then(
-      ({ seen }) => seen?.status?.isoDownloadURL && sha256(seen.status.isoDownloadURL),
-    );
     const image =
       this.images.get(infraEnv) ??
       step(
@@ -106,7 +102,7 @@ export class Bastion extends CheckedComponent {
             access: infraEnv.management.access,
             infraEnv: infraEnv.object.ref,
             folder: folderOf(infraEnv),
-            digest: laterOutput(digest) as pulumi.Output<string>,
+            digest: infraEnv.imageDigest,
           },
         },
         { parent: this, dependsOn: allReady(infraEnv.ready, this.setUp) },

@@ -2,8 +2,13 @@ import { parseSettings } from "../../run/component";
 import { mac as macField } from "../settings";
 import type { HostBoot } from "./boot";
 
+export interface ManualBootArgs {
+  /** The MAC of one of its interfaces, by which its Agent is known. */
+  readonly mac: string;
+}
+
 /** The user boots the ISO. The run says which, and waits. */
-export function manualBoot(args: { readonly mac: string }): HostBoot {
+export function manualBoot(args: ManualBootArgs): HostBoot {
   const mac = parseSettings(macField, args.mac, "manualBoot.mac");
   return {
     method: "manual",

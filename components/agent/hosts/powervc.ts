@@ -7,7 +7,7 @@ import { failure, type Verdict } from "../../run/failure";
 import { PENDING } from "../../run/pending";
 import type { Scope } from "../../run/scope";
 import { step } from "../../run/step";
-import { laterOutput, settled } from "../../run/values";
+import { fromVerdict, settled } from "../../run/values";
 import { machineName } from "../names";
 import { normalizeMac } from "../settings";
 import type { Bastion, Link } from "./bastion";
@@ -141,7 +141,7 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
         };
       });
       const mac = link.then((verdict) => ({ ...verdict, seen: verdict.seen?.mac }));
-      const knownMac = laterOutput(mac.then(({ seen }) => seen)) as pulumi.Output<string>;
+      const knownMac = fromVerdict(link, (seen) => seen.mac);
       const serverId = pulumi.output(server).apply(({ id }) => id);
       const reboot = step(
         `${resourceName}-reboot`,

@@ -8,7 +8,7 @@ import { PENDING } from "../../run/pending";
 import { poll } from "../../run/poll";
 import type { Scope } from "../../run/scope";
 import { step } from "../../run/step";
-import { laterOutput, settled } from "../../run/values";
+import { fromVerdict, settled } from "../../run/values";
 import { machineName } from "../names";
 import { normalizeMac } from "../settings";
 import type { Bastion, Link } from "./bastion";
@@ -191,7 +191,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
         return (await settled(instance.id)) === PENDING ? { ok: true } : waitForLink(request, session, serverName);
       })();
       const mac = link.then((verdict) => ({ ...verdict, seen: verdict.seen?.mac }));
-      const knownMac = laterOutput(mac.then(({ seen }) => seen)) as pulumi.Output<string>;
+      const knownMac = fromVerdict(link, (seen) => seen.mac);
       const search = { access: management.access, namespace: infraEnv.namespace, mac: knownMac };
       const reboot = step(
         `${resourceName}-reboot`,

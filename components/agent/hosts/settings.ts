@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { address, cidr, host, isInNetwork, isIpv6 } from "../../input/addresses";
+import { ipv4, ipv4Network, isInNetwork } from "../../input/addresses";
+import { withoutLineEnd } from "../../input/credentials";
 import {
   anyMap,
   boolean,
@@ -15,12 +16,8 @@ import {
 } from "../../input/fields";
 import { Invalid, show } from "../../input/invalid";
 import { field, fileFor, listOf, optional, required, section, withDefault } from "../../input/schema";
-import { hostKey, remotePath, sshPrivateKey, userName } from "../../input/ssh";
+import { remotePath, sshShape } from "../../input/ssh";
 import { credentialRules, credentialsShape } from "../../openstack/settings";
-import { commandLine } from "../../operator/settings";
-
-/** A file's last line end is no part of a password. */
-const oneLineSecret = secretField((value) => value.replace(/\r?\n$/, ""));
 
 export const bmcSchema = section({
   address: required(
@@ -31,25 +28,16 @@ export const bmcSchema = section({
     "The BMC's Redfish address.",
   ),
   username: required(text, "The BMC's user."),
-  password: required(oneLineSecret, "That user's password."),
+  password: required(secretField(withoutLineEnd), "That user's password."),
   passwordFile: fileFor("password"),
   disableCertificateVerification: optional(boolean, "Whether to accept any certificate from the BMC."),
   bootMode: optional(oneOf(["UEFI", "UEFISecureBoot", "legacy"]), "How the machine boots. It is UEFI unless set."),
   rootDeviceHints: optional(anyMap, "Which disk to install on, such as `deviceName: /dev/sda`."),
 });
 
-const ipv4 = address.refine((value) => !isIpv6(value), { error: "is an IPv6 address. Network boot needs IPv4." });
-
 export const bastionSchema = section(
   {
-    host: required(host, "Where the bastion's SSH server is reached."),
-    port: withDefault(port, 22, "That server's port."),
-    user: withDefault(userName, "root", "Who logs in. Any other user than root needs `sudo` without a password."),
-    privateKey: optional(sshPrivateKey, "The key to log in with, with no passphrase, in place of the caller's own."),
-    privateKeyFile: fileFor("privateKey"),
-    hostKey: optional(hostKey, "The bastion's public host key, in place of the caller's known_hosts."),
-    hostKeyFile: fileFor("hostKey"),
-    command: withDefault(commandLine, "ssh", "The SSH client, with any options, such as `ssh -J jump.example.com`."),
+    ...sshShape,
     address: required(ipv4, "The bastion's address on the hosts' subnet."),
     dhcpConfigFile: withDefault(remotePath, "/etc/dhcp/dhcpd.conf", "On the bastion: the configuration of ISC dhcpd."),
     tftpDirectory: withDefault(remotePath, "/var/lib/tftpboot", "On the bastion: what TFTP serves."),
@@ -57,10 +45,7 @@ export const bastionSchema = section(
     httpPort: withDefault(port, 80, "The port on which it does."),
     setUp: optional(
       section({
-        subnet: required(
-          cidr.refine((value) => !isIpv6(value), { error: "is an IPv6 network. Network boot needs IPv4." }),
-          "The hosts' subnet.",
-        ),
+        subnet: required(ipv4Network, "The hosts' subnet."),
         gateway: required(ipv4, "Their router."),
         nameservers: required(listOf(ipv4).min(1, "is empty. Name a server."), "Their name servers."),
         mtu: optional(integer(576, 9000), "Their MTU, such as 1450 on PowerVS."),
@@ -127,7 +112,7 @@ export const workspaceSchema = section({
   iamEndpoint: optional(url, "The IAM API, in place of `IBMCLOUD_IAM_API_ENDPOINT` or the public one."),
 });
 
-export const powervcShape = {
+const powervcShape = {
   network: required(text, "The name or id of the network that the bastion serves."),
   image: required(text, "The name or id of an image whose boot volume is empty."),
 };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { checkCapacity, checkPlace, checkPool, checkSubnet, checkSystem } from "../../../components/libvirt/checks";
-import { checkExport, checkFrontage, checkInstalled, fixedSettings } from "../../../components/libvirt/lab-checks";
-import { labSchema } from "../../../components/libvirt/lab-settings";
+import { checkExport, checkFrontage, checkInstalled, fixedSettings } from "../../../components/libvirt/lab/checks";
+import { labSchema } from "../../../components/libvirt/lab/settings";
 import { freshUuid, planLab } from "../../../components/libvirt/plan";
 import { hostSchema } from "../../../components/libvirt/settings";
 

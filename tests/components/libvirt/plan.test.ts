@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { agentConfig, installConfig } from "../../../components/libvirt/install-files";
-import { labSchema } from "../../../components/libvirt/lab-settings";
+import { agentConfig, installConfig } from "../../../components/libvirt/lab/install-files";
+import { labSchema } from "../../../components/libvirt/lab/settings";
 import {
   addressAt,
   freshUuid,

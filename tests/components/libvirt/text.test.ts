@@ -3,9 +3,9 @@ import { compareSync } from "bcryptjs";
 import fc from "fast-check";
 import { convert, create } from "xmlbuilder2";
 import { parse } from "yaml";
-import { htpasswd } from "../../../components/libvirt/cluster-objects";
-import { withoutSecrets } from "../../../components/libvirt/install-steps";
-import { kubeconfigAt } from "../../../components/libvirt/lab-access";
+import { htpasswd } from "../../../components/libvirt/lab/cluster-objects";
+import { withoutSecrets } from "../../../components/libvirt/lab/install-steps";
+import { kubeconfigAt } from "../../../components/libvirt/lab/access";
 import { runOnHost } from "../../../components/libvirt/shell";
 import { domainXml, networkXml, poolXml, reservationXml } from "../../../components/libvirt/xml";
 

@@ -3,7 +3,7 @@ import { HOSTED_CLUSTER, NODE_POOL } from "../../../components/kubernetes/object
 export const OPERATOR_IMAGE = "registry.example/hypershift/hypershift-operator:v0.1.70";
 
 /** Short enough that a stuck wait fails its test with its own message. */
-export const TIMEOUTS = {
+const TIMEOUTS = {
   operator: "60s",
   controlPlane: "60s",
   nodes: "60s",

@@ -1,5 +1,5 @@
 import { encodeBase64, hashSync } from "bcryptjs";
-import { type Manifest, toBase64 } from "../kubernetes/objects";
+import { type Manifest, toBase64 } from "../../kubernetes/objects";
 
 const RBAC = "rbac.authorization.k8s.io";
 const PROVISIONER = "nfs-client-provisioner";

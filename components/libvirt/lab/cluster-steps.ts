@@ -1,9 +1,9 @@
-import { type JsonObject, valueAt } from "../input/json";
-import type { Manifest } from "../kubernetes/objects";
-import type { Step } from "../run/step-registry";
+import { type JsonObject, valueAt } from "../../input/json";
+import type { Manifest } from "../../kubernetes/objects";
+import type { Step } from "../../run/step-registry";
 import { type Accounts, HTPASSWD_SECRET, type NfsStorage, REGISTRY_CLAIM } from "./cluster-objects";
 import { storageObjects, userObjects } from "./cluster-objects";
-import { type HostAccess, runOnHost } from "./shell";
+import { type HostAccess, runOnHost } from "../shell";
 
 // `oc` runs on the host, which reaches the lab however it is published.
 

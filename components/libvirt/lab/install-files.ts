@@ -1,6 +1,6 @@
-import type { JsonObject } from "../input/json";
-import type { LabSettings } from "./lab-settings";
-import { type LabPlan, macOf } from "./plan";
+import type { JsonObject } from "../../input/json";
+import type { LabSettings } from "./settings";
+import { type LabPlan, macOf } from "../plan";
 
 export interface Installation {
   readonly name: string;

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { parse, stringify } from "yaml";
-import type { JsonObject } from "../input/json";
-import { type HostChange, PUBLISHED_PORTS } from "./host-changes";
-import { checkFrontage } from "./lab-checks";
-import type { LabSettings } from "./lab-settings";
-import type { LibvirtNetwork } from "./libvirt-network";
-import type { LabPlan } from "./plan";
+import type { JsonObject } from "../../input/json";
+import { type HostChange, PUBLISHED_PORTS } from "../host-changes";
+import { checkFrontage } from "./checks";
+import type { LabSettings } from "./settings";
+import type { LibvirtNetwork } from "../libvirt-network";
+import type { LabPlan } from "../plan";
 
 const NFS_PORT = 2049;
 const RESOLVER_PROGRAMS = { networkmanager: "nmcli", "systemd-resolved": "resolvectl" } as const;

@@ -1,11 +1,11 @@
 import { stringify } from "yaml";
-import { sha256 } from "../input/digest";
-import { messageOf } from "../input/invalid";
-import type { JsonObject } from "../input/json";
-import type { Step } from "../run/step-registry";
-import { LIBVIRT } from "./resource-steps";
-import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
-import type { InstallRecord } from "./survey";
+import { sha256 } from "../../input/digest";
+import { messageOf } from "../../input/invalid";
+import type { JsonObject } from "../../input/json";
+import type { Step } from "../../run/step-registry";
+import { LIBVIRT } from "../resource-steps";
+import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "../shell";
+import type { InstallRecord } from "../survey";
 
 export const INSTALL_ISO = "install.iso";
 

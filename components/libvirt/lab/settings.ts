@@ -1,19 +1,20 @@
 import type { z } from "zod";
-import { cidrsOverlap } from "../input/addresses";
-import { boolean, domain, imageReference, integer, matching, objectName, oneOf } from "../input/fields";
-import { secretField, url } from "../input/fields";
-import { Invalid } from "../input/invalid";
-import { minorsBetween, parseRelease, release } from "../input/release";
-import { fileFor, optional, required, type Rules, section, withDefault } from "../input/schema";
-import { remotePath } from "../input/ssh";
-import { timeLimit } from "../management/settings";
-import { interfaceName, ipv4, ipv4Network, sizeShape, workerSizeShape } from "./settings";
+import { cidrsOverlap, ipv4, ipv4Network } from "../../input/addresses";
+import { withoutLineEnd } from "../../input/credentials";
+import { boolean, domain, imageReference, integer, matching, objectName, oneOf } from "../../input/fields";
+import { secretField, url } from "../../input/fields";
+import { Invalid } from "../../input/invalid";
+import { minorsBetween, parseRelease, release } from "../../input/release";
+import { fileFor, optional, required, type Rules, section, withDefault } from "../../input/schema";
+import { remotePath } from "../../input/ssh";
+import { timeLimit } from "../../management/settings";
+import { interfaceName, sizeShape, workerSizeShape } from "../settings";
 
 const OLDEST_RELEASE = "4.12";
 const BCRYPT_BYTES = 72;
 
 const password = secretField((given) => {
-  const value = given.replace(/\r?\n$/, "");
+  const value = withoutLineEnd(given);
   if (Buffer.byteLength(value) > BCRYPT_BYTES) throw new Invalid(`is over ${BCRYPT_BYTES} bytes. Shorten it.`);
   return value;
 });

@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
-import { step } from "../run/step";
-import { developersOf, type UserSettings } from "./lab-settings";
-import type { LibvirtHost } from "./libvirt-host";
+import { step } from "../../run/step";
+import { developersOf, type UserSettings } from "./settings";
+import type { LibvirtHost } from "../libvirt-host";
 
 export interface Passwords {
   readonly adminPassword: pulumi.Output<string>;

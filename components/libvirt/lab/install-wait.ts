@@ -1,8 +1,9 @@
-import { messageOf } from "../input/invalid";
-import { durationSeconds } from "../input/units";
-import { poll } from "../run/poll";
+import { messageOf } from "../../input/invalid";
+import { durationSeconds } from "../../input/units";
+import { poll } from "../../run/poll";
+import { Unreachable } from "../../run/ssh";
 import { withoutSecrets } from "./install-steps";
-import { type HostAccess, runOnHost, stateFolder, Unreachable } from "./shell";
+import { type HostAccess, runOnHost, stateFolder } from "../shell";
 
 /** The installer's own limits, which no flag changes. Its wait only watches, so it is run again. */
 const OUT_OF_TIME = ["5", "6", "7"];
