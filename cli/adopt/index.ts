@@ -40,7 +40,7 @@ export async function adopt(target: string, options: AdoptOptions): Promise<void
   if (cluster.metadata.deletionTimestamp) throw new Invalid(`${target} is being deleted, so it cannot be taken over.`);
 
   const own = pools.filter(({ spec, metadata }) => spec?.clusterName === name && !metadata.deletionTimestamp);
-  const stack = await adoptedStack(api, cluster, own);
+  const stack = await adoptedStack(api.server, cluster, own);
   if (options.context) setAt(stack.config, "management.context", options.context);
   printStack(stack);
 }

@@ -1,6 +1,5 @@
 import { Invalid, listProblems } from "../../components/input/invalid";
 import { deepMerge, isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
-import type { KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL } from "../../components/kubernetes/objects";
 import { validateStack } from "../../stacks/config/validate";
 import { declareOffline, mapSecrets } from "../../stacks/offline";
@@ -64,7 +63,7 @@ async function declaredSpecs(config: JsonObject): Promise<Map<string, JsonObject
 }
 
 /** The stack whose `up` takes these objects over and changes no spec. Once per process. */
-export async function adoptedStack(api: KubeApi, found: KubeObject, livePools: KubeObject[]): Promise<WrittenStack> {
+export async function adoptedStack(server: string, found: KubeObject, livePools: KubeObject[]): Promise<WrittenStack> {
   const { name } = found.metadata;
   const type = valueAt(found.spec, "platform.type");
   const [platformName, { adopt: platform } = { adopt: undefined }] =
@@ -77,9 +76,8 @@ export async function adoptedStack(api: KubeApi, found: KubeObject, livePools: K
   const live = withoutSecrets(found, notes);
   const supplied: string[] = [];
   const adoption: Adoption = {
-    api,
     live,
-    stack: { platform: platformName, management: { server: api.server, operator: { source: "existing" } } },
+    stack: { platform: platformName, management: { server, operator: { source: "existing" } } },
     cluster: clusterKeys(live),
     supply(role, objectName) {
       if (!objectName) return;
@@ -89,7 +87,7 @@ export async function adoptedStack(api: KubeApi, found: KubeObject, livePools: K
     note: (message) => notes.push(message),
   };
   nameObjects(adoption);
-  await platform.cluster(adoption);
+  platform.cluster(adoption);
   if (!adoption.cluster.baseDomain) {
     adoption.cluster.baseDomain = NO_DOMAIN;
     notes.push(`the cluster has no base domain. ${NO_DOMAIN} stands in for it, and never reaches the cluster.`);

@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../components/input/json";
-import type { KubeApi } from "../../components/kubernetes/api";
 import type { KubeObject } from "../../components/kubernetes/objects";
 import type { FlagTable, FlagValue } from "../convert/flags";
 
@@ -36,7 +35,6 @@ export interface PlatformConversion {
 
 /** A live cluster on its way into a stack file. What the keys leave out of a spec goes to `overrides` by itself. */
 export interface Adoption {
-  readonly api: KubeApi;
   readonly live: KubeObject;
   readonly stack: JsonObject;
   readonly cluster: JsonObject;
@@ -49,7 +47,7 @@ export interface PlatformAdoption {
   /** Its `spec.platform.type`. */
   readonly type: string;
   /** Writes the platform's keys into `stack` and `cluster`. */
-  cluster(adoption: Adoption): void | Promise<void>;
+  cluster(adoption: Adoption): void;
   /** The platform's keys of one pool. */
   pool(live: KubeObject, adoption: Adoption): JsonObject;
   /** Merged over the stack while its objects are worked out, in place of what only the user can give. Never printed. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { CHECKOUT } from "../../sandbox/layout";
 import { generatedFiles } from "../../scripts/generated-files";
 import { readStackFile } from "../../stacks/config/stack-file";
@@ -27,11 +27,35 @@ describe("the shipped stack files", () => {
   }
 });
 
+const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((page) => join("docs", page))];
+
+describe("the links in the manual", () => {
+  const anchorsOf = (file) =>
+    [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+  it("lead to files and headings that exist", () => {
+    const links = pages.flatMap((page) =>
+      [...readFileSync(join(CHECKOUT, page), "utf8").matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].map(
+        ([, path, anchor]) => ({ page, anchor, file: join(CHECKOUT, path ? join(dirname(page), path) : page) }),
+      ),
+    );
+    assert.ok(links.length > 30);
+    assert.deepEqual(
+      links.filter(({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor))),
+      [],
+    );
+  });
+});
+
 describe("the stack files in the manual", () => {
-  const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((page) => join("docs", page))];
   for (const page of pages) {
-    const blocks = [...readFileSync(join(CHECKOUT, page), "utf8").matchAll(/^```yaml\n([^]*?)^```/gm)].map(
-      ([, block]) => block,
+    const blocks = [...readFileSync(join(CHECKOUT, page), "utf8").matchAll(/^( *)```yaml\n([^]*?)^ *```/gm)].map(
+      ([, indent, block]) => block.replace(new RegExp(`^${indent}`, "gm"), ""),
     );
     for (const [index, block] of blocks.filter((text) => /^ {2}hypershift:platform:/m.test(text)).entries()) {
       it(`number ${index + 1} of ${page} passes check`, () => {
