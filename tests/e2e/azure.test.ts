@@ -15,8 +15,7 @@ import { secure } from "./support/stack";
 const CLIENT_SECRET = "private-link-secret-marker";
 const keyId = (version) => `https://example-keys.vault.azure.net/keys/etcd/${version}`;
 
-describe("Azure with supplied parts", function () {
-  this.bail(true);
+describe("Azure with supplied parts", () => {
   const site = useSite("azure");
   const azure = azureOf(site);
   const clusterNamed = (name) => objectAt(site, "hostedcluster", "clusters", name);

@@ -4,8 +4,7 @@ import { DNS_ZONE_CONTRIBUTOR } from "../../components/azure/workloads";
 import { azureOf, groupId, objectAt, secretAt } from "./support/azure";
 import { useSite } from "./support/site";
 
-describe("examples/azure-management", function () {
-  this.bail(true);
+describe("examples/azure-management", () => {
   const site = useSite("example-azure-management");
   const azure = azureOf(site);
   const externalDnsPod = () => objectAt(site, "deployment", "hypershift", "external-dns").spec.template;

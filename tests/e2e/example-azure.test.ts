@@ -7,8 +7,7 @@ import { azureOf, objectAt, secretAt } from "./support/azure";
 import { useSite } from "./support/site";
 import { secure } from "./support/stack";
 
-describe("examples/azure", function () {
-  this.bail(true);
+describe("examples/azure", () => {
   const site = useSite("example-azure");
   const azure = azureOf(site);
   let stack, before, shop;
