@@ -5,15 +5,14 @@ import { certificates, sshKey } from "../input/credentials";
 import { sha256 } from "../input/digest";
 import { dnsLabel } from "../input/fields";
 import { deepMerge, type JsonObject, withoutEmpty } from "../input/json";
-import { mapOf, optional, required, section } from "../input/schema";
+import { mapOf, optional, required, type Section, section } from "../input/schema";
 import { condition, describeCondition, type KubeObject, type Manifest } from "../kubernetes/objects";
 import { DONE, doubtful, type Progress, waiting } from "../management/progress";
 import { architecture } from "../node-pool/settings";
 import { INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
 import { discoveryShape, ethernetNames, mac, nmStateSchema } from "./settings";
 
-export const infraEnvSchema = section({
-  ...discoveryShape,
+const ownShape = {
   arch: required(architecture, "The hosts' architecture."),
   sshKey: optional(sshKey, "The public keys that may log in to a host in discovery."),
   proxy: optional(proxySchema, "The proxy through which hosts reach the outside."),
@@ -22,6 +21,11 @@ export const infraEnvSchema = section({
     mapOf(dnsLabel, section({ mac: required(mac, "Its MAC."), nmState: required(nmStateSchema, "Its network.") })),
     "The hosts that have static addresses, by name.",
   ),
+};
+
+export const infraEnvSchema: Section<typeof discoveryShape & typeof ownShape> = section({
+  ...discoveryShape,
+  ...ownShape,
 });
 
 export type InfraEnvSettings = z.output<typeof infraEnvSchema>;

@@ -4,7 +4,7 @@ import { boundsOf, type PoolSize } from "../changes/forecast";
 import type { HostedCluster } from "../hosted-cluster/hosted-cluster";
 import { controlPlaneNamespace } from "../hosted-cluster/names";
 import type { ClusterPlatform } from "../hosted-cluster/platform";
-import { section } from "../input/schema";
+import { type Section, section } from "../input/schema";
 import { NODE_POOL } from "../kubernetes/objects";
 import { ownerOf } from "../management/marks";
 import type { PoolPlatform } from "../node-pool/platform";
@@ -22,7 +22,7 @@ import { usualSelector } from "./selectors";
 import { agentServices, publishingRules, publishingShape } from "./services";
 import { AGENT_CLUSTER_RULES, AGENT_POOL_LIMITS, AGENT_POOL_RULES, type Selector, selectorOrNone } from "./settings";
 
-const publishingSchema = section(publishingShape, publishingRules);
+const publishingSchema: Section<typeof publishingShape> = section(publishingShape, publishingRules);
 
 export interface AgentClusterArgs extends Readonly<z.input<typeof publishingSchema>> {
   /** Where the cluster's Agents live. */

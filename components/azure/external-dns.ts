@@ -15,7 +15,9 @@ import { DNS_ZONE_CONTRIBUTOR } from "./workloads";
 
 const schema = section({ ...externalDnsShape, resourceGroup: groupName }, externalDnsRules);
 
-export interface ExternalDnsArgs extends Readonly<z.input<typeof schema>>, ComponentArgs {
+export interface ExternalDnsArgs extends Readonly<z.input<z.ZodObject<typeof externalDnsShape>>>, ComponentArgs {
+  /** The resource group of the zones. */
+  readonly resourceGroup: string;
   /** The subscription. */
   readonly cloud: AzureCloud;
   /** The cluster that runs the control planes. */

@@ -34,7 +34,7 @@ export const networkShape = {
     "create",
     "With `existing`, the balancer that is named after the infra id is in `resourceGroup` already, with its address.",
   ),
-  vnetPrefix: optional(prefix, `The addresses of a new VNet. They are ${DEFAULT_VNET_PREFIX} unless set.`),
+  vnetPrefix: optional(prefix, "The addresses of a new VNet. They are 10.0.0.0/16 unless set."),
   subnetPrefix: optional(prefix, "The addresses of a new subnet. In a new VNet they are its first /24 unless set."),
 };
 

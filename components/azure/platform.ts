@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { managersOf } from "../changes/compare";
 import type { Attachment, ClusterPlatform } from "../hosted-cluster/platform";
 import { valueAt, withoutEmpty, mapValues } from "../input/json";
-import { section } from "../input/schema";
+import { section, type Section } from "../input/schema";
 import type { KubeObject } from "../kubernetes/objects";
 import { isPulumi } from "../management/marks";
 import { lacksRoutes } from "../management/requirements";
@@ -22,7 +22,7 @@ import { privateSpec, publishingRules, publishingShape, servicesOf, shadowProble
 import { DEFAULT_CLOUD } from "./settings";
 import { SIGNING_KEY_ENTRY } from "./signing-key";
 
-const clusterSchema = section(publishingShape, publishingRules);
+const clusterSchema: Section<typeof publishingShape> = section(publishingShape, publishingRules);
 
 export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>> {
   /** The cluster's network. */
@@ -136,7 +136,10 @@ function checkNatSubnet({ cloud, key: clusterKey, existing }: AzureNetwork, id: 
   });
 }
 
-const poolSchema = section({ ...machineShape, arch: poolShape.arch }, machineRules);
+const poolSchema: Section<typeof machineShape & Pick<typeof poolShape, "arch">> = section(
+  { ...machineShape, arch: poolShape.arch },
+  machineRules,
+);
 
 export interface AzurePoolArgs extends Readonly<z.input<typeof poolSchema>> {
   /** The cluster's network. */

@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { HostBoot } from "../agent/hosts/boot";
 import type { InfraEnv } from "../agent/infra-env";
-import { section } from "../input/schema";
+import { type Section, section } from "../input/schema";
 import { allReady, parseSettings } from "../run/component";
 import { step } from "../run/step";
 import type { ImageCopy } from "./boot-steps";
@@ -12,7 +12,7 @@ import type { LibvirtNetwork } from "./libvirt-network";
 import { macOf } from "./plan";
 import { workerSizeShape } from "./settings";
 
-const sizeSchema = section(workerSizeShape);
+const sizeSchema: Section<typeof workerSizeShape> = section(workerSizeShape);
 
 export interface LibvirtBootArgs extends Readonly<z.input<typeof sizeSchema>> {
   /** The network of the VM, and with it its KVM host. */

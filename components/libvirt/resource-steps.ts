@@ -23,9 +23,11 @@ update_network() {
   virsh -q net-update "$name" "$@" --config $live >/dev/null
 }
 remove_domain() {
-  is_ours "" "$1" || return 0
-  stop "" "$1"
-  virsh -q undefine "$1" --managed-save --snapshots-metadata >/dev/null
+  ! is_foreign "" "$1" || return 0
+  if is_ours "" "$1"; then
+    stop "" "$1"
+    virsh -q undefine "$1" --managed-save --snapshots-metadata >/dev/null
+  fi
   rm -f "/var/log/libvirt/qemu/$1.log" "/var/log/libvirt/qemu/$1-serial.log"
 }
 # A create that failed half way is in no state, so nothing else would remove what it made.
@@ -178,7 +180,7 @@ export const domain: Step<{ host: HostAccess; domain: DomainDefinition; networkU
   async apply({ host, domain: definition }) {
     const script = `${LIBVIRT}${RELEASE_ADDRESS}
 claim "" "$domain"
-[ "$(uuid_of "" "$domain")" = "$uuid" ] || remove_domain "$domain"
+! is_ours "" "$domain" || [ "$(uuid_of "" "$domain")" = "$uuid" ] || remove_domain "$domain"
 release_address
 update_network add ip-dhcp-host "$reservation"
 define ""

@@ -77,7 +77,27 @@ function atLeast(minimum: number, unit: string, maximum: number): Field<number> 
   });
 }
 
-export function sizeShape(memoryMiB: number, cpus: number): { [K in keyof MachineSize]: z.ZodPrefault<Field<number>> } {
+type SizeField = z.ZodPrefault<Field<number>>;
+
+type SizeShape = {
+  /**
+   * Each VM's memory, from its next boot.
+   * @default the installer's minimum
+   */
+  memoryMiB: SizeField;
+  /**
+   * Each VM's CPUs, from its next boot.
+   * @default the installer's minimum
+   */
+  cpus: SizeField;
+  /**
+   * Each new VM's disk, which takes room only as it fills.
+   * @default 120
+   */
+  diskGiB: SizeField;
+};
+
+export function sizeShape(memoryMiB: number, cpus: number): SizeShape {
   return {
     memoryMiB: withDefault(atLeast(memoryMiB, "MiB", 2 ** 22), memoryMiB, "Each VM's memory, from its next boot."),
     cpus: withDefault(atLeast(cpus, "CPUs", 255), cpus, "Each VM's CPUs, from its next boot."),

@@ -3,7 +3,7 @@ import { publishedServices } from "../hosted-cluster/manifest";
 import type { Attachment, ClusterPlatform } from "../hosted-cluster/platform";
 import { UUID } from "../input/fields";
 import { valueAt, withoutEmpty } from "../input/json";
-import { section } from "../input/schema";
+import { type Section, section } from "../input/schema";
 import type { KubeObject } from "../kubernetes/objects";
 import { lacksOpenShift, lacksOvn } from "../management/requirements";
 import type { PoolPlatform } from "../node-pool/platform";
@@ -18,7 +18,7 @@ import { machineSchema, OPENSTACK_DEFAULTS, OPENSTACK_POOL_LIMITS, ownClusterSha
 
 const OLDEST_MANAGEMENT_RELEASE = "4.17";
 
-const ownSchema = section(ownClusterShape);
+const ownSchema: Section<typeof ownClusterShape> = section(ownClusterShape);
 
 export interface OpenStackClusterArgs extends Readonly<z.input<typeof ownSchema>>, ComponentArgs {
   /** The cloud and project. */

@@ -15,7 +15,7 @@ import {
   url,
 } from "../../input/fields";
 import { Invalid, show } from "../../input/invalid";
-import { field, fileFor, listOf, optional, required, section, withDefault } from "../../input/schema";
+import { field, fileFor, listOf, optional, required, type Section, section, withDefault } from "../../input/schema";
 import { remotePath, sshShape } from "../../input/ssh";
 import { credentialRules, credentialsShape } from "../../openstack/settings";
 
@@ -35,24 +35,25 @@ export const bmcSchema = section({
   rootDeviceHints: optional(anyMap, "Which disk to install on, such as `deviceName: /dev/sda`."),
 });
 
-export const bastionSchema = section(
-  {
-    ...sshShape,
-    address: required(ipv4, "The bastion's address on the hosts' subnet."),
-    dhcpConfigFile: withDefault(remotePath, "/etc/dhcp/dhcpd.conf", "On the bastion: the configuration of ISC dhcpd."),
-    tftpDirectory: withDefault(remotePath, "/var/lib/tftpboot", "On the bastion: what TFTP serves."),
-    httpDirectory: withDefault(remotePath, "/var/www/html", "On the bastion: what HTTP serves."),
-    httpPort: withDefault(port, 80, "The port on which it does."),
-    setUp: optional(
-      section({
-        subnet: required(ipv4Network, "The hosts' subnet."),
-        gateway: required(ipv4, "Their router."),
-        nameservers: required(listOf(ipv4).min(1, "is empty. Name a server."), "Their name servers."),
-        mtu: optional(integer(576, 9000), "Their MTU, such as 1450 on PowerVS."),
-      }),
-      "Installs and starts DHCP, TFTP and HTTP on a bastion of the RHEL family. Without it, they must run already.",
-    ),
-  },
+const bastionShape = {
+  address: required(ipv4, "The bastion's address on the hosts' subnet."),
+  dhcpConfigFile: withDefault(remotePath, "/etc/dhcp/dhcpd.conf", "On the bastion: the configuration of ISC dhcpd."),
+  tftpDirectory: withDefault(remotePath, "/var/lib/tftpboot", "On the bastion: what TFTP serves."),
+  httpDirectory: withDefault(remotePath, "/var/www/html", "On the bastion: what HTTP serves."),
+  httpPort: withDefault(port, 80, "The port on which it does."),
+  setUp: optional(
+    section({
+      subnet: required(ipv4Network, "The hosts' subnet."),
+      gateway: required(ipv4, "Their router."),
+      nameservers: required(listOf(ipv4).min(1, "is empty. Name a server."), "Their name servers."),
+      mtu: optional(integer(576, 9000), "Their MTU, such as 1450 on PowerVS."),
+    }),
+    "Installs and starts DHCP, TFTP and HTTP on a bastion of the RHEL family. Without it, they must run already.",
+  ),
+};
+
+export const bastionSchema: Section<typeof sshShape & typeof bastionShape> = section(
+  { ...sshShape, ...bastionShape },
   ({ setUp, httpPort, address: own }, rules) => {
     if (setUp && rules.valid("address", "setUp")) {
       for (const [key, given] of Object.entries({ address: own, "setUp.gateway": setUp.gateway })) {
@@ -117,7 +118,10 @@ const powervcShape = {
   image: required(text, "The name or id of an image whose boot volume is empty."),
 };
 
-export const powervcSchema = section({ ...credentialsShape, ...powervcShape }, credentialRules);
+export const powervcSchema: Section<typeof credentialsShape & typeof powervcShape> = section(
+  { ...credentialsShape, ...powervcShape },
+  credentialRules,
+);
 
 export const powervcMachineSchema = section({
   flavor: required(text, "The name or id of the server's compute template."),

@@ -9,7 +9,8 @@ start() {
   if grep -q '^Type=oneshot' "$file"; then
     sh -ec "$command"
   else
-    $command >/dev/null 2>&1 </dev/null &
+    # As under systemd, it is no part of the caller's process group, which Pulumi ends.
+    setsid $command >/dev/null 2>&1 </dev/null &
     echo $! >"/run/$1.pid"
   fi
 }
