@@ -1,7 +1,7 @@
 import { chmodSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import ts from "typescript";
-import { withDocComments } from "./documented-source";
+import { withCommentsOfCopies, withDocComments } from "./documented-source";
 
 // Compiles the package into dist/. A checkout never needs this: it runs the source.
 
@@ -31,6 +31,12 @@ host.readFile = (file) => {
 };
 
 rmSync(DIST, { recursive: true, force: true });
-const { diagnostics } = ts.createProgram(fileNames, emitOptions, host).emit();
+const declarations = new Map<string, string>();
+const { diagnostics } = ts
+  .createProgram(fileNames, emitOptions, host)
+  .emit(undefined, (file, text) =>
+    file.endsWith(".d.ts") ? declarations.set(file, text) : ts.sys.writeFile(file, text),
+  );
 if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, host));
+for (const [file, text] of withCommentsOfCopies(declarations)) ts.sys.writeFile(file, text);
 chmodSync(join(DIST, "cli", "main.js"), 0o755);

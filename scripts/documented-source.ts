@@ -13,15 +13,51 @@ function docComment(call: ts.CallExpression): string | undefined {
   return `${description.text}\n * @default ${declarer === "optional" ? "unset" : call.arguments[1]?.getText()}`;
 }
 
-/** Gives each setting its description as a doc comment, so that the package's types have it without a second copy. */
-export function withDocComments(fileName: string, text: string): string {
-  const insertions: [position: number, comment: string][] = [];
+function nodesOf<T extends ts.Node>(fileName: string, text: string, isWanted: (node: ts.Node) => node is T): T[] {
+  const found: T[] = [];
   const visit = (node: ts.Node): void => {
-    const comment =
-      ts.isPropertyAssignment(node) && ts.isCallExpression(node.initializer) && docComment(node.initializer);
-    if (comment) insertions.push([node.getStart(), `\n/** ${comment.replaceAll("*/", "*\\/")} */\n`]);
+    if (isWanted(node)) found.push(node);
     node.forEachChild(visit);
   };
   visit(ts.createSourceFile(fileName, text, ts.ScriptTarget.Latest, true));
-  return insertions.reduceRight((result, [at, comment]) => result.slice(0, at) + comment + result.slice(at), text);
+  return found;
+}
+
+function withInsertions(text: string, insertions: (readonly [position: number, comment: string])[]): string {
+  return insertions
+    .sort(([first], [second]) => second - first)
+    .reduce((result, [at, comment]) => result.slice(0, at) + comment + result.slice(at), text);
+}
+
+/** Gives each setting its description as a doc comment, so that the package's types have it without a second copy. */
+export function withDocComments(fileName: string, text: string): string {
+  const insertions = nodesOf(fileName, text, ts.isPropertyAssignment).flatMap((node) => {
+    const comment = ts.isCallExpression(node.initializer) && docComment(node.initializer);
+    return comment ? [[node.getStart(), `\n/** ${comment.replaceAll("*/", "*\\/")} */\n`] as const] : [];
+  });
+  return withInsertions(text, insertions);
+}
+
+function commentOf(member: ts.TypeElement): string {
+  return member.getFullText().slice(0, member.getLeadingTriviaWidth()).trim();
+}
+
+/** TypeScript copies a shape from another file without its comments. They come from the shape with the same keys. */
+export function withCommentsOfCopies(declarations: Map<string, string>): Map<string, string> {
+  const keysOf = ({ members }: ts.TypeLiteralNode): string => members.map(({ name }) => name?.getText()).join();
+  const shapesIn = ([file, text]: [string, string]): ts.TypeLiteralNode[] =>
+    nodesOf(file, text, ts.isTypeLiteralNode).filter((shape) => /\bZod|\bField</.test(shape.getText()));
+  const documented = [...declarations].flatMap(shapesIn).filter(({ members }) => members.every(commentOf));
+  const originals = new Map(documented.map((shape) => [keysOf(shape), shape.members.map(commentOf)]));
+  return new Map(
+    [...declarations].map(([file, text]) => {
+      const copies = shapesIn([file, text]).filter(({ members }) => !members.some(commentOf));
+      const insertions = copies.flatMap((copy) =>
+        copy.members.map(
+          (member, index) => [member.getStart(), originals.get(keysOf(copy))?.[index]?.concat("\n") ?? ""] as const,
+        ),
+      );
+      return [file, withInsertions(text, insertions)];
+    }),
+  );
 }

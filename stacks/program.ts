@@ -5,6 +5,7 @@ import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
 import { failure } from "../components/run/failure";
 import { Preflight } from "../components/run/scope";
+import { shortenStackTraces } from "../components/run/stack-traces";
 import type { StackContext } from "./common/context";
 import { misplacedSecrets, projectSetting } from "./config/stack-file";
 import { CONFIG_PREFIX, validateStack } from "./config/validate";
@@ -32,6 +33,7 @@ function configValues(): JsonObject {
 
 /** The whole Pulumi program: builds what the stack's `hypershift:` keys describe, and gives its outputs. */
 export async function program(): Promise<JsonObject> {
+  shortenStackTraces();
   try {
     useInputFolder(projectSetting(process.cwd(), "stackConfigDir") ?? ".");
     const title = `The config of the stack ${pulumi.getStack()}`;

@@ -35,6 +35,7 @@ type Zone = PlaceOf<"dns:Zone">;
  */
 export class ExternalDns extends CheckedComponent implements OperatorAddition {
   readonly key: string;
+  /** The domain of the control planes' names. */
   readonly domain: string;
   readonly args: readonly string[];
   readonly secret: { readonly name: string; readonly credentials: pulumi.Input<string> };

@@ -80,9 +80,6 @@ const tolerationSchema = section({
 /** The objects that a cluster refers to by name. */
 const OBJECT_ROLES = ["pullSecret", "sshKey", "etcdKey", "trustBundle", "cloudCredentials", "signingKey"] as const;
 
-const objectName = (usual: string): z.ZodOptional<fields.Field<string>> =>
-  optional(fields.objectName, `The name in place of \`<cluster>-${usual}\`.`);
-
 export const clusterShape = {
   namespace: withDefault(
     dnsLabel,
@@ -181,12 +178,12 @@ export const clusterShape = {
   adopt: withDefault(boolean, false, "Whether to take over a cluster and pools of these names that no stack has made."),
   objectNames: optional(
     section({
-      pullSecret: objectName("pull-secret"),
-      sshKey: objectName("ssh-key"),
-      etcdKey: objectName("etcd-encryption-key"),
-      trustBundle: objectName("user-ca-bundle"),
-      cloudCredentials: objectName("cloud-credentials"),
-      signingKey: objectName("signing-key"),
+      pullSecret: optional(fields.objectName, "The name in place of `<cluster>-pull-secret`."),
+      sshKey: optional(fields.objectName, "The name in place of `<cluster>-ssh-key`."),
+      etcdKey: optional(fields.objectName, "The name in place of `<cluster>-etcd-encryption-key`."),
+      trustBundle: optional(fields.objectName, "The name in place of `<cluster>-user-ca-bundle`."),
+      cloudCredentials: optional(fields.objectName, "The name in place of `<cluster>-cloud-credentials`."),
+      signingKey: optional(fields.objectName, "The name in place of `<cluster>-signing-key`."),
     }),
     "Other names for the cluster's Secrets and its trust bundle.",
   ),
