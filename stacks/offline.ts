@@ -4,6 +4,7 @@ import { toBase64 } from "../components/kubernetes/objects";
 import { OfflineManagement } from "../components/management/offline";
 import { PENDING } from "../components/run/pending";
 import { OfflineScope } from "../components/run/scope";
+import { shortenStackTraces } from "../components/run/stack-traces";
 import type { StackFile } from "./config/stack-file";
 
 export interface DeclaredResource {
@@ -24,6 +25,7 @@ export const GENERATED: Record<string, JsonObject> = {
 
 /** Runs the code that `up` runs, against Pulumi's mocks, and gives every resource that it declares. Once per process. */
 export async function declareOffline({ project, stack, platform, config }: StackFile): Promise<DeclaredResource[]> {
+  shortenStackTraces();
   const declared: DeclaredResource[] = [];
   await pulumi.runtime.setMocks(
     {
