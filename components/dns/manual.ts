@@ -8,6 +8,7 @@ import type { DnsProvider } from "./provider";
 export function manualDns(): DnsProvider {
   return {
     async publish({ parent, ttl, ...record }) {
+      await record.scope.checked();
       const lines = await settled(zoneFileLines(record, ttl));
       if (lines !== PENDING && !pulumi.runtime.isDryRun()) {
         await pulumi.log.warn(`Publish this in DNS, unless it is there already:\n${lines.join("\n")}`, parent);

@@ -53,11 +53,12 @@ class Round implements Report {
     await Promise.all(this.running);
     const lines = (problems: Problem[]): string[] =>
       [...new Set(problems.map(({ key, message }) => `${key}: ${message}`))].sort();
-    await Promise.all(lines(this.found.warn).map((line) => pulumi.log.warn(line)));
+    // Never awaited: the SDK sends messages in order, and an earlier one may wait for a resource that waits for us.
+    for (const line of lines(this.found.warn)) void pulumi.log.warn(line);
     if (this.found.error.length > 0) {
       throw failure(listProblems("Nothing was changed. The checks found", this.found.error));
     }
-    if (this.found.note.length > 0) await pulumi.log.info(lines(this.found.note).join("\n"));
+    if (this.found.note.length > 0) void pulumi.log.info(lines(this.found.note).join("\n"));
   }
 }
 

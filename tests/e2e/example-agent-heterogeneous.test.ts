@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
 import { TOKEN_START } from "../../sandbox/agent/images";
 import { AGENT_KINDS, useAgentSite } from "./support/agent-site";
+import { useSite } from "./support/site";
 
 describe("examples/agent-heterogeneous", () => {
   const lab = useAgentSite("example-agent-heterogeneous");
@@ -74,5 +75,16 @@ describe("examples/agent-heterogeneous", () => {
     assert.doesNotMatch(lab.bastion.dhcp(), /hardware ethernet/);
     assert.deepEqual(lab.bind.dig("api.example.example.com"), []);
     assert.equal(lab.get("namespace", "multicluster-engine").status.phase, "Active");
+  });
+});
+
+describe("examples/agent-heterogeneous, as `npm start` runs it", () => {
+  const site = useSite("example-agent-as-shipped", { upstreamCrds: false });
+
+  it("goes up, and prints the records that are known from the start", async () => {
+    const stack = await site.example("agent-heterogeneous");
+    stack.limitSeconds = 300;
+    assert.match(await stack.up(), /\*\.apps\.example\.example\.com\. 300 IN CNAME ingress\.example\.net\./);
+    assert.equal((await stack.outputs()).clusters.example.status, "ready");
   });
 });
