@@ -16,7 +16,8 @@ function rows(platform: PlatformName, level: "cluster" | "pool"): string[] {
     level === "cluster" ? [CLUSTER, [NAMESPACE_RULE, ...CLUSTER_CHANGE_RULES]] : [POOL, POOL_CHANGE_RULES];
   const rules: ChangeRule[] = [...common, ...PLATFORMS[platform]().changeRules[level]];
   const namesOf = ({ key, otherKeys = [] }: ChangeRule): string[] => [key, ...otherKeys];
-  const ruled = rules.flatMap(namesOf);
+  const others = PLATFORMS[platform]().otherChanges?.[level] ?? {};
+  const ruled = [...rules.flatMap(namesOf), ...Object.keys(others)];
   const holdsRuled = (key: string): boolean => ruled.some((name) => name.startsWith(`${key}.`));
 
   const keys = keysOf(platform)
@@ -41,7 +42,8 @@ function rows(platform: PlatformName, level: "cluster" | "pool"): string[] {
       EFFECTS[rule.effect] + (rule.reason ? `: ${rule.reason}` : ""),
     ),
   );
-  return [...new Set(ruleRows), ...free.map((key) => tableRow(`\`${key}\``, "free"))];
+  const otherRows = Object.entries(others).map(([key, effect]) => tableRow(`\`${key}\``, effect));
+  return [...new Set(ruleRows), ...otherRows, ...free.map((key) => tableRow(`\`${key}\``, "free"))];
 }
 
 export function changeTable(): string {

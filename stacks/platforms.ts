@@ -8,6 +8,8 @@ export interface PlatformStack<Config = unknown> {
   readonly schema: z.ZodType<Config>;
   /** The platform's rows of the table of changes. */
   readonly changeRules: { readonly cluster: readonly ChangeRule[]; readonly pool: readonly ChangeRule[] };
+  /** What a change does to the keys that are in no spec. The platform's own checks judge those. */
+  readonly otherChanges?: Partial<Record<"cluster" | "pool", Readonly<Record<string, string>>>>;
   /** Declares the resources, and gives the stack's outputs. */
   build(config: Config, context: StackContext): JsonObject;
 }

@@ -1,13 +1,12 @@
 import { dirname } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { decodeText, readText } from "../../components/input/files";
+import { readStream, readText } from "../../components/input/files";
 import { printStack } from "../stack-text";
 import { convertInstallConfig, isInstallConfig } from "./install-config";
 import { convertCommands } from "./stack";
 
 export async function convert(file: string): Promise<void> {
   const title = file === "-" ? "The standard input" : file;
-  const text = file === "-" ? decodeText(await buffer(process.stdin), title) : readText(file);
+  const text = file === "-" ? await readStream(process.stdin, title) : readText(file);
   printStack(
     isInstallConfig(text) ? convertInstallConfig(text, title) : convertCommands(text, title, [dirname(file), "."]),
   );

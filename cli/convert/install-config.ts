@@ -33,7 +33,7 @@ const KNOWN_KEYS: Record<string, string[]> = {
 type Note = (message: string) => void;
 
 export function isInstallConfig(text: string): boolean {
-  return /^[\s{]*["']?baseDomain["']?\s*:/m.test(text) && !/\bcreate\s+(cluster|nodepool)\s+\w+\s+(\\|-)/.test(text);
+  return /^[ \t{]*["']?baseDomain["']?\s*:/m.test(text) && !/\bcreate\s+(cluster|nodepool)\s+\w+\s+(\\|-)/.test(text);
 }
 
 function isPlaceholder(value: unknown): boolean {

@@ -31,7 +31,7 @@ export function logicalLines(text: string): Line[] {
   const findAfter = (start: number, closes: (line: string) => boolean): number =>
     all.findIndex((line, index) => index > start && closes(line.trim()));
   for (const [index, written] of all.entries()) {
-    if (index <= endOfDocument) continue;
+    if (index <= endOfDocument || (!continued && written.trim() === "")) continue;
     const open: Line | undefined = continued ? lines.pop() : undefined;
     const joined: string = withoutComment(
       (open?.text ?? "") + (open ? written.replace(/^> +(?=--)/, " ") : written),

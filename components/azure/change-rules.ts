@@ -16,6 +16,7 @@ export const AZURE_CLUSTER_RULES: readonly ChangeRule[] = [
   refused("network.securityGroupID", `${AZURE}.securityGroupID`),
   refused("network.privateZoneID", "dns.privateZoneID"),
   refused("identity.issuerURL", "issuerURL", {
+    otherKeys: ["identity.storageAccount"],
     reason: "the issuer, and so the name of its storage account, is fixed at creation",
   }),
   refused("objectNames.signingKey", "serviceAccountSigningKey.name", {
@@ -34,16 +35,32 @@ export const AZURE_CLUSTER_RULES: readonly ChangeRule[] = [
   refusedOverride(`${KMS}.kms`),
   refused("privateLink.natSubnetID", `${AZURE}.private.privateLink.natSubnetID`),
   refused("externalDnsDomain", "services", {
+    otherKeys: ["oauthPublishing"],
     reason: "how its services are published, which oauthPublishing decides too, is fixed at creation",
   }),
   refused("kms", "secretEncryption.type", { reason: "etcd's data is encrypted in the old way" }),
-  refused("kms.keyID", `${KMS}.keyVaultType`, { unset: "KeyVault" }),
+  refused("kms.keyID", `${KMS}.keyVaultType`, {
+    unset: "KeyVault",
+    reason: "a key cannot move between a vault and a Managed HSM",
+  }),
   refused("kms.keyID", `${KMS}.activeKey.keyVaultName`, {
     reason: "a new key must be in the same vault, where the old one stays readable",
     // Turning KMS on or off is refused as that.
     allows: (live, wanted) => !live || !wanted,
   }),
 ];
+
+/** These are compared with what is in Azure, and not with a spec. */
+export const AZURE_RESOURCE_CHANGES = {
+  "network.vnetPrefix": "refused",
+  "network.subnetPrefix": "refused",
+  "network.publicIPID": "refused",
+  "network.loadBalancer": "refused, where it would delete the balancer that the stack made or take over another",
+  "identity.signingKey": "refused: a new key would void every token at once",
+  "identity.workloadIdentities": "refused, where it would delete the identities that the stack made",
+  "identity.assignRoles": "refused, where it would take away the roles that the stack granted",
+  "kms.vaultResourceGroup": "refused, where it would take away the cluster's role on its vault",
+};
 
 const machines = (key: string, path = key, more: Partial<ChangeRule> = {}): ChangeRule => ({
   key,

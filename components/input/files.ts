@@ -20,6 +20,19 @@ export function resolvePath(path: string): string {
   );
 }
 
+function tooLarge(name: string, limitMebibytes: number): Invalid {
+  return new Invalid(`${name} is larger than the limit of ${limitMebibytes} MiB. Check that it is the right file.`);
+}
+
+export async function readStream(stream: AsyncIterable<Buffer>, name: string): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of stream) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > MEBIBYTE) throw tooLarge(name, 1);
+  }
+  return decodeText(bytes, name);
+}
+
 export function readText(path: string, limitMebibytes = 1): string {
   const file = resolvePath(path);
   // `show` keeps out of the message a secret that was pasted in place of its path.
@@ -27,7 +40,7 @@ export function readText(path: string, limitMebibytes = 1): string {
   let bytes: Buffer;
   try {
     if (statSync(file).size > limitMebibytes * MEBIBYTE) {
-      throw new Invalid(`${name} is larger than the limit of ${limitMebibytes} MiB. Check that it is the right file.`);
+      throw tooLarge(name, limitMebibytes);
     }
     bytes = readFileSync(file);
   } catch (error) {
@@ -39,7 +52,7 @@ export function readText(path: string, limitMebibytes = 1): string {
   return decodeText(bytes, name);
 }
 
-export function decodeText(bytes: Uint8Array, name: string): string {
+function decodeText(bytes: Uint8Array, name: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {

@@ -151,5 +151,8 @@ function discoveryRules({ agent, clusters, dns, pullSecret }: AgentConfig, rules
 export const agent: PlatformStack<AgentConfig> = {
   schema: section(shape, fleetRules, dnsRules, hostRules, discoveryRules),
   changeRules: { cluster: settings.AGENT_CLUSTER_RULES, pool: settings.AGENT_POOL_RULES },
+  otherChanges: {
+    pool: { hosts: "adds or deletes a machine, or is refused: see [changing hosts](agent.md#changing-hosts)" },
+  },
   build: (config, context) => (require("./build") as typeof import("./build")).buildAgent(config, context),
 };

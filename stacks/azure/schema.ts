@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { AZURE_CLUSTER_RULES, AZURE_POOL_RULES } from "../../components/azure/change-rules";
+import { AZURE_CLUSTER_RULES, AZURE_POOL_RULES, AZURE_RESOURCE_CHANGES } from "../../components/azure/change-rules";
 import { identitySchema, kmsSchema } from "../../components/azure/identity-settings";
 import { idField } from "../../components/azure/ids";
 import { AZURE_POOL_LIMITS, machineRules, machineShape } from "../../components/azure/machine-settings";
@@ -60,5 +60,6 @@ export type AzureConfig = z.output<z.ZodObject<typeof stackShape>>;
 export const azure: PlatformStack<AzureConfig> = {
   schema: section(stackShape, fleetRules, azureStackRules),
   changeRules: { cluster: AZURE_CLUSTER_RULES, pool: AZURE_POOL_RULES },
+  otherChanges: { cluster: AZURE_RESOURCE_CHANGES },
   build: (config, context) => (require("./build") as typeof import("./build")).buildAzure(config, context),
 };

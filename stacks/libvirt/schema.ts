@@ -98,8 +98,13 @@ function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): voi
   }
 }
 
+const AT_NEXT_BOOT = "free; reaches each VM when it is next shut down and started";
+
 export const libvirt: PlatformStack<LibvirtConfig> = {
   schema: section(shape, labRules, hostingRules, neighbourRules, fleetRules, dnsRules),
   changeRules: { cluster: AGENT_CLUSTER_RULES, pool: [] },
+  otherChanges: {
+    pool: { memoryMiB: AT_NEXT_BOOT, cpus: AT_NEXT_BOOT, diskGiB: "free; reaches new nodes only" },
+  },
   build: (config, context) => (require("./build") as typeof import("./build")).buildLibvirt(config, context),
 };

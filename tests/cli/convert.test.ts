@@ -190,6 +190,12 @@ describe("convert", () => {
     }
   });
 
+  it("refuses standard input past the limit of a file", async () => {
+    const { exitCode, stdout, stderr } = await cli(["convert", "-"], { stdin: create() + "\n".repeat(2 ** 20) });
+    assert.deepEqual([exitCode, stdout], [1, ""]);
+    assert.match(stderr, /standard input is larger than the limit of 1 MiB/);
+  });
+
   it("reads standard input, prints only the stack file there, and that passes check", async function () {
     this.timeout(30_000);
     const { exitCode, stdout, stderr } = await cli(["convert", "-"], {
