@@ -33,7 +33,6 @@ describe("a second stack, on the engine and the assisted service of a first", ()
     const config = { platform: "agent", pullSecret: secure(PULL_SECRET) };
     lab.connect(config);
     stack = await lab.site.stack("second", config);
-    stack.limitSeconds = 300;
   });
 
   it("has an operator with the first stack's flags", () => {

@@ -16,7 +16,6 @@ describe("examples/agent-heterogeneous", () => {
   it("goes up with two architectures, in an engine's namespace that somebody left behind", async () => {
     lab.site.kubectl(["create", "namespace", "multicluster-engine"]);
     stack = await lab.site.example("agent-heterogeneous", lab.connect);
-    stack.limitSeconds = 300;
     await stack.up();
     assert.equal((await stack.outputs()).clusters.example.status, "ready");
     assert.deepEqual(await nodes(), ["intel-0 x86_64", "intel-1 x86_64", "power-0 ppc64le", "power-1 ppc64le"]);
@@ -83,7 +82,6 @@ describe("examples/agent-heterogeneous, as `npm start` runs it", () => {
 
   it("goes up, and prints the records that are known from the start", async () => {
     const stack = await site.example("agent-heterogeneous");
-    stack.limitSeconds = 300;
     assert.match(await stack.up(), /\*\.apps\.example\.example\.com\. 300 IN CNAME ingress\.example\.net\./);
     assert.equal((await stack.outputs()).clusters.example.status, "ready");
   });

@@ -76,7 +76,6 @@ describe("OpenStack, with the real provider, real services and the operator's wh
       },
     );
     stack = withFiles(await site.stack("dev", config));
-    stack.limitSeconds = 300;
   });
 
   after(async () => {

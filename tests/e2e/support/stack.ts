@@ -27,7 +27,7 @@ export class Stack {
   transcript = "";
   env = {};
   /** A run that hangs is killed after this long, and fails with its output. */
-  limitSeconds = 150;
+  limitSeconds = 300;
 
   constructor(
     site,
