@@ -42,7 +42,6 @@ describe("examples/libvirt-hosted", () => {
       Object.assign(config.libvirt.lab, { masters: {}, users: { enabled: false } });
       config.timeouts = { hosts: "60s", nodes: "60s", operator: "60s", controlPlane: "60s", version: "60s" };
     });
-    stack.limitSeconds = 240;
   });
 
   it("has a whole first preview, and goes up in one run", async () => {

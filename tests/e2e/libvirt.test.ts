@@ -43,7 +43,6 @@ describe("examples/libvirt", () => {
         config.libvirt.sudo = false;
         config.libvirt.lab.users = { adminPassword: secure(ADMIN_PASSWORD) };
       });
-      stack.limitSeconds = 240;
     });
 
     it("lists all that the host lacks, and changes nothing", async () => {
