@@ -17,7 +17,7 @@ import {
   stopSandbox,
 } from "./sandbox";
 import { summaryTable } from "./summary";
-import { getTools } from "./tools/tools";
+import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
 const layout = new Layout(join(SANDBOXES, process.env.SANDBOX_NAME ?? "dev"));
@@ -117,7 +117,10 @@ program.command("stop").description("Stop it, and remove its state.").action(sto
 program
   .command("tools")
   .description("Only get the tools, those of the end-to-end tests too.")
-  .action(async () => void (await getTools({ realOpenstack: true })));
+  .action(async () => {
+    await getTools({ realOpenstack: true });
+    await Promise.all([getEngine("oldest"), getEngine("newest")]);
+  });
 program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));
   process.exitCode = 1;

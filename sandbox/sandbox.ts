@@ -16,6 +16,17 @@ const STAND_IN_PROGRAMS = ["hypershift", "sandbox-ssh"];
 
 const START_SECONDS = 300;
 
+/** These keep Pulumi from asking its makers' servers for anything, and from advertising them. */
+const STAY_LOCAL = {
+  PULUMI_SKIP_UPDATE_CHECK: "true",
+  PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  PULUMI_DISABLE_REGISTRY_RESOLVE: "true",
+  PULUMI_HIDE_NOTIFICATIONS: "true",
+  PULUMI_DISABLE_HINTS: "true",
+  PULUMI_SUPPRESS_NEO_LINK: "true",
+  PULUMI_NEO: "false",
+};
+
 /** The variables with which plain `pulumi` and `kubectl` use a sandbox. */
 export function environment(layout: Layout): Record<string, string> {
   const otherFolders = (process.env.PATH ?? "")
@@ -32,8 +43,7 @@ export function environment(layout: Layout): Record<string, string> {
     PULUMI_HOME: layout.path("pulumi"),
     PULUMI_BACKEND_URL: `file://${layout.path("state")}`,
     PULUMI_CONFIG_PASSPHRASE: PASSPHRASE,
-    PULUMI_SKIP_UPDATE_CHECK: "true",
-    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+    ...STAY_LOCAL,
   };
 }
 
@@ -59,7 +69,7 @@ function install(layout: Layout, { programs, languageHost, plugins }: Tools): vo
   // Pulumi warns on each run of a plugin that it finds on PATH.
   const hostFolder = layout.path("pulumi", "plugins", `language-nodejs-v${VERSIONS.pulumi}`);
   mkdirSync(hostFolder, { recursive: true });
-  writeLauncher(join(hostFolder, "pulumi-language-nodejs"), [languageHost]);
+  writeLauncher(join(hostFolder, "pulumi-language-nodejs"), [...languageHost]);
   for (const name of new Set([...Object.keys(plugins), ...STAND_IN_PLUGINS])) {
     const folder = layout.path("pulumi", "plugins", `resource-${name}-v${pluginVersion(name)}`);
     const real = plugins[name];

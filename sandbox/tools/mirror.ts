@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sha256 } from "../common/json";
 import { run } from "../processes";
 import { toolPath } from "./cache";
-import { VERSIONS } from "./versions";
+import { ENGINES, VERSIONS } from "./versions";
 
 // The way that needs package registries only: conda-forge's builds, and Go modules for what it lacks.
 
@@ -44,7 +44,21 @@ async function installConda(): Promise<string> {
   return join(prefix, "bin");
 }
 
+interface GoBuild {
+  /** A folder of `go/`. */
+  readonly module: string;
+  readonly minutes: number;
+  readonly main: string;
+  readonly linkerFlags?: readonly string[];
+}
+
 const GO_PROGRAMS = {
+  pulumi: {
+    module: "engine",
+    minutes: 4,
+    main: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+    linkerFlags: ["-X", `github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${ENGINES.newest}`],
+  },
   "pulumi-language-nodejs": {
     module: "language-nodejs",
     minutes: 1,
@@ -52,12 +66,12 @@ const GO_PROGRAMS = {
   },
   "pulumi-resource-kubernetes": { module: "kubernetes", minutes: 6, main: "." },
   "pulumi-resource-openstack": { module: "openstack", minutes: 4, main: "." },
-};
+} satisfies Record<string, GoBuild>;
 
 export type GoProgram = keyof typeof GO_PROGRAMS;
 
 export async function fromGo(program: GoProgram): Promise<string> {
-  const { module, minutes, main } = GO_PROGRAMS[program];
+  const { module, minutes, main, linkerFlags = [] }: GoBuild = GO_PROGRAMS[program];
   const source = join(__dirname, "go", module);
   const files = readdirSync(source, { recursive: true, encoding: "utf8" })
     .sort()
@@ -69,7 +83,7 @@ export async function fromGo(program: GoProgram): Promise<string> {
   console.error(`Building ${program}. This happens once, and takes up to ${minutes} min on two cores.`);
   const partial = `${binary}.${process.pid}`;
   // Unoptimized, since compiling is most of the cost and these programs mostly wait.
-  const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w"];
+  const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", ["-ldflags=-s -w", ...linkerFlags].join(" ")];
   await run(["go", "build", ...flags, "-o", partial, main], { cwd: source });
   renameSync(partial, binary);
   console.error(`Built ${program}.`);

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { basename, join } from "node:path";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { run } from "../processes";
-import { VERSIONS } from "./versions";
+import { type Engine, ENGINES, VERSIONS } from "./versions";
 
 /** A file that its makers publish, and the list of checksums that they publish beside it. */
 export interface Release {
@@ -13,7 +13,7 @@ export interface Release {
   readonly program: string;
 }
 
-export function releaseOf(tool: string): Release {
+export function releaseOf(tool: string, engine: Engine = "oldest"): Release {
   if (process.platform !== "linux") {
     throw new Error(
       `${tool} is not on PATH, and the sandbox downloads it for Linux only. Install it, or use a Linux machine.`,
@@ -21,9 +21,10 @@ export function releaseOf(tool: string): Release {
   }
   const arch = process.arch === "x64" ? "amd64" : process.arch;
   if (tool === "pulumi") {
-    const folder = `https://github.com/pulumi/pulumi/releases/download/v${VERSIONS.pulumi}`;
-    const url = `${folder}/pulumi-v${VERSIONS.pulumi}-linux-${process.arch}.tar.gz`;
-    return { url, checksumsUrl: `${folder}/pulumi-${VERSIONS.pulumi}-checksums.txt`, program: "pulumi/pulumi" };
+    const version = ENGINES[engine];
+    const folder = `https://github.com/pulumi/pulumi/releases/download/v${version}`;
+    const url = `${folder}/pulumi-v${version}-linux-${process.arch}.tar.gz`;
+    return { url, checksumsUrl: `${folder}/pulumi-${version}-checksums.txt`, program: "pulumi/pulumi" };
   }
   if (tool === "etcd") {
     const folder = `https://github.com/etcd-io/etcd/releases/download/v${VERSIONS.etcd}`;

@@ -5,7 +5,7 @@ import { run } from "../processes";
 import { toolPath } from "./cache";
 import { fromConda, fromGo } from "./mirror";
 import { download, releaseOf } from "./releases";
-import { pluginVersion, VERSIONS } from "./versions";
+import { type Engine, ENGINES, pluginVersion, VERSIONS } from "./versions";
 
 const PROGRAMS = ["pulumi", "etcd", "kube-apiserver", "kube-controller-manager", "kubectl"];
 
@@ -15,7 +15,8 @@ const DOWNLOAD_ONLY_PLUGINS = ["command", "random", "tls"];
 /** Paths, by name. A plugin that is absent gets a stand-in. */
 export interface Tools {
   readonly programs: Record<string, string>;
-  readonly languageHost: string;
+  /** The command line of Pulumi's Node.js host. */
+  readonly languageHost: readonly string[];
   readonly plugins: Record<string, string>;
 }
 
@@ -28,9 +29,29 @@ function canUseMirrors(): boolean {
   return Boolean(onPath("micromamba") && onPath("go"));
 }
 
-async function findProgram(name: string): Promise<string> {
+/** Gives the path of that very version of Pulumi, whatever is on PATH. */
+export async function getEngine(engine: Engine): Promise<string> {
+  if (!canUseMirrors()) return download(releaseOf("pulumi", engine), toolPath(`pulumi-${ENGINES[engine]}`));
+  return engine === "oldest" ? fromConda("pulumi") : fromGo("pulumi");
+}
+
+/** The engine that SANDBOX_ENGINE asks for. */
+function chosenEngine(): Engine | undefined {
+  const name = process.env.SANDBOX_ENGINE || undefined;
+  if (name === undefined || Object.hasOwn(ENGINES, name)) return name as Engine | undefined;
+  throw new Error(`SANDBOX_ENGINE is "${name}". Set it to ${Object.keys(ENGINES).join(" or ")}, or unset it.`);
+}
+
+async function findProgram(name: string, engine: Engine | undefined): Promise<string> {
+  if (name === "pulumi") return engine ? getEngine(engine) : (onPath(name) ?? getEngine("oldest"));
   const folder = toolPath(`${name}-${Object.values(VERSIONS).join("-")}`);
   return onPath(name) ?? (canUseMirrors() ? fromConda(name) : download(releaseOf(name), folder));
+}
+
+async function findLanguageHost(pulumi: string): Promise<string[]> {
+  const bundled = join(dirname(pulumi), "pulumi-language-nodejs");
+  const found = existsSync(bundled) ? bundled : onPath("pulumi-language-nodejs");
+  return found ? [found] : ["sh", join(__dirname, "old-host.sh"), await fromGo("pulumi-language-nodejs")];
 }
 
 async function downloadPlugin(name: string, pulumi: string): Promise<string> {
@@ -48,14 +69,18 @@ async function paths(
   return Object.fromEntries(found.filter((pair): pair is [string, string] => pair[1] !== undefined));
 }
 
-/** Takes each tool from PATH, or else gets it once into the user's cache. `realOpenstack` adds that provider's real code. */
-export async function getTools({ realOpenstack = false } = {}): Promise<Tools> {
-  const programs = paths(PROGRAMS.map((name) => [name, findProgram(name)]));
+export interface ToolOptions {
+  /** Adds that provider's real code. */
+  readonly realOpenstack?: boolean;
+  /** Takes this engine, and not the one on PATH. */
+  readonly engine?: Engine;
+}
+
+/** Takes each tool from PATH, or else gets it once into the user's cache. */
+export async function getTools({ realOpenstack = false, engine = chosenEngine() }: ToolOptions = {}): Promise<Tools> {
+  const programs = paths(PROGRAMS.map((name) => [name, findProgram(name, engine)]));
   const pulumi = programs.then((found) => realpathSync(found.pulumi ?? ""));
-  const languageHost = pulumi.then((path) => {
-    const bundled = join(dirname(path), "pulumi-language-nodejs");
-    return existsSync(bundled) ? bundled : (onPath("pulumi-language-nodejs") ?? fromGo("pulumi-language-nodejs"));
-  });
+  const languageHost = pulumi.then(findLanguageHost);
   const plugin = async (name: string): Promise<string | undefined> => {
     if (!canUseMirrors()) return downloadPlugin(name, await pulumi);
     return name === "kubernetes" || name === "openstack" ? fromGo(`pulumi-resource-${name}`) : undefined;

@@ -20,7 +20,7 @@ describe("a sandbox whose server ends", () => {
   it("names the server, and shows its last lines", async () => {
     const etcd = join(folder, "etcd");
     writeFileSync(etcd, "#!/bin/sh\nseq 100\necho no space left on device >&2\nexit 3\n", { mode: 0o755 });
-    const tools = { programs: { etcd }, languageHost: "unused", plugins: {} };
+    const tools = { programs: { etcd }, languageHost: ["unused"], plugins: {} };
     await assert.rejects(startSandbox(layout, tools, { endsWith: process.pid }), ({ message }) => {
       assert.match(message, /^The sandbox did not start\. etcd ended \(exit code 3\)\. .*etcd\.log:\n {2}87\n/);
       assert.match(message, / {2}100\n {2}no space left on device$/);

@@ -96,7 +96,7 @@ export class Site {
   }
 }
 
-/** Gives a suite its own sandbox. */
+/** Gives a suite its own sandbox. `{ engine: "newest" }` chooses the engine of all its stacks. */
 export function useSite(name, options) {
   const site = new Site(name);
   before(function () {

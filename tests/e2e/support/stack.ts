@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { CHECKOUT } from "../../../sandbox/layout";
 import { createProject } from "../../../sandbox/projects";
+import { getEngine } from "../../../sandbox/tools/tools";
 import { stackFileText } from "../../support/files";
 
 const { encryptionsalt } = parse(readFileSync(join(CHECKOUT, "Pulumi.dev.yaml"), "utf8"));
@@ -28,6 +29,8 @@ export class Stack {
   env = {};
   /** A run that hangs is killed after this long, and fails with its output. */
   limitSeconds = 300;
+  /** The site's engine, until `useEngine` chooses another. */
+  program = "pulumi";
 
   constructor(
     site,
@@ -38,10 +41,23 @@ export class Stack {
     Object.assign(this, { site, name, config, folder });
   }
 
+  /** Later runs use the "oldest" or the "newest" engine, whichever the site has. */
+  async useEngine(engine) {
+    this.program = await getEngine(engine);
+    return this;
+  }
+
   /** Starts Pulumi. `done` gives its exit code and output, and `kill` ends it with its plugins as a power cut would. */
   start(args, env = {}) {
     writeFileSync(join(this.folder, `Pulumi.${this.name}.yaml`), stackFileText(this.config, { encryptionsalt }));
-    const command = [...(this.site.commandPrefix ?? []), "pulumi", ...args, "--non-interactive", "--stack", this.name];
+    const command = [
+      ...(this.site.commandPrefix ?? []),
+      this.program,
+      ...args,
+      "--non-interactive",
+      "--stack",
+      this.name,
+    ];
     const options = { cwd: this.folder, env: { ...this.site.env, ...this.env, ...env } };
     const child = spawn(command[0], command.slice(1), options);
     const run = { output: "", stdout: "" };
