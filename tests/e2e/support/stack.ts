@@ -69,10 +69,15 @@ export class Stack {
       clearTimeout(limit);
       return { code, output: run.output, stdout: run.stdout };
     });
-    run.kill = async () => {
+    /** Ends the run and leaves its lock. The engine is stopped first, since finding its plugins takes a while. */
+    run.cut = async () => {
+      child.kill("SIGSTOP");
       killAll();
       await run.done;
       removeEmptyAttributes(this.site.layout.path("state"));
+    };
+    run.kill = async () => {
+      await run.cut();
       await this.pulumi(["cancel", "--yes"]);
     };
     return run;
