@@ -1,5 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { SECRET, secretText } from "../kubernetes/objects";
+import { keptKey } from "../keys/kept-key";
+import { SIGNING_KEY } from "../keys/kinds";
+import { findKey, type KeyPlace } from "../keys/live-key";
+import { toBase64 } from "../kubernetes/objects";
 import { PENDING } from "../run/pending";
 import { foreseen } from "../run/values";
 import type { AzureNetwork } from "./azure-network";
@@ -7,12 +10,22 @@ import { asSigningKey, NOT_A_SIGNING_KEY } from "./oidc";
 
 export const SIGNING_KEY_ENTRY = "key";
 
+function placeOf({ management, settings: { namespace, clusterName } }: AzureNetwork): KeyPlace {
+  const secretName = `${clusterName}-${SIGNING_KEY.suffix}`;
+  return { kind: SIGNING_KEY, namespace, clusterName, secretName, ifOwnedBy: management.owner };
+}
+
+function decoded(base64: string): string {
+  return Buffer.from(base64, "base64").toString();
+}
+
 /** The key with which the cluster signs tokens now, if it exists and this identity may read it. */
-function keyInUse({ management, key, settings, existing }: AzureNetwork): Promise<string | undefined> {
-  return management.inspect(key, "its signing key", async (live) => {
-    const { name } = ((await existing)?.spec?.serviceAccountSigningKey ?? {}) as { name?: string };
-    const secret = name ? await live.find({ ...SECRET, namespace: settings.namespace, name }) : undefined;
-    return secretText(secret, SIGNING_KEY_ENTRY);
+function keyInUse(network: AzureNetwork): Promise<string | undefined> {
+  return network.management.inspect(network.key, "its signing key", async (live) => {
+    const found = await findKey(live, placeOf(network));
+    if (found.state === "unused" || !(await network.existing)) return undefined;
+    const encoded = found.state === "lost" ? found.copy : found.entries[SIGNING_KEY_ENTRY];
+    return encoded && decoded(encoded);
   });
 }
 
@@ -20,11 +33,14 @@ function keyInUse({ management, key, settings, existing }: AzureNetwork): Promis
 export function generatedKey(
   name: string,
   network: AzureNetwork,
-  opts: pulumi.CustomResourceOptions,
+  opts: pulumi.CustomResourceOptions & { parent: pulumi.Resource },
 ): pulumi.Output<string> {
   const { PrivateKey } = require("@pulumi/tls/privateKey") as typeof import("@pulumi/tls/privateKey");
-  const { privateKeyPem } = new PrivateKey(name, { algorithm: "RSA", rsaBits: 4096 }, opts);
-  return pulumi.secret(keyInUse(network)).apply((found) => (found ? pulumi.output(found) : privateKeyPem));
+  const { management, key } = network;
+  const generator = new PrivateKey(name, { algorithm: "RSA", rsaBits: 4096 }, opts);
+  const generated = generator.privateKeyPem.apply((pem) => ({ [SIGNING_KEY_ENTRY]: toBase64(pem ?? "") }));
+  const kept = keptKey(name, { ...placeOf(network), management, key, generator, generated }, opts.parent);
+  return kept.apply((entries) => (entries ? decoded(entries[SIGNING_KEY_ENTRY] ?? "") : PENDING));
 }
 
 export function suppliedKey(pem: pulumi.Input<string>, network: AzureNetwork): pulumi.Output<string> {

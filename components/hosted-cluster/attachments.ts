@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../input/json";
+import { type ClusterKeys, clusterKeys } from "../keys/cluster-keys";
 import {
   type AnyObject,
   CONFIG_MAP,
@@ -13,9 +14,11 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { ownerOf } from "../management/marks";
 import { ownedObject } from "../management/ownership";
+import { allReady } from "../run/component";
+import { gate } from "../run/failure";
 import { PENDING } from "../run/pending";
 import { settled } from "../run/values";
-import { type NamedAttachment, SSH_KEY_ENTRY } from "./manifest";
+import type { NamedAttachment } from "./manifest";
 import type { ClusterSettings } from "./settings";
 
 export interface AttachmentOwner {
@@ -31,16 +34,19 @@ function attachmentRef({ kind, name }: NamedAttachment, namespace: string): Obje
 }
 
 /** Makes the objects that are not supplied, and checks the others. Names hold no hash: a new name would roll every node. */
-export function createAttachments(owner: AttachmentOwner, attachments: readonly NamedAttachment[]): pulumi.Resource[] {
+export function createAttachments(
+  owner: AttachmentOwner,
+  attachments: readonly NamedAttachment[],
+  keys = clusterKeys(owner, (owner.parent as { clusterName?: string }).clusterName ?? "", attachments),
+): pulumi.Resource[] {
   attachments.filter(({ supplied }) => supplied).forEach((attachment) => checkSupplied(owner, attachment));
-  return attachments.filter(({ supplied }) => !supplied).map((attachment) => createAttachment(owner, attachment));
+  return attachments.filter(({ supplied }) => !supplied).map((attachment) => createAttachment(owner, attachment, keys));
 }
 
-function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment): pulumi.Resource {
+function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, keys?: ClusterKeys): pulumi.Resource {
   const { management, parent, resourceName, key, settings } = owner;
   const { kind, name, type, role, suffix } = attachment;
-  const isEtcdKey = role === "etcdKey";
-  const content = contentOverLive(owner, attachment) ?? (role === "sshKey" ? generateSshKey(owner) : {});
+  const content = contentOverLive(owner, attachment) ?? {};
   const encoded = (): object => mapValues(content, (text) => pulumi.secret(text).apply(toBase64));
   const manifest: Manifest = {
     apiVersion: "v1",
@@ -51,7 +57,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment): 
       labels: kind === "Secret" ? { "hypershift.openshift.io/safe-to-delete-with-cluster": "true" } : undefined,
     },
     type,
-    data: isEtcdKey ? { key: etcdKey(owner, attachment) } : kind === "Secret" ? encoded() : content,
+    data: keys?.data.get(role) ?? (kind === "Secret" ? encoded() : content),
   };
   return ownedObject(
     management,
@@ -60,9 +66,8 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment): 
     { key, adopt: settings.adopt },
     {
       parent,
-      dependsOn: management.sharedNamespace(settings.namespace),
+      dependsOn: allReady(management.sharedNamespace(settings.namespace), keys && gate(keys.verdict, [])),
       protect: (attachment.irreplaceable && settings.protect) || undefined,
-      ignoreChanges: isEtcdKey ? ["data"] : undefined,
     },
   );
 }
@@ -81,41 +86,6 @@ function contentOverLive(
   return mapValues(data, (text, entry) =>
     pulumi.output(kept).apply((entries) => pulumi.output(entries?.[entry] ?? text)),
   );
-}
-
-/** A key that is there already, as after adoption or lost state, always wins: etcd's data is unreadable without it. */
-function etcdKey(
-  { management, parent, resourceName, key, settings }: AttachmentOwner,
-  attachment: NamedAttachment,
-): pulumi.Output<string> {
-  const { RandomBytes } = require("@pulumi/random/randomBytes") as typeof import("@pulumi/random/randomBytes");
-  const generated = new RandomBytes(
-    `${resourceName}-etcd-key`,
-    { length: 32 },
-    { parent, protect: settings.protect || undefined },
-  );
-  const existing = management.inspect(key, "its etcd key", async (live, report) => {
-    const found = (await live.find(attachmentRef(attachment, settings.namespace)))?.data?.key;
-    if (settings.adopt && !found) {
-      report.error(
-        `${key}.objectNames.etcdKey`,
-        `there is no Secret ${attachment.name} to adopt. Name the cluster's own, or restore it.`,
-      );
-    }
-    return found;
-  });
-  return pulumi.secret(existing).apply((found) => (found ? pulumi.output(found) : generated.base64));
-}
-
-function generateSshKey({ parent, resourceName, settings }: AttachmentOwner): Record<string, pulumi.Input<string>> {
-  const { PrivateKey } = require("@pulumi/tls/privateKey") as typeof import("@pulumi/tls/privateKey");
-  // RSA, since FIPS mode refuses Ed25519.
-  const pair = new PrivateKey(
-    `${resourceName}-ssh-key-pair`,
-    { algorithm: "RSA", rsaBits: 4096 },
-    { parent, protect: settings.protect || undefined },
-  );
-  return { [SSH_KEY_ENTRY]: pair.publicKeyOpenssh, id_rsa: pair.privateKeyPem };
 }
 
 function checkSupplied({ management, key, settings }: AttachmentOwner, attachment: NamedAttachment): void {

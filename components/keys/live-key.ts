@@ -1,0 +1,56 @@
+import { controlPlaneNamespace } from "../hosted-cluster/names";
+import { valueAt } from "../input/json";
+import { type AnyObject, HOSTED_CLUSTER, SECRET } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import { ownerOf } from "../management/marks";
+import { hasStatus } from "../run/http";
+import type { Entries, KeyKind } from "./kinds";
+
+export interface KeyPlace {
+  readonly kind: KeyKind;
+  readonly namespace: string;
+  readonly clusterName: string;
+  /** The Secret that this run writes. A killed run may have left it there, before it made the cluster. */
+  readonly secretName: string;
+  /** Where that name is only the usual one, the Secret counts only if this owner has marked it. */
+  readonly ifOwnedBy?: string;
+}
+
+/** A cluster names a Secret that is gone. */
+export interface LostKey {
+  readonly state: "lost";
+  readonly cluster: AnyObject;
+  readonly secretName: string;
+  /** The control plane's copy of one entry, if it has one that this identity may read. */
+  readonly copy?: string;
+}
+
+export type LiveKey = { readonly state: "present"; readonly entries: Entries } | { readonly state: "unused" } | LostKey;
+
+/** Where the operator keeps its copy of the key. */
+export function copyRef(
+  { kind, namespace, clusterName }: KeyPlace,
+  secretName: string,
+): { namespace: string; name: string } {
+  return { namespace: controlPlaneNamespace(namespace, clusterName), name: kind.copy.secret ?? secretName };
+}
+
+/** What the management cluster has of a key. The Secret that the cluster names comes first, since a run may rename it. */
+export async function findKey(live: Snapshot, place: KeyPlace): Promise<LiveKey> {
+  const { kind, namespace, clusterName, secretName, ifOwnedBy } = place;
+  const cluster = await live.find({ ...HOSTED_CLUSTER, namespace, name: clusterName });
+  const named = valueAt(cluster?.spec, kind.field) as string | undefined;
+  const inUse = named ? (await live.find({ ...SECRET, namespace, name: named }))?.data : undefined;
+  if (cluster && named && !inUse?.[kind.copy.of]) {
+    const copy = await live.get({ ...SECRET, ...copyRef(place, named) }).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+    });
+    return { state: "lost", cluster, secretName: named, copy: copy?.data?.[kind.copy.entry] };
+  }
+  const own = await live.find({ ...SECRET, namespace, name: secretName });
+  const leftBehind = !ifOwnedBy || ownerOf(own) === ifOwnedBy ? own?.data : undefined;
+  // A public SSH key alone was given, not generated, and this run replaces it.
+  const whole = [inUse, leftBehind].find((data) => kind.entries.every((entry) => data?.[entry]));
+  if (!whole) return { state: "unused" };
+  return { state: "present", entries: Object.fromEntries(kind.entries.map((entry) => [entry, whole[entry] ?? ""])) };
+}
