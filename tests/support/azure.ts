@@ -3,6 +3,7 @@ import { deepMerge } from "../../components/input/json";
 import { execute } from "../../components/run/execute";
 import { nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
+import { withKeySecrets } from "./key-secrets";
 import { stackFile } from "./stacks";
 
 export const SUBSCRIPTION = "5a4db0c5-0000-4000-8000-00000000000a";
@@ -37,7 +38,8 @@ export function concernsIn(changes, files) {
 /** The resources of such a file by name, and what its checks say, given `{ objects, azure }` that exist. */
 export async function runAgainst(changes, existing = {}) {
   const command = [...nodeCommand("../tests/support/azure-run-main.ts"), azureStackFile(changes)];
-  const { exitCode, stdout, stderr } = await execute(command, { stdin: JSON.stringify(existing), timeoutSeconds: 120 });
+  const stdin = JSON.stringify({ ...existing, objects: withKeySecrets(existing.objects ?? []) });
+  const { exitCode, stdout, stderr } = await execute(command, { stdin, timeoutSeconds: 120 });
   assert.equal(exitCode, 0, stderr);
   return JSON.parse(stdout.trim().split("\n").at(-1));
 }
