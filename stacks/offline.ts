@@ -42,7 +42,11 @@ export async function declareOffline({
     stack,
   );
   const declared = recordRegistrations();
-  platform.build(config, { offline: true, management: () => new OfflineManagement(), scope: () => new OfflineScope() });
+  platform.build(config, {
+    offline: true,
+    management: ({ owner }) => new OfflineManagement(owner),
+    scope: (owner) => new OfflineScope(owner),
+  });
   await new Promise((resolve) => process.once("beforeExit", resolve));
   return declared;
 }

@@ -12,8 +12,8 @@ import { CONFIG_PREFIX, validateStack } from "./config/validate";
 
 const context: StackContext = {
   offline: false,
-  management: (args) => new ManagementCluster("management", args),
-  scope: () => new Preflight(),
+  management: (args) => new ManagementCluster("management", args).declaresAtOnce(),
+  scope: (owner) => new Preflight(owner),
 };
 
 /** Pulumi hands over every value as text, and a map or a list as JSON. A pull secret is JSON too, but stays text. */

@@ -151,13 +151,13 @@ export class AgentService extends CheckedComponent {
   }
 
   private async create(manifest: Manifest, below: pulumi.Resource[]): Ready {
-    const { access, identity, owner, provider, timeouts } = this.management;
+    const { access, identity, provider, timeouts } = this.management;
     const accepted = step(
       `${this.name}-accepted`,
       { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
       { parent: this, dependsOn: below },
     );
-    const config = new KubernetesObject(this.name, marked(manifest, owner, this.name), {
+    const config = new KubernetesObject(this.name, marked(manifest, this.management, this.name), {
       parent: this,
       provider,
       dependsOn: [accepted, ...below],

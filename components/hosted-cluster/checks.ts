@@ -2,10 +2,10 @@ import { upgradeProblem } from "../changes/versions";
 import { holdsRealSshKeys } from "../input/credentials";
 import { type JsonObject, valueAt } from "../input/json";
 import type { Release } from "../input/release";
-import { HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { ownerOf, RESOURCE_ANNOTATION } from "../management/marks";
+import { isOwnedBy, isReleased, RESOURCE_ANNOTATION } from "../management/marks";
 import { lacksRoutes, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
 import { type Operator, unsupportedRelease } from "../operator/operator";
 import type { Report } from "../run/scope";
@@ -63,7 +63,8 @@ export function checkIfNew(cluster: CheckedCluster, isNew: Promise<boolean | und
 /** Under another namespace or name, the same resource would be a new cluster, and the old one would be deleted. */
 async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCluster): Promise<string | undefined> {
   const own = await live.once("clusters by resource", async () => {
-    const clusters = (await live.list(HOSTED_CLUSTER)).filter((object) => ownerOf(object) === management.owner);
+    const [all, writer] = await Promise.all([live.list(HOSTED_CLUSTER), management.writer]);
+    const clusters = all.filter((object) => isOwnedBy(object, writer) && !isReleased(object));
     return new Map(clusters.map(({ metadata }) => [metadata.annotations?.[RESOURCE_ANNOTATION], metadata]));
   });
   const old = own.get(resourceName);
@@ -71,6 +72,30 @@ async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCl
     old &&
     `cannot change: the cluster is ${qualifiedName(old)}, and clusters do not move. Restore it, or declare a new cluster under another name.`
   );
+}
+
+/** Without its pools a cluster loses every workload, which `protect` is there to prevent. */
+export function checkKeepsPools(
+  { management, key, settings }: CheckedCluster,
+  clusterName: string,
+  declaredPools: () => string[],
+): void {
+  if (!settings.protect) return;
+  void management.inspect(key, "its pools", async (live, report) => {
+    const [pools, writer] = await Promise.all([
+      live.list({ ...NODE_POOL, namespace: settings.namespace }),
+      management.writer,
+    ]);
+    const own = pools.filter(
+      (pool) => pool.spec?.clusterName === clusterName && isOwnedBy(pool, writer) && !pool.metadata.deletionTimestamp,
+    );
+    const names = own.map(({ metadata }) => metadata.name);
+    if (names.length === 0 || declaredPools().some((name) => names.includes(name))) return;
+    report.error(
+      `${key}.nodePools`,
+      `this would delete all pools of a protected cluster: ${names.join(", ")}. Keep one of them for this run, or set \`protect: false\`.`,
+    );
+  });
 }
 
 export function checkSshKey({ management, key, settings: { sshKey } }: CheckedCluster): void {

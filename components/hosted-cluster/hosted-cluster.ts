@@ -10,7 +10,7 @@ import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { ownedObject, takeOverFields } from "../management/ownership";
+import { annotated, ownedObject, takeOverFields } from "../management/ownership";
 import { DONE } from "../management/progress";
 import { untilObject } from "../management/wait";
 import type { Operator } from "../operator/operator";
@@ -27,10 +27,11 @@ import { gate, type Verdict } from "../run/failure";
 import { afterDeclarations } from "../run/values";
 import { createAttachments } from "./attachments";
 import { CLUSTER_CHANGE_RULES } from "./change-rules";
-import { type CheckedCluster, checkIfNew, checkRelease, checkSshKey } from "./checks";
+import { type CheckedCluster, checkIfNew, checkKeepsPools, checkRelease, checkSshKey } from "./checks";
+import { ClusterClaim } from "./claim";
 import { clusterConcerns } from "./concerns";
 import { type ClusterPlan, planCluster } from "./manifest";
-import { consoleDomain, deriveInfraId } from "./names";
+import { consoleDomain } from "./names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { checkRolls, lateRolls, warnOfRotations } from "./rolls";
@@ -49,10 +50,10 @@ export interface HostedClusterArgs extends Readonly<z.input<z.ZodObject<typeof c
    */
   readonly operator?: Operator;
   /**
-   * The name of the HostedCluster.
-   * @default the resource's name
+   * The cluster's claim, where the components that are made before the cluster were given one.
+   * @default one that the cluster makes
    */
-  readonly name?: string;
+  readonly claim?: ClusterClaim;
 }
 
 /** What the checks found out about a cluster that exists. */
@@ -65,17 +66,11 @@ export interface ClusterBefore {
 
 /** What a cluster needs to know of a pool. */
 export interface Member {
+  /** The name of its NodePool. */
+  readonly name: string;
   readonly uses: Ready;
   readonly wantsNodes: boolean;
   readonly verdict: Promise<Verdict>;
-}
-
-/** The infra id that a cluster gets in this stack, for resources that are made before it. */
-export function infraIdOf(
-  name: string,
-  { namespace, infraID }: Pick<ClusterSettings, "namespace" | "infraID">,
-): string {
-  return infraID ?? deriveInfraId(pulumi.getProject(), pulumi.getStack(), namespace, name);
 }
 
 /** A hosted control plane with its Secrets. Declare its pools in the same turn, before any `await`. */
@@ -83,6 +78,9 @@ export class HostedCluster extends CheckedComponent {
   readonly management: Management;
   readonly clusterName: string;
   readonly key: string;
+  readonly claim: ClusterClaim;
+  /** That of the live cluster, where it differs from the one that this stack would give it. */
+  readonly infraID: Promise<string>;
   readonly settings: ClusterSettings;
   readonly release: Release;
   readonly object: KubernetesObject;
@@ -102,17 +100,21 @@ export class HostedCluster extends CheckedComponent {
 
   constructor(
     name: string,
-    { management, platform, operator, configKey = name, ...args }: HostedClusterArgs,
+    { management, platform, operator, claim: given, configKey = name, ...args }: HostedClusterArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const { name: clusterName, ...settings } = parseSettings(
+    const parsed = parseSettings(
       namedClusterSchema(platform.defaults),
-      { ...args, name: args.name ?? name },
+      { ...given?.settings, ...args, name: args.name ?? given?.settings.name ?? name },
       configKey,
     );
-    super("HostedCluster", name, management, opts);
-    const infraID = infraIdOf(clusterName, settings);
-    const plan = planCluster(clusterName, { ...settings, infraID }, platform);
+    const { name: clusterName, ...settings } = parsed;
+    const claim = ClusterClaim.of({ ...parsed, management, configKey }, given);
+    super("HostedCluster", name, management, claim.serve(opts));
+    claim.require(platform.parts);
+    this.claim = claim;
+    this.infraID = claim.liveInfraID;
+    const plan = planCluster(clusterName, settings, platform, this.infraID);
     const { spec } = plan.manifest;
     this.management = management;
     this.clusterName = clusterName;
@@ -150,7 +152,7 @@ export class HostedCluster extends CheckedComponent {
     this.ready = gate(verdict, [this.object]);
     this.outputs = clusterOutputs(management, verdict, {
       appsDomain: consoleDomain(clusterName, settings),
-      infraID,
+      infraID: claim.infraID,
       paused: this.paused,
     });
     this.registerOutputs();
@@ -196,6 +198,7 @@ export class HostedCluster extends CheckedComponent {
     ];
     checkConcerns(management, below(key, concerns), isNew);
     checkSshKey(cluster);
+    checkKeepsPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
     const agentNamespace = valueAt(cluster.spec, "platform.agent.agentNamespace") as string | undefined;
     cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, agentNamespace });
     const compared = found.then((result) => result?.before);
@@ -232,26 +235,22 @@ export class HostedCluster extends CheckedComponent {
     const existing = this.before.then((before) => before?.object);
     const namespace = management.sharedNamespace(settings.namespace);
     const spec = withSecretsMarked(manifest.spec);
+    const uses = allReady(namespace, ...objects, operator?.ready, platform.needs, this.usedByPools.ready);
     const object = ownedObject(
       management,
       resourceName,
-      { ...manifest, spec },
+      annotated({ ...manifest, spec }, this.claim.annotations),
       { key, adopt: settings.adopt },
       {
         parent: this,
         protect: settings.protect || undefined,
         customTimeouts: { delete: management.timeouts.delete },
-        dependsOn: allReady(
-          namespace,
-          ...objects,
-          operator?.ready,
-          platform.needs,
-          this.usedByPools.ready,
-          review.beforeWriting(existing),
-        ),
+        retainOnDelete: this.claim.retains || undefined,
+        dependsOn: allReady(uses, this.claim.guardWhatItUses(uses, objects), review.beforeWriting(existing)),
       },
     );
     management.guard(object);
+    this.claim.guardCluster(object, settings.protect);
     if (settings.adopt) takeOverFields(management, resourceName, object, this);
     return object;
   }

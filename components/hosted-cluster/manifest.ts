@@ -26,8 +26,9 @@ type Refer = (attachment: Attachment) => { name: string };
 /** The HostedCluster and every object that it refers to. Generated keys get their content from the component. */
 export function planCluster(
   name: string,
-  settings: ClusterSettings & { infraID: string },
+  settings: ClusterSettings,
   platform: ClusterPlatform,
+  infraID: string | Promise<string> | undefined = settings.infraID,
 ): ClusterPlan {
   const attachments = new Map<string, NamedAttachment>();
   const refer: Refer = (attachment) => {
@@ -39,7 +40,7 @@ export function planCluster(
   };
   platform.attachments?.forEach(refer);
   const platformSpec = platform.spec((attachment) => refer(attachment).name);
-  const spec = deepMerge(withoutEmpty(commonSpec(settings, platform, refer)), platformSpec);
+  const spec = deepMerge({ ...withoutEmpty(commonSpec(settings, platform, refer)), infraID }, platformSpec);
   const cleanup = settings.cleanupCloudResources && { [CLEANUP_ANNOTATION]: "true" };
   return {
     attachments: [...attachments.values()],
@@ -66,7 +67,6 @@ function commonSpec(settings: ClusterSettings, platform: ClusterPlatform, refer:
   const cidrs = (networks: string[] | undefined): object[] | undefined => networks?.map((cidr) => ({ cidr }));
   return {
     ...objectReferences(settings, platform, refer),
-    infraID: settings.infraID,
     release: { image: parseRelease(settings.release).image },
     dns: { baseDomain, baseDomainPrefix: baseDomainPrefix === "none" ? "" : baseDomainPrefix },
     controllerAvailabilityPolicy: settings.controllerAvailabilityPolicy,

@@ -12,6 +12,13 @@ export function deriveInfraId(project: string, stack: string, namespace: string,
   return `${name.slice(0, 21).replace(/-+$/, "")}-${suffix}`;
 }
 
+/** The project and the stack that an owner such as `hypershift.prod` stands for. Either may have dots of its own. */
+export function splitOwner(owner: string, project: string, stack: string): [project: string, stack: string] {
+  const usual = owner.endsWith(`.${stack}`) ? owner.length - stack.length - 1 : owner.indexOf(".");
+  const dot = owner.startsWith(`${project}.`) ? project.length : usual;
+  return [owner.slice(0, Math.max(dot, 0)), owner.slice(dot + 1)];
+}
+
 /** What stands for any text in an object's name: the text itself if it is a DNS label, or else a label that only it gets. */
 export function labelFor(text: string): string {
   if (dnsLabel.safeParse(text).data === text) return text;

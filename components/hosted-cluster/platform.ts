@@ -6,6 +6,7 @@ import type { AnyObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Ready } from "../run/component";
 import type { Report } from "../run/scope";
+import type { ClusterPart } from "./claim";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
 
 /** A Secret or ConfigMap that a cluster or a pool refers to by name. */
@@ -33,6 +34,8 @@ export interface ClusterPlatform {
   readonly rules: readonly ChangeRule[];
   /** What must exist before the cluster, and outlive it. */
   readonly needs?: Ready;
+  /** The components that serve this cluster alone. A cluster that is retained or adopted needs its claim in each. */
+  readonly parts?: readonly ClusterPart[];
   /** The spec has its own `secretEncryption`, so no etcd key is made. */
   readonly encryptsSecrets?: boolean;
   /** What the user must do before the installation can complete. While set, `up` waits for control plane and nodes only. */

@@ -18,6 +18,7 @@ import {
 } from "../input/schema";
 import { size } from "../input/units";
 import { apiCertificateSchema, identityProviderName, identityProviderSchema, proxySchema } from "./access-settings";
+import { custodyShape } from "./custody-settings";
 import { clusterNameProblem } from "./names";
 
 const { anyMap, boolean, dnsLabel, domain, integer, labels, oneOf, text } = fields;
@@ -85,6 +86,10 @@ const tolerationSchema = section({
 const OBJECT_ROLES = ["pullSecret", "sshKey", "etcdKey", "trustBundle", "cloudCredentials", "signingKey"] as const;
 
 export const clusterShape = {
+  name: optional(
+    dnsLabel,
+    "The name of the HostedCluster. The default is its key, or in a program the resource's name. Set it to rename the key and keep the cluster.",
+  ),
   namespace: withDefault(
     dnsLabel,
     "clusters",
@@ -179,7 +184,7 @@ export const clusterShape = {
     "Whether deleting the cluster also deletes the load balancers and volumes that it made.",
   ),
   protect: withDefault(boolean, false, "Whether deleting the cluster or its keys fails."),
-  adopt: withDefault(boolean, false, "Whether to take over a cluster and pools of these names that no stack has made."),
+  ...custodyShape,
   objectNames: optional(
     section({
       pullSecret: optional(fields.objectName, "The name in place of `<cluster>-pull-secret`."),

@@ -1,51 +1,37 @@
 import { quantityValue } from "../input/units";
-import {
-  apiPath,
-  HOSTED_CLUSTER,
-  type KubeObject,
-  NODE_POOL,
-  type ObjectRef,
-  POD,
-  qualifiedName,
-} from "../kubernetes/objects";
+import { type AnyObject, type KubeObject, type ObjectRef, POD } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Report } from "../run/scope";
-import { ownerOf } from "./marks";
+import { isOwnedBy, isReleased, makerOf, ownerOf, type StackMarks } from "./marks";
+import { stateProblem, type Writer } from "./ownership-problems";
 import { workers } from "./requirements";
 
 const CPUS_PER_CLUSTER = 4;
 const GIGABYTES_PER_CLUSTER = 8;
 
-type Declared = ReadonlyMap<string, ObjectRef>;
-
-/** The program cannot read its state, but what carries its label and is no longer declared is about to go. */
-export async function warnOfDeletions(
-  live: Snapshot,
-  owner: string,
-  declared: Declared,
-  report: Report,
-): Promise<void> {
-  const losses = [
-    [HOSTED_CLUSTER, "with its nodes, its volumes and all its data"],
-    [NODE_POOL, "with its nodes"],
-  ] as const;
-  for (const [kind, loss] of losses) {
-    for (const object of await live.list(kind)) {
-      const { namespace, name } = object.metadata;
-      if (ownerOf(object) !== owner || declared.has(apiPath({ ...kind, namespace, name }))) continue;
-      report.warn(
-        `${kind.kind} ${qualifiedName(object.metadata)}`,
-        `is no longer declared, and WILL BE DELETED ${loss}. If you only renamed its key, restore the old one.`,
-      );
-    }
+/**
+ * Finds a renamed stack, lost state or a namesake in another repository, whichever clusters the stack declares. Two
+ * stacks of one name that each have clusters already cannot change their owners, so they go on with a warning.
+ */
+export function checkStackMarks(clusters: readonly AnyObject[], writer: Writer, report: Report): void {
+  const held = clusters.filter((cluster) => !isReleased(cluster));
+  const hasClusters = held.some((cluster) => isOwnedBy(cluster, writer));
+  for (const cluster of held) {
+    const problem = stateProblem(cluster, writer);
+    if (!problem) continue;
+    if (!hasClusters || ownerOf(cluster) !== writer.owner) report.error(problem.key, problem.message);
   }
+}
+
+/** Whether a cluster that this stack made runs on outside its state, and so may still use what the stack shares. */
+export function hasLetGo(clusters: readonly AnyObject[], { owner }: StackMarks): boolean {
+  return clusters.some((cluster) => (ownerOf(cluster) === owner ? isReleased(cluster) : makerOf(cluster) === owner));
 }
 
 type Amounts = Partial<Record<"cpu" | "memory", string>>;
 type Pod = KubeObject<{ nodeName?: string; containers: { resources?: { requests?: Amounts } }[] }>;
 
-export async function warnOfLittleRoom(live: Snapshot, declared: Declared, report: Report): Promise<void> {
-  const clusters = [...declared.values()].filter(({ kind }) => kind === HOSTED_CLUSTER.kind);
+export async function warnOfLittleRoom(live: Snapshot, clusters: readonly ObjectRef[], report: Report): Promise<void> {
   const count = (await Promise.all(clusters.map((ref) => live.find(ref)))).filter((found) => !found).length;
   if (count === 0) return;
 

@@ -5,20 +5,27 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { messageOf } from "../input/invalid";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { type AnyObject, apiPath, type KubeObject, type ObjectRef } from "../kubernetes/objects";
+import { type AnyObject, HOSTED_CLUSTER, type KubeObject, type ObjectRef } from "../kubernetes/objects";
 import { Snapshot } from "../kubernetes/snapshot";
 import { Watches } from "../kubernetes/watch";
-import { afterChecks, Dependencies, parseSettings, type Ready } from "../run/component";
+import { recordNames } from "../run/aliases";
+import { afterChecks, parseSettings, type Ready } from "../run/component";
 import { failure, type Verdict } from "../run/failure";
+import { Guards } from "../run/guards";
 import { hasStatus } from "../run/http";
 import { firstValue, FORGET_HINT } from "../run/memory";
 import { PENDING } from "../run/pending";
 import { Preflight, type Report } from "../run/scope";
-import { step } from "../run/step";
-import { afterDeclarations, settled } from "../run/values";
-import { warnOfDeletions, warnOfLittleRoom } from "./fleet-checks";
+import { step, type StepOptions } from "../run/step";
+import type { StepName } from "../run/step-registry";
+import { settled } from "../run/values";
+import { Declarations } from "./declarations";
+import { checkStackMarks, hasLetGo, warnOfLittleRoom } from "./fleet-checks";
 import type { Management } from "./management";
+import type { Writer } from "./ownership-problems";
+import { checkRemovals } from "./removals";
 import { managementSchema, type Timeouts } from "./settings";
+import { rememberStackId } from "./stack-id";
 import { clusterIdentity, differentCluster } from "./steps";
 import { follow, type Wait } from "./wait";
 
@@ -47,20 +54,30 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   readonly access: pulumi.Input<ClusterAccess>;
   readonly identity: pulumi.Output<string>;
   readonly timeouts: Timeouts;
-  private readonly preflight = new Preflight();
+  readonly stackId: pulumi.Output<string>;
+  readonly writer: Promise<Writer>;
+  readonly sharedOptions: Promise<pulumi.ResourceOptions>;
+  private readonly preflight: Preflight;
   private readonly connection: Promise<Connection | undefined>;
   private readonly namespaces = new Map<string, pulumi.Resource>();
-  private readonly declared = new Map<string, ObjectRef>();
-  private readonly openGuards = new Map<string, Dependencies>();
-  private readonly guardCounts = new Map<string, number>();
+  private readonly declarations = new Declarations();
+  private readonly guards: Record<"guard" | "late-guard", Guards>;
+  private readonly lastGuard: pulumi.Resource;
+  private retainsCluster = false;
 
   constructor(
     private readonly name: string,
     { kubeconfig, ...args }: ManagementClusterArgs = {},
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const { server, kubeconfigFile, context, timeouts } = parseSettings(managementSchema, args, name);
+    const { owner, recoverFrom, server, kubeconfigFile, context, timeouts } = parseSettings(
+      managementSchema,
+      args,
+      name,
+    );
     super("hypershift:index:ManagementCluster", name, {}, opts);
+    recordNames(this, name, opts);
+    this.preflight = new Preflight(owner);
     this.owner = this.preflight.owner;
     this.timeouts = timeouts;
     const file = kubeconfigFile && relative(process.cwd(), kubeconfigFile);
@@ -84,11 +101,21 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     );
     this.connection = this.check(name, "its identity", async (report) => this.confirmIdentity(await reached, report));
 
-    void this.inspect(name, "what this run deletes", (live, report) =>
-      warnOfDeletions(live, this.owner, this.declared, report),
+    const { id, known, memory } = rememberStackId(`${name}-stack-id`, this);
+    this.stackId = id;
+    this.writer = known.then((stackId) => ({ owner: this.owner, stackId, recoverFrom: recoverFrom?.split(",") ?? [] }));
+    this.sharedOptions = this.findSharedOptions(memory);
+    this.guards = { guard: this.createGuards("guard"), "late-guard": this.createGuards("late-guard") };
+    this.lastGuard = this.createLastGuard();
+
+    void this.inspect(name, "whose its clusters are", async (live, report) =>
+      checkStackMarks(await live.list(HOSTED_CLUSTER), await this.writer, report),
+    );
+    void this.inspect(name, "what this run deletes", async (live, report) =>
+      checkRemovals(live, await this.writer, this.declarations, report),
     );
     void this.inspect(name, "the free CPU and memory", (live, report) =>
-      warnOfLittleRoom(live, this.declared, report).catch((error: unknown) =>
+      warnOfLittleRoom(live, this.declarations.of(HOSTED_CLUSTER), report).catch((error: unknown) =>
         report.note(name, `skipped the check of the free CPU and memory: ${messageOf(error)}`),
       ),
     );
@@ -163,27 +190,59 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     return namespace;
   }
 
-  guard(resources: Ready | pulumi.Resource, group = "guard"): void {
-    (this.openGuards.get(group) ?? this.createGuard(group)).add(resources);
+  guard(resources: Ready | pulumi.Resource, group: "guard" | "late-guard" = "guard"): void {
+    this.guards[group].cover(resources);
   }
 
-  declare(ref: ObjectRef): void {
-    this.declared.set(apiPath(ref), ref);
+  declare(ref: ObjectRef, key = ref.name): string | undefined {
+    return this.declarations.add(ref, key);
   }
 
-  /** It covers what is declared in this turn. A program that declares more after an `await` gets one more. */
-  private createGuard(group: string): Dependencies {
-    const guarded = new Dependencies();
-    const earlier = this.guardCounts.get(group) ?? 0;
-    this.guardCounts.set(group, earlier + 1);
-    this.openGuards.set(group, guarded);
-    void afterDeclarations().then(() => this.openGuards.delete(group));
-    step(
-      `${this.name}-${group}${earlier ? `-${earlier + 1}` : ""}`,
-      { step: "same-cluster", actions: ["remove"], args: { access: this.access, identity: this.identity } },
-      { parent: this, dependsOn: guarded.ready },
+  declareRetained(): void {
+    this.retainsCluster = true;
+  }
+
+  /**
+   * Says that the program declares nothing after its next `await`. A cluster that is no longer declared is then
+   * reported before the run changes anything, and not only as the program ends.
+   */
+  declaresAtOnce(): this {
+    this.declarations.atOnce = true;
+    return this;
+  }
+
+  clusterStep<N extends StepName>(
+    role: string,
+    options: StepOptions<N>,
+    opts: pulumi.CustomResourceOptions,
+  ): pulumi.Resource {
+    const placed = pulumi.mergeOptions(opts, { parent: this, dependsOn: [this.lastGuard] });
+    return step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) }));
+  }
+
+  private createGuards(group: string): Guards {
+    const args = { access: this.access, identity: this.identity };
+    return new Guards(`${this.name}-${group}`, (name, dependsOn) =>
+      step(name, { step: "same-cluster", actions: ["remove"], args }, { parent: this, dependsOn }),
     );
-    return guarded;
+  }
+
+  /** Every cluster depends on it, so its `remove` runs once all clusters that the state knows are gone. */
+  private createLastGuard(): pulumi.Resource {
+    const { access, identity, owner, stackId } = this;
+    return step(
+      `${this.name}-clusters-gone`,
+      { step: "clusters-gone", actions: ["remove"], args: { access, identity, owner, stackId } },
+      { parent: this, dependsOn: afterChecks(this) },
+    );
+  }
+
+  /** `deletedWith` skips a delete only in the run that deletes the stack's id too, which is a `destroy`. */
+  private async findSharedOptions(stackMemory: pulumi.Resource): Promise<pulumi.ResourceOptions> {
+    const runsOn = await this.inspect(this.name, "the clusters that it has let go of", async (live) =>
+      hasLetGo(await live.list(HOSTED_CLUSTER), await this.writer),
+    );
+    return runsOn || this.retainsCluster ? { deletedWith: stackMemory } : {};
   }
 
   private createProvider(kubeconfig: pulumi.Input<string> | undefined, context: string | undefined): Provider {

@@ -2,6 +2,8 @@ import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import { Provider } from "@pulumi/kubernetes/provider";
 import type * as pulumi from "@pulumi/pulumi";
 import { OfflineScope } from "../run/scope";
+import { step, type StepOptions } from "../run/step";
+import type { StepName } from "../run/step-registry";
 import type { Management } from "./management";
 import { timeoutsSchema } from "./settings";
 
@@ -11,6 +13,8 @@ export class OfflineManagement extends OfflineScope implements Management {
   readonly access = {};
   readonly identity = "";
   readonly timeouts = timeoutsSchema.parse({});
+  readonly writer = Promise.resolve({ owner: this.owner, recoverFrom: [] });
+  readonly sharedOptions = Promise.resolve({});
   private readonly namespaces = new Map<string, pulumi.Resource>();
 
   inspect(): Promise<undefined> {
@@ -34,5 +38,15 @@ export class OfflineManagement extends OfflineScope implements Management {
 
   guard(): void {}
 
-  declare(): void {}
+  declare(): undefined {}
+
+  declareRetained(): void {}
+
+  clusterStep<N extends StepName>(
+    role: string,
+    options: StepOptions<N>,
+    opts: pulumi.CustomResourceOptions,
+  ): pulumi.Resource {
+    return step(`management-${role}`, options, opts);
+  }
 }

@@ -1,58 +1,47 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../input/invalid";
-import { type AnyObject, type Manifest, type ObjectRef, qualifiedName, refOf } from "../kubernetes/objects";
+import { type AnyObject, type Manifest, type ObjectRef, refOf } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
+import { namesOf } from "../run/aliases";
 import { hasStatus } from "../run/http";
 import { step } from "../run/step";
 import type { Management } from "./management";
-import { RESOURCE_ANNOTATION, STACK_LABEL } from "./marks";
+import { RESOURCE_ANNOTATION, STACK_ID_ANNOTATION, STACK_LABEL } from "./marks";
+import { type Adoption, ownershipProblem, renamedResource, stateProblem } from "./ownership-problems";
+
+const FIELD_MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
+
+/** The manifest with more annotations. Pulumi resolves those that are known only later, and drops undefined ones. */
+export function annotated(manifest: Manifest, more: Record<string, pulumi.Input<string | undefined>>): Manifest {
+  const annotations = { ...manifest.metadata.annotations, ...more } as Record<string, string>;
+  return { ...manifest, metadata: { ...manifest.metadata, annotations } };
+}
 
 /** The manifest with the marks that say which stack, and which resource in it, the object belongs to. */
-export function marked(manifest: Manifest, owner: string, resourceName: string): Manifest {
-  const { labels, annotations } = manifest.metadata;
-  return {
-    ...manifest,
-    metadata: {
-      ...manifest.metadata,
-      labels: { ...labels, [STACK_LABEL]: owner },
-      annotations: {
-        ...annotations,
-        [RESOURCE_ANNOTATION]: resourceName,
-        // What the stack declares wins over a later `oc scale` or `oc edit`.
-        "pulumi.com/patchForce": "true",
-        // As kubectl deletes. Pulumi's default, foreground, stalls some controllers.
-        "pulumi.com/deletionPropagationPolicy": "background",
-      },
+export function marked(
+  manifest: Manifest,
+  { owner, stackId }: Pick<Management, "owner" | "stackId">,
+  resourceName: string,
+): Manifest {
+  const labels = { ...manifest.metadata.labels, [STACK_LABEL]: owner };
+  return annotated(
+    { ...manifest, metadata: { ...manifest.metadata, labels } },
+    {
+      [RESOURCE_ANNOTATION]: resourceName,
+      ...(stackId && { [STACK_ID_ANNOTATION]: stackId }),
+      // What the stack declares wins over a later `oc scale` or `oc edit`.
+      "pulumi.com/patchForce": "true",
+      // As kubectl deletes. Pulumi's default, foreground, stalls some controllers.
+      "pulumi.com/deletionPropagationPolicy": "background",
     },
-  };
+  );
 }
 
-export interface Claim {
+export interface OwnershipOptions {
   /** The key that messages name. */
   readonly key: string;
-  /** Take the object over if it exists and no stack has marked it. */
-  readonly adopt?: boolean;
-}
-
-/** Why this stack may not write to a live object, if it may not. */
-function ownershipProblem(
-  kind: string,
-  { metadata }: AnyObject,
-  { owner, resourceName, adopt }: { owner: string; resourceName: string; adopt?: boolean },
-): string | undefined {
-  const object = `${kind} ${qualifiedName(metadata)}`;
-  const liveOwner = metadata.labels?.[STACK_LABEL];
-  const liveName = metadata.annotations?.[RESOURCE_ANNOTATION];
-  if (liveOwner === undefined) {
-    return adopt
-      ? undefined
-      : `${object} exists, and no stack made it. Choose another name, or take its cluster over with \`pulumi-hypershift adopt\`.`;
-  }
-  if (liveOwner !== owner) return `${object} belongs to the stack ${liveOwner}. Choose another name or namespace.`;
-  if (liveName !== resourceName) {
-    return `${object} belongs to this stack's resource "${liveName}". As "${resourceName}" it would be taken over and then deleted. Restore the old name.`;
-  }
-  return undefined;
+  /** The cluster's `adopt`. */
+  readonly adopt?: Adoption;
 }
 
 /** For the check that decides whether to make a shared thing or use another's. Skipping it would mean a takeover. */
@@ -64,28 +53,77 @@ export async function neverSkipped<T>(reading: Promise<T>): Promise<T> {
   }
 }
 
-/** Declares an object of this stack. The checks refuse to take over one that is somebody else's. */
-export function claimObject(management: Management, resourceName: string, ref: ObjectRef, { key, adopt }: Claim): void {
-  const { owner } = management;
-  management.declare(ref);
-  void management.inspect(key, `who owns its ${ref.kind}s`, async (live, report) => {
-    const existing = await live.find(ref);
-    const problem = existing && ownershipProblem(ref.kind, existing, { owner, resourceName, adopt });
-    if (problem) report.error(key, problem);
+/** For a shared object, such as the operator: refuses one that has this stack's owner or its id, but not both. */
+export function checkSameState(
+  management: Management,
+  key: string,
+  object: Promise<AnyObject | undefined> | AnyObject | undefined,
+): void {
+  void management.check(key, "which state made it", async (report) => {
+    const problem = stateProblem(await object, await management.writer);
+    if (problem) report.error(problem.key, problem.message);
   });
 }
 
-/** Claims an object, and makes it. */
+/**
+ * Declares an object of this stack, and gives it as it is now. The checks refuse to take over one that is somebody
+ * else's. `names` are the resource's name and its former names.
+ */
+export function checkOwnership(
+  management: Management,
+  names: readonly string[],
+  ref: ObjectRef,
+  { key, adopt }: OwnershipOptions,
+): Promise<AnyObject | undefined> {
+  const earlier = management.declare(ref, key);
+  return management.inspect(key, `who owns its ${ref.kind}s`, async (live, report) => {
+    if (earlier) report.error(key, `its ${ref.kind} ${ref.name} is also that of ${earlier}. Give one another name.`);
+    const [existing, writer] = await Promise.all([live.find(ref), management.writer]);
+    if (!existing) return undefined;
+    const problem = ownershipProblem(ref.kind, existing, { ...writer, adopt }, key);
+    if (problem) report.error(problem.key, problem.message);
+    const renamed = !earlier && renamedResource(ref.kind, existing, writer, names);
+    if (renamed) report.error(key, renamed);
+    return existing;
+  });
+}
+
+/**
+ * Makes an object that may be there already, after a killed run, lost state or a hand-over. The provider would write
+ * under a new field manager, and the old one would keep alive every field that the stack later removes.
+ */
+export function markedObject(
+  management: Management,
+  resourceName: string,
+  manifest: Manifest,
+  existing: Promise<AnyObject | undefined>,
+  opts: pulumi.CustomResourceOptions,
+): KubernetesObject {
+  const manager = existing.then(
+    (object) =>
+      object?.metadata.managedFields?.findLast((entry) => entry.manager.startsWith("pulumi-kubernetes"))?.manager,
+  );
+  return new KubernetesObject(
+    resourceName,
+    annotated(marked(manifest, management, resourceName), { [FIELD_MANAGER_ANNOTATION]: manager }),
+    {
+      // Only a create needs the name, since the state keeps it from then on.
+      ...pulumi.mergeOptions(opts, { ignoreChanges: [`metadata.annotations["${FIELD_MANAGER_ANNOTATION}"]`] }),
+      provider: management.provider,
+    },
+  );
+}
+
+/** Checks who owns an object, and makes it. */
 export function ownedObject(
   management: Management,
   resourceName: string,
   manifest: Manifest,
-  claim: Claim,
+  ownership: OwnershipOptions,
   opts: pulumi.CustomResourceOptions,
 ): KubernetesObject {
-  const { owner, provider } = management;
-  claimObject(management, resourceName, refOf(manifest), claim);
-  return new KubernetesObject(resourceName, marked(manifest, owner, resourceName), { ...opts, provider });
+  const existing = checkOwnership(management, namesOf(resourceName, opts), refOf(manifest), ownership);
+  return markedObject(management, resourceName, manifest, existing, opts);
 }
 
 /** After adopting an object, makes Pulumi the only writer of its fields besides the controllers. */

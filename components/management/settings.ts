@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { path, text, textField, url } from "../input/fields";
+import { matching, path, text, textField, url } from "../input/fields";
 import { Invalid } from "../input/invalid";
 import { optional, section, withDefault } from "../input/schema";
 import { duration, durationSeconds, formatDuration } from "../input/units";
@@ -8,6 +8,25 @@ export const managementShape = {
   server: optional(url, "The URL of the management cluster's API. When set, any other cluster is refused."),
   kubeconfigFile: optional(path, "A kubeconfig to use in place of the caller's `KUBECONFIG`. Only its path is stored."),
   context: optional(text, "The kubeconfig context to use in place of the current one."),
+};
+
+export const ownerName = matching(
+  /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/,
+  "an owner such as hypershift.prod. Use at most 63 letters, digits and - _ ., with a letter or digit at each end",
+);
+
+export const ownerShape = {
+  owner: optional(
+    ownerName,
+    "What marks the things that this stack makes. The default is `<project>.<stack>`. Set it to keep the clusters of a renamed stack, or to tell two stacks of one name apart.",
+  ),
+  recoverFrom: optional(
+    matching(
+      /^stack-[0-9a-f]{12}(,stack-[0-9a-f]{12})*$/,
+      "a state's id such as stack-0123456789ab. Copy it from the error",
+    ),
+    "The id of a lost state, as the error gives it. It confirms that this stack may take that state's objects back, and can go after one `up`.",
+  ),
 };
 
 /** A duration that something may take. */
@@ -35,6 +54,7 @@ export const timeoutsSchema = section({
 export type Timeouts = z.output<typeof timeoutsSchema>;
 
 export const managementSchema = section({
+  ...ownerShape,
   ...managementShape,
   timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
 });

@@ -225,8 +225,8 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   }
 
   private create(role: string, manifest: Manifest, opts: pulumi.CustomResourceOptions): KubernetesObject {
-    const { owner, provider } = this.management;
+    const { provider } = this.management;
     const name = `${this.name}-${role}`;
-    return new KubernetesObject(name, marked(manifest, owner, name), { ...opts, parent: this, provider });
+    return new KubernetesObject(name, marked(manifest, this.management, name), { ...opts, parent: this, provider });
   }
 }

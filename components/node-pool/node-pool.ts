@@ -85,7 +85,7 @@ export class NodePool extends CheckedComponent {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(poolSchema(platform.limits), { ...args, name: args.name ?? name }, configKey);
-    super("NodePool", name, cluster.management, { parent: cluster, ...opts });
+    super("NodePool", name, cluster.management, cluster.claim.serve({ parent: cluster, ...opts }));
     const { name: poolName = name } = settings;
     const { management, clusterName, release } = cluster;
     this.cluster = cluster;
@@ -124,7 +124,7 @@ export class NodePool extends CheckedComponent {
     const verdict = clearance.then((cleared): Promise<Verdict<LivePool>> | Verdict<LivePool> =>
       cleared.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: cleared.error },
     );
-    cluster.addPool({ uses, verdict, wantsNodes: boundsOf(this.size)[0] > 0 });
+    cluster.addPool({ name: poolName, uses, verdict, wantsNodes: boundsOf(this.size)[0] > 0 });
     this.ready = gate(verdict, [object]);
     this.outputs = {
       name: poolName,

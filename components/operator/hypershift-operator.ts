@@ -226,7 +226,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     { deployment }: Rendering,
     dependsOn: pulumi.Resource[] | Ready,
   ): KubernetesObject {
-    const { owner, provider } = this.management;
+    const { provider } = this.management;
     const { namespace, name, annotations } = object.metadata;
     const elsewhere = namespace && namespace !== deployment.metadata.namespace ? `${namespace}-` : "";
     const resourceName = `${this.name}-${object.kind.toLowerCase()}-${elsewhere}${name.replaceAll(":", "-")}`;
@@ -236,7 +236,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
       ...object.metadata,
       annotations: { ...annotations, ...(skipsWait && { "pulumi.com/skipAwait": "true" }) },
     };
-    return new KubernetesObject(resourceName, marked({ ...object, metadata }, owner, resourceName), {
+    return new KubernetesObject(resourceName, marked({ ...object, metadata }, this.management, resourceName), {
       parent: this,
       provider,
       dependsOn,

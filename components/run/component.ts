@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { listProblems } from "../input/invalid";
 import { problemsOf } from "../input/schema";
+import { recordNames } from "./aliases";
 import { failure } from "./failure";
 import type { Scope } from "./scope";
 import { afterDeclarations } from "./values";
@@ -40,6 +41,7 @@ export function afterChecks(scope: Scope): Ready {
 export abstract class CheckedComponent extends pulumi.ComponentResource {
   protected constructor(className: string, name: string, scope: Scope, opts?: pulumi.ComponentResourceOptions) {
     super(`hypershift:index:${className}`, name, {}, pulumi.mergeOptions(opts, { dependsOn: afterChecks(scope) }));
+    recordNames(this, name, opts);
   }
 }
 

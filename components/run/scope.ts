@@ -27,7 +27,8 @@ export interface Scope {
   checked(): Promise<void>;
 }
 
-function stackOwner(): string {
+/** `<project>.<stack>`, as a valid label value. */
+export function defaultOwner(): string {
   const name = `${pulumi.getProject()}.${pulumi.getStack()}`;
   if (/^[A-Za-z0-9][-\w.]{0,61}[A-Za-z0-9]$/.test(name)) return name;
   return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;
@@ -64,10 +65,11 @@ class Round implements Report {
 
 /** Runs the checks of everything that is declared together, side by side, and reports them as one list. */
 export class Preflight implements Scope {
-  readonly owner = stackOwner();
   private readonly lateChecks: Promise<void>[] = [];
   private last?: Promise<void>;
   private open?: { round: Round; passed: Promise<void> };
+
+  constructor(readonly owner = defaultOwner()) {}
 
   check<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined> {
     const { round } = this.current();
@@ -113,7 +115,7 @@ export class Preflight implements Scope {
 
 /** A scope that looks at nothing, for `render`. */
 export class OfflineScope implements Scope {
-  readonly owner = stackOwner();
+  constructor(readonly owner = defaultOwner()) {}
 
   check(): Promise<undefined> {
     return Promise.resolve(undefined);

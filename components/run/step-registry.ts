@@ -10,6 +10,7 @@ export type StepAction = "apply" | "remove";
 export type Step<Args> = { readonly [A in StepAction]?: (args: Args) => Promise<unknown> };
 
 const management = (): typeof import("../management/steps") => require("../management/steps");
+const claims = (): typeof import("../hosted-cluster/claim-steps") => require("../hosted-cluster/claim-steps");
 const operator = (): typeof import("../operator/steps") => require("../operator/steps");
 const engine = (): typeof import("../mce/steps") => require("../mce/steps");
 const nsupdate = (): typeof import("../dns/nsupdate") => require("../dns/nsupdate");
@@ -19,6 +20,10 @@ const openstack = (): typeof import("../openstack/environment") => require("../o
 export const steps = {
   "same-cluster": () => management().sameCluster,
   "take-over-fields": () => management().takeOverFields,
+  "clusters-gone": () => claims().clustersGone,
+  "cluster-claim": () => claims().clusterClaim,
+  "cluster-gone": () => claims().clusterGone,
+  "cluster-owned": () => claims().clusterOwned,
   "operator-crds": () => operator().operatorCrds,
   "operator-unused": () => operator().operatorUnused,
   "object-accepted": () => engine().objectAccepted,

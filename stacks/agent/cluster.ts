@@ -9,7 +9,7 @@ import { type ApprovalSettings, approvalShape } from "../../components/agent/set
 import { boundsOf } from "../../components/changes/forecast";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import { allReady } from "../../components/run/component";
-import { declareCluster, declarePools, type Foundation, pick } from "../common/build";
+import { declareClaim, declareCluster, declarePools, type Foundation, pick } from "../common/build";
 import { poolName } from "../common/schema";
 import { type AgentClusterConfig, type HostBasics, sizeOfPool, wayToBoot } from "./cluster-schema";
 import { checkHostConcerns } from "./host-checks";
@@ -65,7 +65,7 @@ export function declareAgentCluster<Host extends HostBasics>(
   const guards = new Set(Object.values(images).flatMap(({ usual, manual }) => [usual.guard, manual.guard]));
   const needs = allReady(service?.ready, records.beforeCluster, ...guards);
   const platform = agentCluster({ ...pick(settings, publishingShape), agentNamespace, needs });
-  const cluster = declareCluster(foundation, name, settings, platform);
+  const cluster = declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform);
   const awaited = Object.values(hosts).flatMap((own) => own.filter(({ approval }) => approval));
   const published = records.complete(cluster, awaited);
 

@@ -8,13 +8,13 @@ import { checkExternalDnsUsers, checkNoPrivateClusters, imageRunsWith } from "..
 import { azureCluster, azurePool } from "../../components/azure/platform";
 import { publishingShape } from "../../components/azure/publishing";
 import { cloudShape } from "../../components/azure/settings";
-import { infraIdOf } from "../../components/hosted-cluster/hosted-cluster";
+import { infraIdOf } from "../../components/hosted-cluster/claim";
 import { clusterDomain } from "../../components/hosted-cluster/names";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import type { Management } from "../../components/management/management";
 import type { OperatorAddition } from "../../components/operator/additions";
 import { reportConcerns } from "../../components/run/concerns";
-import { buildFoundation, declareCluster, declarePools, type Foundation, pick } from "../common/build";
+import { buildFoundation, declareClaim, declareCluster, declarePools, type Foundation, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { additionConcerns } from "./concerns";
 import { installsOperator } from "./rules";
@@ -112,8 +112,10 @@ function buildCluster(
     installsPrivateLink: Boolean(azure.privateLink),
     operator,
   });
-  const outputs = declarePools(declareCluster(foundation, name, settings, platform), settings.nodePools, (pool) =>
-    azurePool({ ...pick(pool, machineShape), arch: pool.arch, network, identity, operator }),
+  const outputs = declarePools(
+    declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform),
+    settings.nodePools,
+    (pool) => azurePool({ ...pick(pool, machineShape), arch: pool.arch, network, identity, operator }),
   );
   return {
     ...outputs,

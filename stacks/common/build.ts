@@ -1,8 +1,10 @@
+import { ClusterClaim, claimShape } from "../../components/hosted-cluster/claim";
 import { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
 import type { ClusterPlatform } from "../../components/hosted-cluster/platform";
 import { clusterShape } from "../../components/hosted-cluster/settings";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import type { Management } from "../../components/management/management";
+import { ownerShape } from "../../components/management/settings";
 import { MulticlusterEngine } from "../../components/mce/multicluster-engine";
 import { NodePool } from "../../components/node-pool/node-pool";
 import type { PoolPlatform } from "../../components/node-pool/platform";
@@ -13,7 +15,7 @@ import type { Operator } from "../../components/operator/operator";
 import type { CrdPlatform } from "../../components/operator/settings";
 import { checkStackConcerns } from "./check-concerns";
 import type { StackContext } from "./context";
-import { type ClusterConfig, type CommonConfig, poolName, withStackSecrets } from "./schema";
+import { type ClusterConfig, clusterName, type CommonConfig, poolName, withStackSecrets } from "./schema";
 
 /** What every cluster of a stack stands on. */
 export interface Foundation {
@@ -30,7 +32,7 @@ export function buildFoundation(
   additions?: (management: Management) => OperatorAddition[],
 ): Foundation {
   const { operator: operatorSettings, ...access } = config.management;
-  const management = context.management({ ...access, timeouts: config.timeouts });
+  const management = context.management({ ...access, ...pick(config, ownerShape), timeouts: config.timeouts });
   if (context.offline) return { management, config };
   checkStackConcerns(management, context.concerns ?? [], config.clusters);
   const { source, mce, ...settings } = operatorSettings;
@@ -47,18 +49,26 @@ export function pick<T extends object, S extends object>(values: T, shape: S): P
   return Object.fromEntries(Object.entries(values).filter(([key]) => key in shape)) as Pick<T, keyof S & keyof T>;
 }
 
+/** The first thing to declare for a cluster. All that serves that cluster alone takes it as `claim`. */
+export function declareClaim({ management }: Foundation, key: string, settings: ClusterConfig): ClusterClaim {
+  const name = clusterName(key, settings);
+  return new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: `clusters.${key}` });
+}
+
 export function declareCluster(
   { management, operator, config }: Foundation,
-  name: string,
+  claim: ClusterClaim,
   settings: ClusterConfig,
   platform: ClusterPlatform,
 ): HostedCluster {
-  return new HostedCluster(name, {
+  // Named after the object and not the key, so that a key may be renamed while `name` stays.
+  return new HostedCluster(claim.settings.name, {
     ...pick(withStackSecrets(settings, config), clusterShape),
     management,
     operator,
     platform,
-    configKey: `clusters.${name}`,
+    claim,
+    configKey: claim.key,
   });
 }
 
@@ -76,5 +86,5 @@ export function declarePools<Pool extends PoolSettings>(
       configKey: `${cluster.key}.nodePools.${key}`,
     }).outputs;
   });
-  return { ...cluster.outputs, nodePools };
+  return { ...cluster.outputs, infraID: cluster.infraID, nodePools };
 }

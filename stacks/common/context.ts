@@ -11,5 +11,5 @@ export interface StackContext {
   readonly concerns?: readonly Concern[];
   management(args: ManagementClusterArgs): Management;
   /** A scope of its own, for what must exist before the management cluster does. */
-  scope(): Scope;
+  scope(owner?: string): Scope;
 }

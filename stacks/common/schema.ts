@@ -21,7 +21,7 @@ import {
   type Section,
   withDefault,
 } from "../../components/input/schema";
-import { managementShape, timeoutsSchema } from "../../components/management/settings";
+import { managementShape, ownerShape, timeoutsSchema } from "../../components/management/settings";
 import type { PoolSettings } from "../../components/node-pool/settings";
 import { PLATFORM_NAMES } from "../platforms";
 import { operatorConfigSchema, type OperatorSource } from "./operator-schema";
@@ -39,6 +39,7 @@ type ManagementConfigShape = typeof managementShape & {
 /** The keys that a stack has on every platform. */
 export const commonShape = {
   platform: required(oneOf(PLATFORM_NAMES), "Where the nodes run."),
+  ...ownerShape,
   pullSecret: optional(pullSecret, "The pull secret of every cluster that has none of its own."),
   pullSecretFile: fileFor("pullSecret"),
   sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
@@ -70,6 +71,10 @@ export function withStackSecrets<C extends ClusterSettings>(
   };
 }
 
+export function clusterName(key: string, cluster: Pick<ClusterSettings, "name">): string {
+  return cluster.name ?? key;
+}
+
 export function poolName(cluster: string, key: string, pool: Pick<PoolSettings, "name">): string {
   return pool.name ?? `${cluster}-${key}`;
 }
@@ -99,9 +104,19 @@ export function clusterConfigRules(defaults: PlatformDefaults): (cluster: Cluste
   };
 }
 
+/** The names that a cluster's objects have on every platform, by their entry in `objectNames`. */
+function usualObjectNames(name: string, cluster: ClusterSettings): Record<string, string> {
+  return {
+    pullSecret: `${name}-pull-secret`,
+    etcdKey: `${name}-etcd-encryption-key`,
+    ...((cluster.sshKey || cluster.generateSshKey) && { sshKey: `${name}-ssh-key` }),
+    ...(cluster.additionalTrustBundle && { trustBundle: `${name}-user-ca-bundle` }),
+  };
+}
+
 /** The rules between clusters, and between a cluster and its stack. */
 export function fleetRules(
-  stack: Pick<CommonConfig, "pullSecret"> &
+  stack: Pick<CommonConfig, "pullSecret" | "sshKey"> &
     Partial<Pick<CommonConfig, "management">> & { clusters: Record<string, ClusterConfig> },
   rules: Rules,
 ): void {
@@ -112,7 +127,9 @@ export function fleetRules(
     claim(`managed cluster ${operator.mce?.localClusterName ?? "local-cluster"}`, "the engine's own cluster");
   }
 
-  for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+  for (const [clusterKey, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+    if (!rules.valid(`${at}.name`)) continue;
+    const name = clusterName(clusterKey, cluster);
     claim(`managed cluster ${name}`, at);
     if (rules.valid("pullSecret") && !stack.pullSecret && lacksPullSecret(cluster, rules, `${at}.`)) {
       rules.refuse("pullSecret", NO_PULL_SECRET);
@@ -124,9 +141,8 @@ export function fleetRules(
     }
     if (rules.valid(`${at}.infraID`) && cluster.infraID) claim(`infra id ${cluster.infraID}`, `${at}.infraID`);
     if (rules.valid(`${at}.objectNames`, `${at}.suppliedObjects`, `${at}.namespace`)) {
-      const made = Object.entries(cluster.objectNames ?? {}).filter(
-        ([role]) => !cluster.suppliedObjects?.some((own) => own === role),
-      );
+      const names = { ...usualObjectNames(name, withStackSecrets(cluster, stack)), ...cluster.objectNames };
+      const made = Object.entries(names).filter(([role]) => !cluster.suppliedObjects?.some((own) => own === role));
       for (const [role, object] of made)
         claim(`object name ${cluster.namespace}/${object}`, `${at}.objectNames.${role}`);
     }

@@ -21,7 +21,7 @@ export function buildLibvirt(config: LibvirtConfig, context: StackContext): Json
   const { libvirt, pullSecret, sshKey } = config;
   const hasClusters = Object.keys(config.clusters).length > 0;
   const existing = hasClusters && !libvirt.lab ? buildFoundation(config, context, "Agent") : undefined;
-  const scope = existing?.management ?? context.scope();
+  const scope = existing?.management ?? context.scope(config.owner);
   const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope });
   const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
   const dns =

@@ -7,7 +7,7 @@ import { OpenStackCloud } from "../../components/openstack/openstack-cloud";
 import { openstackCluster, openstackPool } from "../../components/openstack/platform";
 import { RhcosImage } from "../../components/openstack/rhcos-image";
 import { cloudShape, machineShape } from "../../components/openstack/settings";
-import { buildFoundation, declareCluster, declarePools, pick } from "../common/build";
+import { buildFoundation, declareClaim, declareCluster, declarePools, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { dnsProvider } from "../common/dns";
 import type { OpenStackConfig } from "./schema";
@@ -48,7 +48,7 @@ export function buildOpenStack(config: OpenStackConfig, context: StackContext): 
 
     const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers, configKey });
     const outputs = declarePools(
-      declareCluster(foundation, name, settings, platform),
+      declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform),
       settings.nodePools,
       (pool, key) =>
         openstackPool({ cloud, ...pick(pool, machineShape), ...imageFor(pool, `${configKey}.nodePools.${key}`) }),

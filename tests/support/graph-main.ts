@@ -56,8 +56,8 @@ async function main([file, flag, shown]) {
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, project, stack);
   const outputs = platform.build(config, {
     offline: flag !== "--operator",
-    management: () => new WithOperator(),
-    scope: () => new OfflineScope(),
+    management: ({ owner }) => new WithOperator(owner),
+    scope: (owner) => new OfflineScope(owner),
   });
   process.once("beforeExit", () =>
     console.log(JSON.stringify(shown === "--outputs" ? outputNames(outputs) : resources)),

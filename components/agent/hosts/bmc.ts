@@ -2,8 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { valueAt, withoutEmpty } from "../../input/json";
 import { refOf, SECRET, toBase64 } from "../../kubernetes/objects";
-import { KubernetesObject } from "../../kubernetes/resource";
-import { claimObject, marked, ownedObject } from "../../management/ownership";
+import { checkOwnership, markedObject, ownedObject } from "../../management/ownership";
+import { namesOf } from "../../run/aliases";
 import { allReady, parseSettings } from "../../run/component";
 import type { Agent } from "../agents";
 import { redacted } from "../infra-env-manifest";
@@ -72,23 +72,21 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
         spec,
       };
       const ref = refOf(manifest);
-      claimObject(management, name, ref, { key });
+      const existing = checkOwnership(management, namesOf(name, { parent }), ref, { key });
       const replaced = management.inspect(key, "its BareMetalHost", async (live, report) => {
         const agents = await live.list<Agent>({ ...AGENT, namespace });
         return fieldsToReplace({ key, mac, address: bmc.address }, await live.find(ref), agents, report);
       });
-      const host = replaced.then(
-        (replaceOnChanges) =>
-          new KubernetesObject(name, marked(manifest, management.owner, name), {
-            parent,
-            provider: management.provider,
-            dependsOn: allReady(infraEnv.ready, credentials),
-            replaceOnChanges,
-            deleteBeforeReplace: true,
-            // The service writes the ISO's URL into both.
-            additionalSecretOutputs: ["spec", "status"],
-            customTimeouts: { delete: management.timeouts.hosts },
-          }),
+      const host = replaced.then((replaceOnChanges) =>
+        markedObject(management, name, manifest, existing, {
+          parent,
+          dependsOn: allReady(infraEnv.ready, credentials),
+          replaceOnChanges,
+          deleteBeforeReplace: true,
+          // The service writes the ISO's URL into both.
+          additionalSecretOutputs: ["spec", "status"],
+          customTimeouts: { delete: management.timeouts.hosts },
+        }),
       );
       return {
         mac: host.then((object) => object.written()).then(() => ({ ok: true, seen: mac })),

@@ -10,7 +10,7 @@ const operatorOf = (image) => ({ spec: { template: { spec: { containers: [{ name
 function changeOf(from, to, version = "2.9.3", owner = "p.s") {
   const objects = {
     MultiClusterEngine: engineAt(version),
-    Subscription: marked(subscriptionManifest(engineSchema.parse({ channel: from })), owner, "subscription"),
+    Subscription: marked(subscriptionManifest(engineSchema.parse({ channel: from })), { owner }, "subscription"),
     Deployment: operatorOf("old"),
   };
   const live = { list: async ({ kind }) => [objects[kind]], get: async ({ kind }) => objects[kind] };

@@ -1,0 +1,88 @@
+import { type Concern, isBelow, refusedIfNew } from "../input/concerns";
+import { valueAt } from "../input/json";
+import { type AnyObject, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Management } from "../management/management";
+import { isRetained, makerOf } from "../management/marks";
+import { reportConcerns } from "../run/concerns";
+import type { Report } from "../run/scope";
+import type { ClusterClaim } from "./claim";
+import { claimProblem, claimRef, clusterRef } from "./claim-problems";
+import { namespaceConcerns, type PlacedCluster } from "./namespace-concerns";
+
+/** Every claim of the program, by infra id. Two management clusters may share a cloud, so this spans them all. */
+const claimsByInfraId = new Map<string, ClusterClaim[]>();
+const claimsByManagement = new WeakMap<Management, ClusterClaim[]>();
+
+/** Adds the checks of a claim, and gives the live HostedCluster. Gives nothing where the checks cannot look. */
+export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject } | undefined> {
+  const { management, key, settings, infraID } = claim;
+  claimsByInfraId.set(infraID, [...(claimsByInfraId.get(infraID) ?? []), claim]);
+  const declared = claimsByManagement.get(management) ?? [];
+  claimsByManagement.set(management, declared);
+  declared.push(claim);
+
+  const found = management.inspect(key, "who holds it", async (live, report) => {
+    const [cluster, held, writer] = await Promise.all([
+      live.find(clusterRef(settings)),
+      live.find(claimRef(settings)),
+      management.writer,
+    ]);
+    const problem = claimProblem({ cluster, claim: held }, { ...writer, adopt: settings.adopt }, key);
+    if (problem) report.error(problem.key, problem.message);
+    else reportCustody(claim, cluster, report);
+    return { cluster };
+  });
+  void management.inspect(key, "the other clusters' namespaces and ids", async (live, report) => {
+    const own = (await concernsOfAll(live, declared)).filter((concern) => isBelow(key, concern));
+    reportConcerns([...own, ...infraIdConcerns(claim)], !(await found)?.cluster, report);
+  });
+  return found;
+}
+
+function reportCustody(
+  { key, madeBy, retains, management }: ClusterClaim,
+  cluster: AnyObject | undefined,
+  report: Report,
+): void {
+  const maker = makerOf(cluster) ?? management.owner;
+  if (maker !== madeBy) {
+    report.error(
+      `${key}.madeBy`,
+      `the stack ${maker} ${cluster ? "made" : "makes"} this cluster, and what it uses carries that mark. Set \`madeBy: ${maker}\`.`,
+    );
+  }
+  if (retains && !isRetained(cluster)) {
+    report.warn(
+      `${key}.onRemove`,
+      "`retain` holds only after one `up` with it has finished. Until then, removing the cluster or destroying the stack deletes it.",
+    );
+  }
+}
+
+/** Over the clusters that the program declares and those that other stacks have. */
+function concernsOfAll(live: Snapshot, declared: readonly ClusterClaim[]): Promise<Concern[]> {
+  return live.once(`namespaces of ${declared.length} clusters`, async () => {
+    const placed = new Map<string, PlacedCluster>();
+    for (const { metadata, spec } of await live.list(HOSTED_CLUSTER)) {
+      const { namespace = "", name } = metadata;
+      const agentNamespace = valueAt(spec, "platform.agent.agentNamespace") as string | undefined;
+      const key = `the HostedCluster ${qualifiedName(metadata)}`;
+      placed.set(qualifiedName(metadata), { key, namespace, name, agentNamespace });
+    }
+    for (const { key, settings } of declared)
+      placed.set(qualifiedName(settings), { ...placed.get(qualifiedName(settings)), ...settings, key });
+    return namespaceConcerns([...placed.values()]);
+  });
+}
+
+function infraIdConcerns(claim: ClusterClaim): Concern[] {
+  const other = claimsByInfraId.get(claim.infraID)?.find((candidate) => candidate !== claim);
+  if (!other) return [];
+  return [
+    refusedIfNew(
+      `${claim.key}.infraID`,
+      `${claim.infraID} is also the infra id of ${other.key}, and each would take the other's cloud resources for its own. Give this one its own \`infraID\`.`,
+    ),
+  ];
+}

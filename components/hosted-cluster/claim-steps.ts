@@ -1,0 +1,133 @@
+import { KubeApi } from "../kubernetes/api";
+import { type AnyObject, apiPath, CONFIG_MAP, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import {
+  isOwnedBy,
+  isReleased,
+  isRetained,
+  ON_REMOVE_ANNOTATION,
+  ownerOf,
+  RELEASED_ANNOTATION,
+  STACK_ID_ANNOTATION,
+  STACK_LABEL,
+  stackIdOf,
+  type StackMarks,
+} from "../management/marks";
+import type { Writer } from "../management/ownership-problems";
+import { connectToSame, type KnownCluster } from "../management/steps";
+import { hasStatus, unlessMissing } from "../run/http";
+import type { Step } from "../run/step-registry";
+import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim } from "./claim-problems";
+import { wouldTakeOthers } from "./namespace-concerns";
+
+export type ClusterStepArgs = KnownCluster & StackMarks & ClusterName & { readonly onRemove: "delete" | "retain" };
+
+const CONFLICT_RETRIES = 5;
+
+async function read(api: KubeApi, target: ClusterName): Promise<LiveClaim> {
+  const [cluster, claim] = await Promise.all([api.get(clusterRef(target)), api.get(claimRef(target))]);
+  return { cluster, claim };
+}
+
+function missingFromState(clusters: readonly AnyObject[]): Error {
+  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
+  return new Error(
+    `Refusing to go on: the HostedCluster ${names} still exists, but is missing from this stack's state, as after a ` +
+      "killed run. Declare it in the stack and run `pulumi up`, which takes it back. Then remove it or run `pulumi destroy`.",
+  );
+}
+
+function notOurs(object: AnyObject, target: ClusterName): Error {
+  const holder = ownerOf(object);
+  if (!holder || isReleased(object)) {
+    return new Error(
+      `Refusing to delete what the HostedCluster ${qualifiedName(target)} uses: this stack has not finished adopting ` +
+        "it. Declare it in the stack and run `pulumi up` first.",
+    );
+  }
+  return new Error(
+    `Refusing to delete the cluster ${qualifiedName(target)}: it belongs to the stack ${holder}, in the state ` +
+      `${stackIdOf(object) ?? "of an earlier release"}. If this stack was recovering it, run \`pulumi up\` to finish that. ` +
+      'Otherwise drop it from this state, as "A cluster that is no longer yours" in docs/ownership.md says.',
+  );
+}
+
+/** Writes the claim on the condition that it is still as it was read. The server answers 409 if it is not. */
+async function writeClaim(api: KubeApi, args: ClusterStepArgs, claim: AnyObject | undefined): Promise<void> {
+  const { namespace, name } = claimRef(args);
+  const metadata = {
+    namespace,
+    name,
+    resourceVersion: claim?.metadata.resourceVersion,
+    labels: { [STACK_LABEL]: args.owner },
+    annotations: { [STACK_ID_ANNOTATION]: args.stackId, [ON_REMOVE_ANNOTATION]: args.onRemove },
+  };
+  const body = JSON.stringify({ apiVersion: CONFIG_MAP.apiVersion, kind: CONFIG_MAP.kind, metadata });
+  const [method, target] = claim ? ["PUT", claimRef(args)] : ["POST", { ...CONFIG_MAP, namespace }];
+  await api.request(apiPath(target), { method, body });
+}
+
+/** The provider creates by a forced apply, which never fails. Of two stacks that race, only one can create this. */
+export const clusterClaim: Step<ClusterStepArgs & Writer> = {
+  async apply(args) {
+    const api = await KubeApi.connect(args.access);
+    for (let attempt = 1; ; attempt++) {
+      const live = await read(api, args);
+      const problem = claimProblem(live, args, `cluster ${qualifiedName(args)}`);
+      if (problem) throw new Error(`${problem.key}: ${problem.message}`);
+      try {
+        return await writeClaim(api, args, live.claim);
+      } catch (error) {
+        if (!hasStatus(error, 409) || attempt === CONFLICT_RETRIES) throw error;
+      }
+    }
+  },
+
+  async remove(args) {
+    const api = await connectToSame(args);
+    const { cluster, claim } = await read(api, args);
+    const holdsCluster = cluster && isOwnedBy(cluster, args);
+    if (holdsCluster && args.onRemove !== "retain" && !isReleased(cluster)) throw missingFromState([cluster]);
+    const release = ({ metadata: { resourceVersion } }: AnyObject): object => ({
+      metadata: { resourceVersion, annotations: { [RELEASED_ANNOTATION]: "true" } },
+    });
+    if (claim && isOwnedBy(claim, args)) {
+      const body = JSON.stringify({ preconditions: { resourceVersion: claim.metadata.resourceVersion } });
+      if (holdsCluster) await api.mergePatch(claimRef(args), release(claim));
+      else await unlessMissing(api.request(apiPath(claimRef(args)), { method: "DELETE", body }));
+    }
+    // The operator writes the status all the time, so this patch has no condition. No stack can adopt it before.
+    if (holdsCluster) await api.mergePatch(clusterRef(args), release({ metadata: { name: args.name } }));
+  },
+};
+
+/** Runs before the HostedCluster is deleted, since the provider deletes by name alone. */
+export const clusterOwned: Step<ClusterStepArgs & { readonly deletesCluster: boolean }> = {
+  async remove(args) {
+    const api = await connectToSame(args);
+    const { cluster, claim } = await read(api, args);
+    const foreign = [cluster, claim].find((object) => object && (!isOwnedBy(object, args) || isReleased(object)));
+    if (foreign) throw notOurs(foreign, args);
+    const problem = args.deletesCluster && cluster && wouldTakeOthers(cluster, await api.list(HOSTED_CLUSTER));
+    if (problem) throw new Error(`Refusing to delete the cluster ${qualifiedName(args)}: ${problem}`);
+  },
+};
+
+/** Runs after the HostedCluster has left the state, and before anything that it uses is deleted. */
+export const clusterGone: Step<ClusterStepArgs> = {
+  async remove(args) {
+    const { cluster, claim } = await read(await connectToSame(args), args);
+    if (!cluster) return;
+    // The claim learns first of a change to `onRemove`, and this step last. If they agree, so does all in between.
+    if (args.onRemove === "retain" && (isRetained(claim) || !isOwnedBy(claim, args))) return;
+    throw isOwnedBy(cluster, args) ? missingFromState([cluster]) : notOurs(cluster, args);
+  },
+};
+
+/** Finds the clusters of which the state has no trace, as after an older copy of it was restored. */
+export const clustersGone: Step<KnownCluster & StackMarks> = {
+  async remove(args) {
+    const clusters = await (await connectToSame(args)).list(HOSTED_CLUSTER);
+    const left = clusters.filter((cluster) => isOwnedBy(cluster, args) && !isReleased(cluster));
+    if (left.length > 0) throw missingFromState(left);
+  },
+};

@@ -1,0 +1,186 @@
+import { isDeepStrictEqual } from "node:util";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { dnsLabel } from "../input/fields";
+import { mapValues, valueAt } from "../input/json";
+import { required, section } from "../input/schema";
+import type { Management } from "../management/management";
+import {
+  isOwnedBy,
+  isReleased,
+  MADE_BY_ANNOTATION,
+  ON_REMOVE_ANNOTATION,
+  RELEASED_ANNOTATION,
+} from "../management/marks";
+import { adoptedFrom } from "../management/ownership-problems";
+import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { failure } from "../run/failure";
+import { defaultOwner } from "../run/scope";
+import { checkClaim } from "./claim-checks";
+import type { ClusterStepArgs } from "./claim-steps";
+import { custodyShape } from "./custody-settings";
+import { controlPlaneNamespace, deriveInfraId, splitOwner } from "./names";
+import { type ClusterSettings, clusterShape } from "./settings";
+
+export const claimShape = {
+  name: required(dnsLabel, "The name of the HostedCluster."),
+  namespace: clusterShape.namespace,
+  infraID: clusterShape.infraID,
+  ...custodyShape,
+};
+
+const claimSchema = section(claimShape);
+
+export interface ClusterClaimArgs extends Readonly<z.input<typeof claimSchema>>, ComponentArgs {
+  /** The cluster that runs the control planes. */
+  readonly management: Management;
+}
+
+/** The argument of a component that serves one cluster alone. */
+export interface ClusterPartArgs {
+  /**
+   * The claim of the cluster that it serves. With it, it stays when that cluster is retained, and follows it to another stack.
+   * @default none
+   */
+  readonly claim?: ClusterClaim;
+}
+
+/** Such a component, once it is declared. */
+export interface ClusterPart extends ClusterPartArgs {
+  /** What messages call it. */
+  readonly key: string;
+}
+
+/** The infra id that a new cluster gets, for resources that are made before it. Give `owner` if the stack sets one. */
+export function infraIdOf(
+  name: string,
+  { namespace, infraID }: Pick<ClusterSettings, "namespace" | "infraID">,
+  owner = defaultOwner(),
+): string {
+  const [project, stack] = [pulumi.getProject(), pulumi.getStack()];
+  const [ownProject, ownStack] = owner === defaultOwner() ? [project, stack] : splitOwner(owner, project, stack);
+  return infraID ?? deriveInfraId(ownProject, ownStack, namespace, name);
+}
+
+/**
+ * A stack's hold on one cluster's name. It is made before all else of the cluster and removed after it, so a second
+ * stack that wants the name fails before it has made anything. Its steps are children of the management cluster.
+ */
+export class ClusterClaim {
+  readonly management: Management;
+  readonly key: string;
+  readonly settings: z.output<typeof claimSchema>;
+  /** Whether the cluster runs on when it leaves the stack. */
+  readonly retains: boolean;
+  /** The owner whose mark the cluster's resources in clouds carry. Their names derive from it, so it never changes. */
+  readonly madeBy: string;
+  /** The infra id that the cluster has unless it runs with another. */
+  readonly infraID: string;
+  readonly liveInfraID: Promise<string>;
+  /** Whether the cluster exists and was last written from this state. If not, what it uses may have to be imported. */
+  readonly isInState: Promise<boolean | undefined>;
+  private readonly step: pulumi.Resource;
+
+  /** The given claim if it agrees with a cluster's arguments, or else a new one. */
+  static of(cluster: ClusterClaimArgs, given?: ClusterClaim): ClusterClaim {
+    const { management, configKey } = cluster;
+    const wanted = mapValues(claimShape, (_, key) => valueAt(cluster, key)) as z.input<typeof claimSchema>;
+    if (!given) return new ClusterClaim({ ...wanted, management, configKey });
+    const differs = Object.entries(wanted).find(
+      ([key, value]) => !isDeepStrictEqual(value, valueAt(given.settings, key)),
+    );
+    if (given.management === management && !differs) return given;
+    throw failure(`${configKey}.${differs?.[0] ?? "management"} differs from that of its claim. Give both the same.`);
+  }
+
+  constructor({ management, configKey, ...args }: ClusterClaimArgs) {
+    this.management = management;
+    this.key = configKey ?? args.name;
+    this.settings = parseSettings(claimSchema, args, this.key);
+    const { name, namespace, adopt, madeBy, onRemove, infraID } = this.settings;
+    this.retains = onRemove === "retain";
+    this.madeBy = madeBy ?? adoptedFrom(adopt) ?? management.owner;
+    this.infraID = infraIdOf(name, this.settings, this.madeBy);
+    if (this.retains) management.declareRetained();
+
+    const found = checkClaim(this);
+    this.liveInfraID = found.then((live) => infraID ?? String(valueAt(live?.cluster, "spec.infraID") ?? this.infraID));
+    this.isInState = Promise.all([found, management.writer]).then(
+      ([live, writer]) => live && isOwnedBy(live.cluster, writer) && !isReleased(live.cluster),
+    );
+    const recoverFrom = management.writer.then((writer) => writer.recoverFrom);
+    this.step = management.clusterStep(
+      this.roleOf("claim"),
+      { step: "cluster-claim", actions: ["apply", "remove"], args: { ...this.stepArgs(), adopt, recoverFrom } },
+      { dependsOn: management.sharedNamespace(namespace) },
+    );
+  }
+
+  /** What the HostedCluster says of its custody. */
+  get annotations(): Record<string, string> {
+    return {
+      ...(this.retains && { [ON_REMOVE_ANNOTATION]: "retain" }),
+      ...(this.madeBy !== this.management.owner && { [MADE_BY_ANNOTATION]: this.madeBy }),
+      ...(adoptedFrom(this.settings.adopt) && { [RELEASED_ANNOTATION]: "false" }),
+    };
+  }
+
+  /**
+   * The options of a component that serves this cluster alone. `retainOnDelete` would also keep a pool or a host that is
+   * removed by itself. `deletedWith` skips a delete only in a run that removes the claim too.
+   */
+  serve(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
+    const keep: pulumi.ResourceTransformation = ({ props, opts: own }) =>
+      own.deletedWith ? undefined : { props, opts: { ...own, deletedWith: this.step } };
+    return pulumi.mergeOptions(opts, { dependsOn: [this.step], ...(this.retains && { transformations: [keep] }) });
+  }
+
+  /** Refuses parts that a retained cluster would lose, or that an adopted one would get a second time. */
+  require(parts: readonly ClusterPart[] = []): void {
+    const stray = parts.find(({ claim }) => claim !== this);
+    if (!stray || (!this.retains && this.madeBy === this.management.owner)) return;
+    throw failure(
+      `${this.key} is retained or has changed hands, but ${stray.key}, which serves it, does not have its claim. ` +
+        "Make one `ClusterClaim`, and give it to both as `claim`.",
+    );
+  }
+
+  /**
+   * For the HostedCluster's `dependsOn`: a step that is in the state before the cluster exists, and that keeps all it
+   * uses while it does. A cluster that is adopted or recovered exists already, so its Secrets get a step at once.
+   */
+  async guardWhatItUses(uses: Ready, secrets: pulumi.Resource[]): Ready {
+    const { management, settings } = this;
+    const args = this.stepArgs();
+    const gone = management.clusterStep(
+      this.roleOf("gone"),
+      { step: "cluster-gone", actions: ["remove"], args },
+      { dependsOn: allReady(this.step, uses) },
+    );
+    if (!settings.adopt && (await management.writer).recoverFrom.length === 0) return [gone];
+    return [gone, this.ownedStep("adopted", false, { dependsOn: secrets })];
+  }
+
+  /** Makes a delete confirm first that the live cluster is still this stack's. */
+  guardCluster(cluster: pulumi.Resource, protect: boolean): void {
+    this.ownedStep("owned", true, { dependsOn: cluster, protect: protect || undefined });
+  }
+
+  private ownedStep(role: string, deletesCluster: boolean, opts: pulumi.CustomResourceOptions): pulumi.Resource {
+    return this.management.clusterStep(
+      this.roleOf(role),
+      { step: "cluster-owned", actions: ["remove"], args: { ...this.stepArgs(), deletesCluster } },
+      { ...opts, deletedWith: this.retains ? this.step : undefined },
+    );
+  }
+
+  private roleOf(role: string): string {
+    return `${controlPlaneNamespace(this.settings.namespace, this.settings.name)}-${role}`;
+  }
+
+  private stepArgs(): { readonly [K in keyof ClusterStepArgs]: pulumi.Input<ClusterStepArgs[K]> } {
+    const { access, identity, owner, stackId } = this.management;
+    const { namespace, name, onRemove } = this.settings;
+    return { access, identity, owner, stackId, namespace, name, onRemove };
+  }
+}

@@ -1,0 +1,50 @@
+import { type Concern, refusedIfNew } from "../input/concerns";
+import { type AnyObject, qualifiedName } from "../kubernetes/objects";
+import { controlPlaneNamespace } from "./names";
+
+export interface PlacedCluster {
+  /** What messages call it. */
+  readonly key: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** The namespace of its Agents. */
+  readonly agentNamespace?: string;
+}
+
+/** The operator deletes a cluster's control plane namespace with all that it holds. */
+export function wouldTakeOthers({ metadata }: AnyObject, clusters: readonly AnyObject[]): string | undefined {
+  const namespace = controlPlaneNamespace(metadata.namespace ?? "", metadata.name);
+  const inside = clusters.filter(
+    (other) => other.metadata.namespace === namespace && !other.metadata.deletionTimestamp,
+  );
+  if (inside.length === 0) return undefined;
+  const names = inside.map((other) => qualifiedName(other.metadata)).join(", ");
+  return `deleting it would delete the namespace ${namespace}, and with that ${names}. Keep it for as long as those exist.`;
+}
+
+/** Finds each cluster that lies in a namespace that goes with another. Both get a concern, since either may be new. */
+export function namespaceConcerns(clusters: readonly PlacedCluster[]): Concern[] {
+  const byControlPlane = new Map(clusters.map((one) => [controlPlaneNamespace(one.namespace, one.name), one]));
+  return clusters.flatMap((cluster) => {
+    const twin = byControlPlane.get(controlPlaneNamespace(cluster.namespace, cluster.name));
+    const shared = twin && twin !== cluster ? sharedControlPlane(cluster, twin) : [];
+    const inside = (["namespace", "agentNamespace"] as const).flatMap((field) => {
+      const outer = byControlPlane.get(cluster[field] ?? "");
+      if (!outer || outer === cluster) return [];
+      const fact = `${cluster[field]} is the control plane namespace of ${outer.key}, and is deleted with that cluster`;
+      return [
+        refusedIfNew(`${cluster.key}.${field}`, `${fact}. Choose another namespace.`),
+        refusedIfNew(outer.key, `${fact}, but ${cluster.key} uses it. Choose another name or namespace.`),
+      ];
+    });
+    return [...shared, ...inside];
+  });
+}
+
+function sharedControlPlane(first: PlacedCluster, second: PlacedCluster): Concern[] {
+  const fact = `would share the control plane namespace ${controlPlaneNamespace(first.namespace, first.name)} with`;
+  return [
+    refusedIfNew(first.key, `${fact} ${second.key}. Choose another name or namespace.`),
+    refusedIfNew(second.key, `${fact} ${first.key}. Choose another name or namespace.`),
+  ];
+}

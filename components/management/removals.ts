@@ -1,0 +1,71 @@
+import * as pulumi from "@pulumi/pulumi";
+import { wouldTakeOthers } from "../hosted-cluster/namespace-concerns";
+import type { Problem } from "../input/invalid";
+import { type AnyObject, HOSTED_CLUSTER, type Kind, NODE_POOL, qualifiedName } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Report } from "../run/scope";
+import type { Declarations } from "./declarations";
+import { isOwnedBy, isReleased, isRetained, ownerOf, type StackMarks } from "./marks";
+
+type IsDeclared = (kind: Kind, object: AnyObject) => boolean;
+
+function fateOf(cluster: AnyObject, marks: StackMarks): string {
+  if (!isOwnedBy(cluster, marks))
+    return "has this stack's owner, but is not in this state. This run leaves it alone. Declare it to take it back.";
+  if (isRetained(cluster))
+    return "is no longer declared, and is let go: it keeps running with all that it uses, whatever the rows above say.";
+  return (
+    "is no longer declared, and WILL BE DELETED with its nodes, its volumes and all its data. If you only renamed its " +
+    `key, give it \`name: ${cluster.metadata.name}\`. To keep it, restore it and run \`up\` once with \`onRemove: retain\`.`
+  );
+}
+
+/** The program cannot read its state, but what carries its marks and is no longer declared is about to go. */
+export function removalWarnings(
+  { clusters, pools }: { clusters: readonly AnyObject[]; pools: readonly AnyObject[] },
+  marks: StackMarks,
+  isDeclared: IsDeclared,
+): Problem[] {
+  const undeclared = clusters.filter((cluster) => !isDeclared(HOSTED_CLUSTER, cluster));
+  const staying = undeclared.filter((cluster) => isRetained(cluster) || !isOwnedBy(cluster, marks));
+  const stayingNames = new Set(staying.map(({ metadata }) => qualifiedName(metadata)));
+  const staysWithCluster = ({ metadata, spec }: AnyObject): boolean =>
+    stayingNames.has(qualifiedName({ ...metadata, name: String((spec as { clusterName?: string })?.clusterName) }));
+  return [
+    ...undeclared
+      .filter((cluster) => ownerOf(cluster) === marks.owner && !isReleased(cluster))
+      .map((cluster) => ({ key: `HostedCluster ${qualifiedName(cluster.metadata)}`, message: fateOf(cluster, marks) })),
+    ...pools
+      .filter((pool) => isOwnedBy(pool, marks) && !isDeclared(NODE_POOL, pool) && !staysWithCluster(pool))
+      .map(({ metadata }) => ({
+        key: `NodePool ${qualifiedName(metadata)}`,
+        message: `is no longer declared, and WILL BE DELETED with its nodes. If you only renamed its key, give it \`name: ${metadata.name}\`.`,
+      })),
+  ];
+}
+
+export async function checkRemovals(
+  live: Snapshot,
+  marks: StackMarks,
+  declarations: Declarations,
+  report: Report,
+): Promise<void> {
+  const [clusters, pools] = await Promise.all([live.list(HOSTED_CLUSTER), live.list(NODE_POOL)]);
+  const isDeclared: IsDeclared = (kind, { metadata: { namespace, name } }) =>
+    declarations.has({ ...kind, namespace, name });
+  const warnings = (): Problem[] => removalWarnings({ clusters, pools }, marks, isDeclared);
+  if (!declarations.atOnce) {
+    // The program may declare more after an `await`. The engine deletes nothing before the program has ended.
+    process.once("beforeExit", () =>
+      warnings().forEach(({ key, message }) => void pulumi.log.warn(`${key}: ${message}`)),
+    );
+    return;
+  }
+  for (const { key, message } of warnings()) report.warn(key, message);
+  for (const cluster of clusters) {
+    const leaves = isOwnedBy(cluster, marks) && !isDeclared(HOSTED_CLUSTER, cluster) && !isRetained(cluster);
+    const problem = leaves && wouldTakeOthers(cluster, clusters);
+    if (problem)
+      report.error(`HostedCluster ${qualifiedName(cluster.metadata)}`, `is no longer declared, but ${problem}`);
+  }
+}
