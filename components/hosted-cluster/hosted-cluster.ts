@@ -6,6 +6,7 @@ import { OperatorCrds } from "../crds/operator-crds";
 import { below } from "../input/concerns";
 import { valueAt } from "../input/json";
 import { isOlder, parseRelease, type Release } from "../input/release";
+import { type ClusterKeys, clusterKeys } from "../keys/cluster-keys";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -94,6 +95,7 @@ export class HostedCluster extends CheckedComponent {
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
   readonly outputs: ClusterOutputs;
+  private readonly keys: ClusterKeys;
   private available?: Promise<Verdict<LiveCluster>>;
   private readonly members: Member[] = [];
   private readonly usedByPools = new Dependencies();
@@ -145,6 +147,7 @@ export class HostedCluster extends CheckedComponent {
       review,
       this.before.then((before) => before?.object),
     );
+    this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments);
     this.object = this.createObjects(checked, plan, review);
     this.controlPlane = this.waitForControlPlane();
 
@@ -231,7 +234,7 @@ export class HostedCluster extends CheckedComponent {
     review: Review,
   ): KubernetesObject {
     const { management, operator, platform, resourceName, key, settings } = cluster;
-    const objects = createAttachments({ management, parent: this, resourceName, key, settings }, attachments);
+    const objects = createAttachments({ ...cluster, parent: this }, attachments, this.keys);
     const existing = this.before.then((before) => before?.object);
     const namespace = management.sharedNamespace(settings.namespace);
     const spec = withSecretsMarked(manifest.spec);
@@ -295,6 +298,8 @@ export class HostedCluster extends CheckedComponent {
 
   private async waitFor(stage: ClusterGoal["stage"]): Promise<Verdict<LiveCluster>> {
     const { management, release } = this;
+    const keys = await this.keys.verdict;
+    if (!keys.ok) return keys;
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
