@@ -1,11 +1,15 @@
 import { inspect } from "node:util";
 import { RunError } from "@pulumi/pulumi";
+import { plainCommandHint } from "./operation";
 
 /**
  * The only error that the program throws. The SDK attaches a promise to an error and then inspects it,
  * which on Node 20 takes minutes and gigabytes unless the error prints as its message.
  */
-export function failure(message: string): Error {
+export function failure(reason: string): Error {
+  // One failure may quote another.
+  const hint = plainCommandHint();
+  const message = reason.replaceAll(hint, "") + hint;
   return Object.assign(new RunError(message), { stack: message, [inspect.custom]: () => message });
 }
 

@@ -1,0 +1,84 @@
+import * as pulumi from "@pulumi/pulumi";
+import { engineArguments } from "./engine-arguments";
+
+// With --run-program, `destroy` and `refresh` run the program exactly as `up` does, but write nothing that it declares.
+// The engine does not tell the program so. Only its command line does.
+
+/** A command that runs the program only because of `--run-program`. */
+export interface PassiveOperation {
+  readonly name: "destroy" | "refresh";
+  /** It may leave a part of the stack out. */
+  readonly isPartial: boolean;
+  readonly continuesOnError: boolean;
+}
+
+const VERBS = new Map<string, PassiveOperation["name"]>([
+  ["destroy", "destroy"],
+  ["down", "destroy"],
+  ["dn", "destroy"],
+  ["refresh", "refresh"],
+]);
+
+/** The flags of `pulumi` itself that take no value. */
+const SWITCH =
+  /^(-[eQ]|--(emoji|non-interactive|fully-qualify-stack-names|logflow|logtostderr|disable-integrity-checking))$/;
+
+/** As Pulumi finds it: the first word that is neither a flag nor the value of one. */
+function verbOf([word = "", ...rest]: readonly string[]): string {
+  if (!word.startsWith("-")) return word;
+  const takesNext = /^(-.|--[^=]+)$/.test(word) && !SWITCH.test(word);
+  // Outside Linux a value with spaces arrives as several words, so one of those could pass for the verb.
+  if (takesNext && rest.some((later) => /^(up|update|watch|preview|pre)$/.test(later))) return "";
+  return verbOf(rest.slice(takesNext ? 1 : 0));
+}
+
+/** In doubt it gives nothing, so that an `up` is never taken for something else. */
+export function parseOperation(words: readonly string[], env: NodeJS.ProcessEnv): PassiveOperation | undefined {
+  const name = VERBS.get(verbOf(words));
+  if (!name) return undefined;
+  const flag = words.findLast((word) => word.startsWith("--continue-on-error"));
+  const goesOn = flag
+    ? (flag.split("=")[1] ?? "true")
+    : env.PULUMI_OPTION_CONTINUE_ON_ERROR || env.PULUMI_CONTINUE_ON_ERROR;
+  return {
+    name,
+    isPartial:
+      words.some((word) => /^(-[a-z]*[tx]|--target|--exclude)/.test(word)) ||
+      Object.keys(env).some((variable) => /^PULUMI_OPTION_(TARGET|EXCLUDE)/.test(variable)),
+    continuesOnError: /^(1|t|true)$/i.test(goesOn ?? ""),
+  };
+}
+
+/** By stack, since the Automation API can run several in one process. */
+const found = new Map<string, PassiveOperation | undefined>();
+
+export function passiveOperation(): PassiveOperation | undefined {
+  const [project, stack] = [pulumi.getProject(), pulumi.getStack()];
+  const key = `${project}/${stack}`;
+  if (!found.has(key)) found.set(key, parseOperation(engineArguments(project, stack), process.env));
+  return found.get(key);
+}
+
+/** Whether the engine writes what the program declares. If not, there is nothing to prepare or to wait for. */
+export function appliesChanges(): boolean {
+  return !pulumi.runtime.isDryRun() && !passiveOperation();
+}
+
+/** What to add to an error that a plain `destroy` or `refresh` would not meet. It starts with a line break. */
+export function plainCommandHint(): string {
+  const name = passiveOperation()?.name;
+  return name ? `\nThis stops only --run-program. \`pulumi ${name} --run-program=false\` needs no program.` : "";
+}
+
+/**
+ * Why this command must not go on, if so. After a failed delete, engine 3.280 keeps what that resource depends on only
+ * if the program declared both of them or neither. Otherwise it deletes past a failed guard and corrupts the state.
+ */
+export function operationRefusal(): string | undefined {
+  const operation = passiveOperation();
+  if (operation?.name !== "destroy" || !operation.continuesOnError) return undefined;
+  return (
+    "Nothing was deleted. With both --run-program and --continue-on-error, Pulumi can delete what a failed guard " +
+    "protects. Leave out one of them, as in `pulumi destroy --continue-on-error --run-program=false`."
+  );
+}
