@@ -92,6 +92,8 @@ export function send(url: URL, options: RequestOptions, body?: string): Promise<
         : new Silence(`the server was silent for ${timeout / 1000} seconds`);
       (response ?? request).destroy(error);
     });
+    // Node leaves the length out of a DELETE, and the server then never reads its body.
+    if (body) request.setHeader("content-length", Buffer.byteLength(body));
     request.on("error", reject).end(body);
   });
 }
