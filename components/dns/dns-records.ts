@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../hosted-cluster/claim";
 import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
 import type { Scope } from "../run/scope";
 import { type DnsProvider, type DnsRecord, isInZone, outsideZone, recordData } from "./provider";
 import { DEFAULT_TTL } from "./settings";
 
-export interface DnsRecordsArgs extends ComponentArgs {
+export interface DnsRecordsArgs extends ComponentArgs, ClusterPartArgs {
   /** The `ManagementCluster`, or another scope whose checks gate the records. */
   readonly scope: Scope;
   /** The DNS service, such as `rfc2136Dns(...)`. */
@@ -25,24 +26,28 @@ export function zoneFileLines({ name, type, values }: DnsRecord, ttl: number): p
 }
 
 /** DNS records, through any provider. */
-export class DnsRecords extends CheckedComponent {
+export class DnsRecords extends CheckedComponent implements ClusterPart {
+  readonly key: string;
+  readonly claim?: ClusterClaim;
   readonly ready: Ready;
   /** The records as lines of a zone file. */
   readonly lines: pulumi.Output<string[]>;
 
   constructor(
     name: string,
-    { scope, provider, records, ttl = DEFAULT_TTL, configKey: key = name }: DnsRecordsArgs,
+    { scope, provider, records, claim, ttl = DEFAULT_TTL, configKey: key = name }: DnsRecordsArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    super("DnsRecords", name, scope, opts);
+    super("DnsRecords", name, scope, claim?.serve(opts) ?? opts);
+    this.key = name;
+    this.claim = claim;
     const { zone } = provider;
     const published = Object.entries(records).map(([role, record]) => {
       if (zone && !isInZone(record.name, zone)) {
         void scope.check(key, "its DNS zone", async (report) => report.error(key, outsideZone(record.name, zone)));
         return undefined;
       }
-      return provider.publish({ ...record, ttl, scope, key, resourceName: `${name}-${role}`, parent: this });
+      return provider.publish({ ...record, ttl, scope, claim, key, resourceName: `${name}-${role}`, parent: this });
     });
     this.ready = allReady(...published);
     this.lines = pulumi

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import type * as pulumi from "@pulumi/pulumi";
+import type { ClusterPartArgs } from "../hosted-cluster/claim";
 import type { Ready } from "../run/component";
 import type { Scope } from "../run/scope";
 
@@ -13,7 +14,7 @@ export interface DnsRecord {
   readonly values: pulumi.Input<pulumi.Input<string>[]>;
 }
 
-export interface Publication extends DnsRecord {
+export interface Publication extends DnsRecord, ClusterPartArgs {
   readonly ttl: number;
   readonly scope: Scope;
   /** The key that messages name. */
@@ -28,6 +29,11 @@ export interface DnsProvider {
   readonly zone?: string;
   /** Called while the program declares, so it may add checks. */
   publish(record: Publication): Ready;
+}
+
+/** The owner whose mark a record carries: that of the stack that made its cluster, wherever the cluster is now. */
+export function recordOwner({ claim, scope }: Publication): string {
+  return claim?.madeBy ?? scope.owner;
 }
 
 /** A CNAME shares its name with no other record. */

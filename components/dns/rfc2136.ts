@@ -5,7 +5,7 @@ import { PENDING } from "../run/pending";
 import { step } from "../run/step";
 import { foreseen } from "../run/values";
 import { mayPublish } from "./nsupdate";
-import { type DnsProvider, foreignRecord } from "./provider";
+import { type DnsProvider, foreignRecord, recordOwner } from "./provider";
 import { rfc2136Schema } from "./settings";
 
 export type Rfc2136DnsArgs = Readonly<z.input<typeof rfc2136Schema>>;
@@ -19,8 +19,9 @@ export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
   const tsig = { name: keyName, algorithm };
   return {
     zone: address.zone,
-    async publish({ name, type, values, ttl, scope, key, resourceName, parent }) {
-      const record = { name, type, owner: scope.owner };
+    async publish(publication) {
+      const { name, type, values, ttl, scope, key, resourceName, parent } = publication;
+      const record = { name, type, owner: recordOwner(publication) };
       void scope.check("dns", "who owns its records", async (report) => {
         const known = await foreseen(secret);
         // A key that is an output may be waiting for the checks. The step refuses a foreign record too.
