@@ -5,6 +5,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { isRetained, makerOf } from "../management/marks";
 import { reportConcerns } from "../run/concerns";
+import { passiveOperation } from "../run/operation";
 import type { Report } from "../run/scope";
 import type { ClusterClaim } from "./claim";
 import { claimProblem, claimRef, clusterRef } from "./claim-problems";
@@ -52,7 +53,10 @@ function reportCustody(
       `the stack ${maker} ${cluster ? "made" : "makes"} this cluster, and what it uses carries that mark. Set \`madeBy: ${maker}\`.`,
     );
   }
-  if (retains && !isRetained(cluster)) {
+  // With --run-program, the engine takes `deletedWith` from the program and the steps' arguments from the state.
+  if (cluster && passiveOperation() && retains !== isRetained(cluster)) {
+    report.error(`${key}.onRemove`, "has changed since the last `up`. Run `pulumi up` first.");
+  } else if (retains && !isRetained(cluster)) {
     report.warn(
       `${key}.onRemove`,
       "`retain` holds only after one `up` with it has finished. Until then, removing the cluster or destroying the stack deletes it.",

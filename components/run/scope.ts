@@ -3,6 +3,7 @@ import { sha256 } from "../input/digest";
 import { listProblems, messageOf, type Problem } from "../input/invalid";
 import { failure } from "./failure";
 import { hasStatus } from "./http";
+import { operationRefusal } from "./operation";
 import { afterDeclarations } from "./values";
 
 /** Where a check says what it found. Each message names the fix. */
@@ -51,6 +52,8 @@ class Round implements Report {
   }
 
   async finish(heading: string): Promise<void> {
+    const refusal = operationRefusal();
+    if (refusal) throw failure(refusal);
     await Promise.all(this.running);
     const lines = (problems: Problem[]): string[] =>
       [...new Set(problems.map(({ key, message }) => `${key}: ${message}`))].sort();
