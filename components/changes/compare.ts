@@ -3,7 +3,8 @@ import type { Problem } from "../input/invalid";
 import { isPlainObject, mapValues, pruned, valueAt } from "../input/json";
 import type { AnyObject, FieldManager } from "../kubernetes/objects";
 import { isPulumi } from "../management/marks";
-import { isPending, PENDING } from "../run/pending";
+import { isPending } from "../run/pending";
+import { fieldAt, type FieldPath, writersOf } from "./fields";
 import type { ChangeRule } from "./rule";
 
 export interface Change {
@@ -13,20 +14,17 @@ export interface Change {
 }
 
 /** The writers that own a field below `spec`, or a part of it. */
-export function managersOf({ metadata }: AnyObject, path: string): FieldManager[] {
-  const owns = (fields: unknown, [first, ...rest]: string[]): boolean => {
-    if (!isPlainObject(fields)) return false;
-    // An entry with nothing below it owns a whole value, such as a list or a reference.
-    return first === undefined || Object.keys(fields).length === 0 || owns(fields[`f:${first}`], rest);
-  };
-  return (metadata.managedFields ?? []).filter(({ fieldsV1 }) => owns(fieldsV1?.["f:spec"], path.split(".")));
+export function managersOf(object: AnyObject, path: string): FieldManager[] {
+  return writersOf(object, ["spec", ...path.split(".")]);
 }
 
 /** How the wanted spec differs from the live one, in the fields that `rules` name. A value may be `PENDING`. */
 export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wantedSpec: unknown): Change[] {
   const changes = rules.flatMap((rule) => {
     const given = wantedAt(wantedSpec, rule.path);
-    const live = comparable(valueAt(object.spec, rule.path), rule.path) ?? rule.unset;
+    const found = valueAt(object.spec, rule.path);
+    const own = rule.effect === "refused" ? found : withoutAdditions(object, ["spec", ...rule.path.split(".")], given);
+    const live = comparable(own, rule.path) ?? rule.unset;
     const wanted = given ?? rule.unset;
     if (isDeepStrictEqual(live, wanted) || (!isPending(wanted) && rule.allows?.(live, wanted))) return [];
     // Leaving a field out removes it only if Pulumi wrote it. What others wrote stays as it is.
@@ -37,9 +35,19 @@ export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wan
   return changes.filter((change) => !explained(change));
 }
 
+/** The live value, less the keys that only others wrote and the stack does not set. No run removes those. */
+function withoutAdditions(object: AnyObject, path: FieldPath, wanted: unknown): unknown {
+  const live = fieldAt(object, path);
+  if (!isPlainObject(live) || !isPlainObject(wanted) || !object.metadata.managedFields) return live;
+  return mapValues(live, (_value, key) => {
+    const below = [...path, key];
+    const stays = wanted[key] === undefined && !writersOf(object, below).some(isPulumi);
+    return stays ? undefined : withoutAdditions(object, below, wanted[key]);
+  });
+}
+
 function wantedAt(spec: unknown, path: string): unknown {
-  const step = (value: unknown, key: string): unknown => (value === PENDING ? PENDING : valueAt(value, key));
-  return comparable(path.split(".").reduce(step, spec), path);
+  return comparable(fieldAt(spec, path.split(".")), path);
 }
 
 /**

@@ -10,6 +10,8 @@ export interface Cause extends Pick<
 > {
   /** The cluster's upgrade itself starts this roll. */
   readonly withUpgrade?: boolean;
+  /** The Secret or ConfigMap whose content changes. Absent for a change to a spec. */
+  readonly content?: { readonly kind: string; readonly name: string };
 }
 
 export function causeOf(rule: ChangeRule, key = rule.key): Cause {

@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Change } from "../changes/compare";
+import { sortCauses } from "../changes/due";
 import { appliesTo, type Cause, causeOf } from "../changes/forecast";
 import type { Review } from "../changes/review";
 import { valueAt } from "../input/json";
 import { SECRET, secretText } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import type { Report } from "../run/scope";
 import { upgradeRollsPools } from "./api-proxy";
 import { contentChanges, contentChangesOnceKnown } from "./attachments";
 import type { CheckedCluster } from "./checks";
+import type { HostedCluster } from "./hosted-cluster";
 import { type ClusterPlan, SSH_KEY_ENTRY } from "./manifest";
 import type { LiveCluster } from "./status";
 
@@ -25,7 +26,7 @@ const HASHED_AT_ROLL = [
   { role: "trustBundle", key: "additionalTrustBundle", entry: "ca-bundle.crt" },
 ];
 
-/** Adds the checks that find the causes, and that warn of each. */
+/** Adds the checks that find the causes. */
 export function checkRolls(
   cluster: CheckedCluster,
   plan: ClusterPlan,
@@ -36,21 +37,36 @@ export function checkRolls(
     const found = await compared;
     return found && sshKeyChanges(live, plan, found);
   });
-  return management.check(key, "what rolls its pools", async (report) => {
+  return management.check(key, "what rolls its pools", async () => {
     const found = await compared;
     if (!found) return [];
     const newKey = (await sshKey) ?? found.changes.some(isOfSshKey);
+    const secret = plan.attachments.find(({ role }) => role === "sshKey");
+    const content = secret && !found.changes.some(isOfSshKey) ? { kind: secret.kind, name: secret.name } : undefined;
     const causes: Cause[] = [
       ...found.changes.filter((change) => !isOfSshKey(change)).map(({ rule }) => causeOf(rule, `${key}.${rule.key}`)),
-      ...(newKey ? [{ key: `${key}.sshKey`, effect: "rolls" } as const] : []),
+      ...(newKey ? [{ key: `${key}.sshKey`, effect: "rolls", content } as const] : []),
     ].filter((cause) => appliesTo(cause, release.version));
-    for (const cause of causes) report.warn(cause.key, announcement(cause, plan));
-    return [...causes, ...upgradeCauses(found.object, spec, `${key}.release`, report)];
+    return [...causes, ...upgradeCauses(found.object, spec, `${key}.release`)];
   });
 }
 
-function announcement({ uncertain }: Cause, { manifest }: ClusterPlan): string {
-  return `this change ${uncertain ? "may roll" : "rolls"} every pool of the cluster ${manifest.metadata.name}.`;
+function announcement({ uncertain, withUpgrade }: Cause, clusterName: string): string {
+  const verb = uncertain ? "may roll" : "rolls";
+  if (!withUpgrade) return `this change ${verb} every pool of the cluster ${clusterName}.`;
+  return (
+    `nodes reach the API through proxy.httpsProxy, so this upgrade ${verb} every pool as soon as it starts, ` +
+    "also a pool with a release of its own, and even if the upgrade then fails. Pools that follow the cluster roll again afterwards."
+  );
+}
+
+/** Warns of each change that rolls every pool, once the engine has shown that this run makes it. */
+export async function announceRolls({ before, lateCauses, object, clusterName }: HostedCluster): Promise<void> {
+  // A resource or a read that fails is reported by the cluster's verdict.
+  const causes = await Promise.all([before, lateCauses])
+    .then(([found, late]) => sortCauses([...(found?.causes ?? []), ...late], object))
+    .catch(() => undefined);
+  for (const cause of causes?.due ?? []) void pulumi.log.warn(`${cause.key}: ${announcement(cause, clusterName)}`);
 }
 
 function isOfSshKey({ rule }: Change): boolean {
@@ -72,14 +88,9 @@ async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Com
   return oldKey === undefined || contentChanges(live, namespace, { ...own, name: oldName }, SSH_KEY_ENTRY);
 }
 
-function upgradeCauses(object: LiveCluster, spec: unknown, key: string, report: Report): Cause[] {
+function upgradeCauses(object: LiveCluster, spec: unknown, key: string): Cause[] {
   const answer = upgradeRollsPools(object, spec);
   if (answer === "no") return [];
-  report.warn(
-    key,
-    `nodes reach the API through proxy.httpsProxy, so this upgrade ${answer === "yes" ? "rolls" : "may roll"} every pool as soon as it starts, ` +
-      "also a pool with a release of its own, and even if the upgrade then fails. Pools that follow the cluster roll again afterwards.",
-  );
   return [{ key, effect: "rolls", uncertain: answer === "maybe", withUpgrade: true }];
 }
 
@@ -98,8 +109,7 @@ export async function lateRolls(
   const object = await existing;
   if (!object) return [];
   const causes = (await review.onceKnown(object)).map(({ rule }) => causeOf(rule, `${key}.${rule.key}`));
-  if (newKey) causes.push({ key: `${key}.sshKey`, effect: "rolls" });
-  for (const cause of causes) void pulumi.log.warn(`${cause.key}: ${announcement(cause, plan)}`);
+  if (newKey) causes.push({ key: `${key}.sshKey`, effect: "rolls", content: { kind: sshKey.kind, name: sshKey.name } });
   return causes;
 }
 

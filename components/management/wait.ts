@@ -1,4 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { confirmWritten, standingOf } from "../changes/confirm-written";
+import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
 import type { AnyObject } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
@@ -27,41 +29,71 @@ export interface Wait<T extends AnyObject> {
 
 const RECHECK_MS = 1000;
 
+function limitReached({ timeout }: Pick<Wait<AnyObject>, "timeout">, state: string): string {
+  return `not done after ${timeout.duration}: ${state}. Run \`pulumi up\` again to go on waiting, or raise ${timeout.key}.`;
+}
+
+/** Gives nothing if `work` has not ended by the deadline. */
+async function byDeadline<T>(work: Promise<T>, deadline: number): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<undefined>((resolve) => {
+    // A single timer cannot hold a limit of more than 24 days.
+    timer = setInterval(() => Date.now() >= deadline && resolve(undefined), RECHECK_MS);
+  });
+  return Promise.race([work, expiry]).finally(() => clearInterval(timer));
+}
+
 /** Assesses on every change, and each second for the sake of the clocks. */
 export async function follow<T extends AnyObject>(
   watches: Watches,
   wait: Wait<T>,
   grace: string,
 ): Promise<Verdict<T[]>> {
-  const watch = await watches.covering(wait.of);
-  const relatedWatch = wait.related && (await watches.covering(wait.related));
-  const optional = new Map<Selection, Watch | undefined>();
-  for (const selection of wait.optional ?? [])
-    optional.set(selection, await watches.covering(selection).catch(() => undefined));
   const deadline = Date.now() + durationSeconds(wait.timeout.duration) * 1000;
+  const optional = new Map<Selection, Watch | undefined>();
+  const started = await byDeadline(
+    Promise.all([
+      watches.covering(wait.of),
+      wait.related && watches.covering(wait.related),
+      ...(wait.optional ?? []).map(async (selection) => {
+        optional.set(selection, await watches.covering(selection).catch(() => undefined));
+      }),
+    ]),
+    deadline,
+  );
+  if (!started) {
+    const message = limitReached(wait, "the management cluster has not answered");
+    return { ok: false, error: failure(`${wait.subject}: ${message}`) };
+  }
+  const [watch, relatedWatch] = started;
   let doubtfulSince: number | undefined;
   let shown = "";
 
+  function assess(seen: T[]): Progress {
+    if (watch.trouble)
+      return (watch.isSignedOut ? doubtful : waiting)(`no news from the management cluster: ${watch.trouble}`);
+    const related = (wait.related && relatedWatch?.select(wait.related)) ?? [];
+    try {
+      return wait.assess(seen, related, (selection) => optional.get(selection)?.select(selection));
+    } catch (error) {
+      return { state: "failed", message: `cannot judge its progress: ${messageOf(error)}` };
+    }
+  }
+
   function judge(): Verdict<T[]> | undefined {
     const seen = watch.select(wait.of) as T[];
-    const related = (wait.related && relatedWatch?.select(wait.related)) ?? [];
     const failed = (message: string): Verdict<T[]> => ({
       ok: false,
       seen,
       error: failure(`${wait.subject}: ${message}`),
     });
-    const progress = watch.trouble
-      ? (watch.isSignedOut ? doubtful : waiting)(`no news from the management cluster: ${watch.trouble}`)
-      : wait.assess(seen, related, (selection) => optional.get(selection)?.select(selection));
+    const progress = assess(seen);
     if (progress.state === "done") return { ok: true, seen };
     if (progress.state === "failed") return failed(progress.message);
     doubtfulSince = progress.state === "doubtful" ? (doubtfulSince ?? Date.now()) : undefined;
     if (doubtfulSince && Date.now() - doubtfulSince >= durationSeconds(grace) * 1000) return failed(progress.message);
-    if (Date.now() >= deadline) {
-      const { key, duration } = wait.timeout;
-      const state = [progress.message, progress.detail].filter(Boolean).join("; ");
-      return failed(`not done after ${duration}: ${state}. Run \`pulumi up\` again to go on waiting, or raise ${key}.`);
-    }
+    if (Date.now() >= deadline)
+      return failed(limitReached(wait, [progress.message, progress.detail].filter(Boolean).join("; ")));
     if (progress.message !== shown) void pulumi.log.info((shown = progress.message), wait.shownOn, undefined, true);
     return undefined;
   }
@@ -84,13 +116,19 @@ export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject"
   assess(object: T, related: AnyObject[], look: Look): Progress;
 }
 
-/** Waits on an object that this stack wrote, and never judges a copy from before that write. */
+/**
+ * Waits on an object that this stack wrote, and never judges a copy from before that write. If its component tracks its
+ * objects, the wait fails at once over an edit that the run did not undo, and skips an object that the run left out.
+ */
 export async function untilObject<T extends AnyObject>(
   management: Management,
   resource: KubernetesObject,
   { assess, ...wait }: ObjectWait<T>,
 ): Promise<Verdict<T>> {
   const written = await resource.written();
+  const confirmed = await confirmWritten(resource, wait.subject);
+  const standing = await standingOf(resource).catch(() => undefined);
+  if (!confirmed.ok || standing?.state === "leftOut") return { ...confirmed, seen: standing?.live as T | undefined };
   if (!written) return { ok: true };
   const verdict = await management.until<T>({
     ...wait,

@@ -58,10 +58,10 @@ export async function compareConfigs(
   };
 
   const causes: Cause[] = [];
-  for (const { name, entry, role } of attachments) {
+  for (const { kind, name, entry, role } of attachments) {
     const [present, wanted = ""] = [await liveText(name, entry), await wantedText(name, entry)];
     if (present !== undefined && present !== wanted && fingerprint([present]) !== fingerprint([wanted]))
-      causes.push({ key: role, effect: "rolls", uncertain: entry === "tuning" });
+      causes.push({ key: role, effect: "rolls", uncertain: entry === "tuning", content: { kind, name } });
   }
   const renamed = JSON.stringify(pool.spec?.config) !== JSON.stringify(manifest.spec.config);
   const sameConfig =

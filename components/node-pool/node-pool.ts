@@ -1,14 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import {
-  appliesTo,
-  boundsOf,
-  causeOf,
-  forecast,
-  type PoolChange,
-  type PoolSize,
-  rollingCauses,
-} from "../changes/forecast";
+import { confirmWritten, standingOf, trackObjects } from "../changes/confirm-written";
+import { sortCauses } from "../changes/due";
+import { appliesTo, boundsOf, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { skewProblem } from "../changes/versions";
 import { createAttachments } from "../hosted-cluster/attachments";
@@ -34,6 +29,7 @@ import { poolConcerns } from "./concerns";
 import { compareConfigs } from "./configs";
 import { findMachineGroup, isRolling, type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan, sizeOf } from "./manifest";
+import { poolOutlook, type PoolCauses } from "./outlook";
 import type { PoolPlatform } from "./platform";
 import { PoolWait } from "./roll";
 import { poolSchema, type PoolSettings, type poolShape } from "./settings";
@@ -54,10 +50,11 @@ export interface PoolOutputs {
   readonly version: pulumi.Output<string | undefined>;
 }
 
-interface PoolBefore {
+interface PoolBefore extends PoolCauses {
   readonly object?: LivePool;
   readonly group?: MachineGroup;
-  readonly change: PoolChange;
+  /** The forecast depends on what the engine writes, so the checks have not given it. */
+  readonly forecastLater: boolean;
   readonly api: KubeApi;
 }
 
@@ -113,6 +110,7 @@ export class NodePool extends CheckedComponent {
       before.then((found) => found && !found.object),
     );
     platform.check?.(configKey, existing);
+    trackObjects(management, this, configKey);
     const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
     const uses = allReady(...createAttachments(owner, this.plan.attachments), platform.uses);
     const clearance = this.clearance(platform);
@@ -120,11 +118,28 @@ export class NodePool extends CheckedComponent {
       gate(clearance, allReady(cluster.object, uses, ...seen, review.beforeWriting(existing))),
     );
     const object = this.createObject(name, dependsOn);
+    review.follow(object, existing);
+    // A resource or a read that fails is reported by the verdict.
+    void this.forecastOnceWritten(object, before, clearance).catch(() => undefined);
 
     const verdict = clearance.then((cleared): Promise<Verdict<LivePool>> | Verdict<LivePool> =>
       cleared.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: cleared.error },
     );
-    cluster.addPool({ name: poolName, uses, verdict, wantsNodes: boundsOf(this.size)[0] > 0 });
+    let wantsNodes = boundsOf(this.size)[0] > 0;
+    const judged = verdict.then(async (outcome) => {
+      // A pool that the run left out brings no nodes but those that it has.
+      if (outcome.ok && (await standingOf(object)).state === "leftOut")
+        wantsNodes = Boolean(outcome.seen?.status?.replicas);
+      return outcome;
+    });
+    cluster.addPool({
+      name: poolName,
+      uses,
+      verdict: judged,
+      get wantsNodes() {
+        return wantsNodes;
+      },
+    });
     this.ready = gate(verdict, [object]);
     this.outputs = {
       name: poolName,
@@ -150,7 +165,7 @@ export class NodePool extends CheckedComponent {
 
       const changes = object ? await review.beforeAnything(object, report) : [];
       const { causes: configs = [], sameConfig = false } = (await configChanges) ?? {};
-      const ownCauses = changes
+      const specCauses = changes
         .filter(({ rule }) => !(sameConfig && rule.path === "config"))
         .map(({ rule }) =>
           causeOf(rule, rule.key === "release" && !this.settings.release ? `${cluster.key}.release` : rule.key),
@@ -162,13 +177,16 @@ export class NodePool extends CheckedComponent {
       const rolling = group
         ? isRolling(group, inPlace)
         : nodes > 0 && Boolean(object?.status?.version && isUpdating(object));
+      const ownCauses = [...specCauses, ...configs];
       const change = {
         live: object && { size: sizeOf(object.spec ?? {}), nodes, rolling },
         size,
         inPlace,
-        causes: [...clusterCauses, ...ownCauses, ...configs, ...(object && !rolling ? interruptedCauses(object) : [])],
+        causes: [...clusterCauses, ...ownCauses, ...(object && !rolling ? interruptedCauses(object) : [])],
       };
-      report.note(key, forecast(change) + (this.paused ? ", once it is no longer paused" : ""));
+      const differs = clusterCauses.length + ownCauses.length > 0 || !isDeepStrictEqual(change.live?.size, size);
+      const forecastLater = differs && clusterBefore !== undefined;
+      if (!forecastLater) report.note(key, forecast(change) + this.pauseNote);
       const upgrades = clusterBefore && clusterBefore.object.spec?.release?.image !== cluster.release.image;
       if (upgrades && rollingCauses(change).length > 0) {
         const early = [
@@ -177,8 +195,27 @@ export class NodePool extends CheckedComponent {
         ];
         for (const cause of early) report.error(cause.key, ROLLS_BEFORE_UPGRADE);
       }
-      return { object, group, change, api: live.api };
+      return { object, group, change, clusterCauses, ownCauses, forecastLater, api: live.api };
     });
+  }
+
+  private async forecastOnceWritten(
+    object: KubernetesObject,
+    found: Promise<PoolBefore | undefined>,
+    clearance: Promise<Verdict>,
+  ): Promise<void> {
+    const before = await found;
+    if (!before?.forecastLater) return;
+    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await clearance).ok);
+    const parts = [
+      now && forecast(now) + this.pauseNote,
+      afterRefresh && `after a change outside Pulumi, with \`pulumi up --refresh\`: ${forecast(afterRefresh)}`,
+    ].filter(Boolean);
+    if (parts.length > 0) void pulumi.log.info(`${this.key}: ${parts.join("; ")}`);
+  }
+
+  private get pauseNote(): string {
+    return this.paused ? ", once it is no longer paused" : "";
   }
 
   private get paused(): boolean {
@@ -238,8 +275,14 @@ export class NodePool extends CheckedComponent {
         ? (lastStarted(controlPlane.seen)?.version ?? release.version)
         : release.version;
     const late = before?.object ? (await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule)) : [];
-    const causes = [...(before?.change.causes ?? []), ...(await cluster.lateCauses), ...late];
     const subject = `pool ${object.ref.name} of cluster ${cluster.clusterName}`;
+    const confirmed = await confirmWritten(object, subject);
+    if (!confirmed.ok) return { ...confirmed, seen: before?.object };
+    const causes = [
+      ...((before && (await poolOutlook(before, object, cluster.object, true)).now?.causes) ?? []),
+      ...(await sortCauses(await cluster.lateCauses, cluster.object)).due,
+      ...(await sortCauses(late, object)).due,
+    ];
     const wait = new PoolWait({
       goal: { size, version, mayBeHeldBack: isHeldBack(version, clusterBefore) },
       inPlace: before?.change.inPlace ?? false,

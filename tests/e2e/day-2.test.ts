@@ -286,7 +286,7 @@ describe("changing clusters that run", () => {
       assert.match(output, /replicas\s*: 5 => 2/);
       assert.match(
         await stack.up({ fails: true }),
-        /error: pool web-general of cluster web: it was scaled to 5 nodes outside Pulumi/,
+        /error: pool web-general of cluster web: its NodePool web-general was changed outside Pulumi .*in spec\.replicas/,
       );
     });
 

@@ -56,11 +56,9 @@ describe("the forecast for a change to a cluster, against the simulated operator
     it(`is ${expected.length > 0 ? "a roll" : "no roll"} for ${name}`, async () => {
       const world = await runningCluster(start);
       const [object, spec] = [world.read(HOSTED_CLUSTER, WEB), deepMerge(deepMerge(CLUSTER_SPEC, start), edit)];
-      const warnings = [];
-      const report = { warn: (at) => warnings.push(at) };
       const management = {
-        inspect: (_key, _subject, run) => run(snapshotOf(world), report),
-        check: (_key, _subject, run) => run(report),
+        inspect: (_key, _subject, run) => run(snapshotOf(world)),
+        check: (_key, _subject, run) => run(),
       };
       const attachments = [{ role: "sshKey", kind: "Secret", name: spec.sshKey.name, data: { "id_rsa.pub": key } }];
       const causes = await checkRolls(
@@ -68,7 +66,10 @@ describe("the forecast for a change to a cluster, against the simulated operator
         { manifest: { metadata: WEB, spec }, attachments },
         Promise.resolve({ object, changes: findChanges(CLUSTER_CHANGE_RULES, object, spec) }),
       );
-      assert.deepEqual([causes.map((cause) => cause.key), warnings], [expected, expected]);
+      assert.deepEqual(
+        causes.map((cause) => cause.key),
+        expected,
+      );
       const rolled = await operatorRolls(world, () => {
         setSecret(world, spec.sshKey.name, "id_rsa.pub", key);
         world.write(HOSTED_CLUSTER, WEB, { spec });

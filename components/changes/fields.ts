@@ -1,0 +1,91 @@
+import { isPlainObject, type JsonObject, pruned } from "../input/json";
+import { quantityValue } from "../input/units";
+import type { AnyObject, FieldManager } from "../kubernetes/objects";
+import { PENDING } from "../run/pending";
+
+// Compares the fields that a manifest declares with another copy of the object, as the API server would see them.
+
+/** The keys from the top of an object down to one field. A list counts as one field. */
+export type FieldPath = readonly string[];
+
+export function fieldAt(root: unknown, path: FieldPath): unknown {
+  const step = (value: unknown, key: string): unknown =>
+    value === PENDING ? PENDING : isPlainObject(value) ? value[key] : undefined;
+  return path.reduce(step, root);
+}
+
+/** As Pulumi writes a property's path, such as `data["ca-bundle.crt"]`. */
+export function describeField(path: FieldPath): string {
+  return path.map((key, at) => (/^[\w-]+$/.test(key) ? `${at ? "." : ""}${key}` : `[${JSON.stringify(key)}]`)).join("");
+}
+
+/** The fields that a manifest sets, apart from those that say which object it is. */
+export function declaredFields(manifest: unknown): FieldPath[] {
+  const below = (path: FieldPath): FieldPath[] => {
+    const value = fieldAt(manifest, path);
+    if (isPlainObject(value)) return Object.keys(value).flatMap((key) => below([...path, key]));
+    return value === undefined || value === null ? [] : [path];
+  };
+  return [["spec"], ["data"], ["metadata", "labels"], ["metadata", "annotations"]].flatMap(below);
+}
+
+/** The writers that own a field, or a part of it. */
+export function writersOf({ metadata }: AnyObject, path: FieldPath): FieldManager[] {
+  const owns = (fields: unknown, [first, ...rest]: FieldPath): boolean => {
+    if (!isPlainObject(fields)) return false;
+    // An entry with nothing below it owns a whole value, such as a list or a reference.
+    return first === undefined || Object.keys(fields).length === 0 || owns(fields[`f:${first}`], rest);
+  };
+  return (metadata.managedFields ?? []).filter(({ fieldsV1 }) => owns(fieldsV1, path));
+}
+
+const SECONDS_PER_UNIT: Record<string, number> = { ns: 1e-9, us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
+
+function goDuration(text: string): number {
+  if (text === "0") return 0;
+  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h)/g)];
+  if (parts.length === 0 || parts.map(([part]) => part).join("") !== text) return NaN;
+  return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (SECONDS_PER_UNIT[unit] ?? NaN), 0);
+}
+
+/** Whether both are durations or both are quantities, and if so whether they are equal. Go rewrites `90m` as `1h30m0s`. */
+export function sameAmount(first: unknown, second: unknown): boolean | undefined {
+  if (![first, second].every((value) => typeof value === "string" || typeof value === "number")) return undefined;
+  const readings = [goDuration, quantityValue]
+    .map((read) => [read(String(first)), read(String(second))] as const)
+    .filter((pair) => !pair.some(Number.isNaN));
+  return readings.length > 0 ? readings.some(([a, b]) => Math.abs(a - b) <= Math.abs(a) * 1e-12) : undefined;
+}
+
+/** Go leaves such a value out when it writes an object back, or puts it in. */
+function isZero(value: unknown): boolean {
+  return isPlainObject(value) ? Object.values(value).every(isZero) : !pruned(value);
+}
+
+function holdsValue(found: unknown, declared: unknown): boolean {
+  if (found === declared || found === PENDING || declared === PENDING || declared === undefined) return true;
+  if (found === undefined || found === null || declared === null) return isZero(found) && isZero(declared);
+  if (Array.isArray(declared)) return Array.isArray(found) && declared.every((item, at) => holdsValue(found[at], item));
+  if (!isPlainObject(declared)) return sameAmount(found, declared) ?? false;
+  return isPlainObject(found) && Object.entries(declared).every(([key, value]) => holdsValue(found[key], value));
+}
+
+/**
+ * Whether a copy has what `declared` has at this field. Defaults inside a list's items do not count. Nor do items after
+ * the declared ones, which HyperShift's webhook adds to `services`, and which the provider's refresh does not see either.
+ */
+export function holds(copy: unknown, declared: unknown, path: FieldPath): boolean {
+  const [found, value] = [fieldAt(copy, path), fieldAt(declared, path)];
+  if (path[0] === "spec") return holdsValue(found, value);
+  return found === value || found === PENDING || value === PENDING;
+}
+
+/** A Secret's manifest with its `stringData` in `data`, where the server keeps it. */
+export function asStored(manifest: JsonObject): JsonObject {
+  const { stringData, data } = manifest;
+  if (!isPlainObject(stringData)) return manifest;
+  const encoded = Object.entries(stringData)
+    .filter(([, text]) => typeof text === "string")
+    .map(([key, text]) => [key, text === PENDING ? text : Buffer.from(String(text)).toString("base64")]);
+  return { ...manifest, data: { ...(isPlainObject(data) && data), ...Object.fromEntries(encoded) } };
+}

@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from "node:util";
+import { objectsOf, standingOf } from "../changes/confirm-written";
+import { sortCauses } from "../changes/due";
+import type { Cause, PoolChange } from "../changes/forecast";
+import { hasDrifted } from "../changes/standing";
+import type { KubernetesObject } from "../kubernetes/resource";
+
+/** How a pool differs from the stack, as the checks found it. */
+export interface PoolCauses {
+  readonly change: PoolChange;
+  /** Those of its causes that are changes to its cluster. */
+  readonly clusterCauses: readonly Cause[];
+  /** Those that are changes to the pool itself. */
+  readonly ownCauses: readonly Cause[];
+}
+
+export interface PoolOutlook {
+  /** What this run does. Absent for a pool that does not exist and that this run does not make. */
+  readonly now?: PoolChange;
+  /** What a run with `--refresh` would do, if an edit by hand makes that more. */
+  readonly afterRefresh?: PoolChange;
+}
+
+/** Resolves once the engine has dealt with the pool. One that is not `cleared` never reaches the engine. */
+export async function poolOutlook(
+  { change, clusterCauses, ownCauses }: PoolCauses,
+  pool: KubernetesObject,
+  cluster: KubernetesObject,
+  cleared: boolean,
+): Promise<PoolOutlook> {
+  // In `up`, a cluster that has drifted stops its pools. A preview goes on, and must say the same.
+  const isStopped = (await Promise.all(objectsOf(cluster).map(standingOf))).some(hasDrifted);
+  const standing = cleared && !isStopped ? await standingOf(pool) : undefined;
+  const ofSpec = ownCauses.filter(({ content }) => !content);
+  const sorted = [
+    await sortCauses(clusterCauses, cluster),
+    await sortCauses(standing ? ownCauses : ownCauses.filter(({ content }) => content), pool),
+    { due: [], afterRefresh: isStopped ? ofSpec : [] },
+  ];
+  const earlier = change.causes.filter((cause) => !clusterCauses.includes(cause) && !ownCauses.includes(cause));
+  const due = [...sorted.flatMap((causes) => causes.due), ...earlier];
+  const held = sorted.flatMap((causes) => causes.afterRefresh);
+
+  const { live } = change;
+  const now =
+    standing?.state === "written" ? { ...change, causes: due } : live && { ...change, size: live.size, causes: due };
+  const isHeld = isStopped || (standing !== undefined && hasDrifted(standing));
+  const size = isHeld ? change.size : now?.size;
+  const doesMore = held.length > 0 || !isDeepStrictEqual(size, now?.size);
+  return { now, afterRefresh: doesMore && size ? { ...change, size, causes: [...due, ...held] } : undefined };
+}
