@@ -14,6 +14,7 @@ import {
 } from "../common/kubernetes";
 import { sshConfigRef } from "./boot-config";
 import { isUnreachable, operatorRuns } from "./deployments";
+import { copyKeys } from "./key-copies";
 import { type Cluster, historyOf, isPaused, lastCompleted, type Pool, type Rollout, versionOf } from "./objects";
 import { type Conditions, conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
 import { zeroValues } from "./zero-values";
@@ -173,6 +174,7 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
   const wasAvailable = condition(cluster, "Available")?.status === "True";
   const available = wasAvailable || (!halt && !world.fault(name, "hold-start") && world.elapsed(cluster, "start"));
   if (available && !wasAvailable) await publishAccess(cluster, world);
+  if (available && !paused) await copyKeys(cluster, world);
   if (available && !paused) await publishSshKey(cluster, world);
 
   const failing = await degradation(cluster, world);

@@ -67,24 +67,24 @@ describe("clusters that differ from their stack", () => {
   });
 
   describe("with --target", () => {
-  it("up waits only for what it wrote, and names the rest", async () => {
-    const { api, shop, web } = stack.config.clusters;
-    web.release = shop.release = "4.20.5";
-    delete api.proxy.noProxy;
-    const { urn } = stack.resources().find((resource) => resource.urn.endsWith("v1beta1:HostedCluster::web"));
-    const output = await stack.up({ flags: ["--target", urn] });
-    assert.match(
-      output,
-      /warning: pool web-p of cluster web: this run left out its NodePool web-p \(spec\.release\.image\)/,
-    );
-    assert.match(output, /warning: cluster shop: this run left out its HostedCluster shop \(spec\.release\.image\)/);
-    assert.match(output, /warning: cluster api: this run left out its HostedCluster api \(.*noProxy\)/);
-    assert.doesNotMatch(output, /outside Pulumi|replaces \d|rolls every pool/);
-    const { clusters } = await stack.outputs();
-    assert.deepEqual(
-      Object.values(clusters).map(({ status, version }) => `${status} ${version}`),
-      ["ready 4.20.4", "ready 4.20.4", "ready 4.20.5"],
-    );
+    it("up waits only for what it wrote, and names the rest", async () => {
+      const { api, shop, web } = stack.config.clusters;
+      web.release = shop.release = "4.20.5";
+      delete api.proxy.noProxy;
+      const { urn } = stack.resources().find((resource) => resource.urn.endsWith("v1beta1:HostedCluster::web"));
+      const output = await stack.up({ flags: ["--target", urn] });
+      assert.match(
+        output,
+        /warning: pool web-p of cluster web: this run left out its NodePool web-p \(spec\.release\.image\)/,
+      );
+      assert.match(output, /warning: cluster shop: this run left out its HostedCluster shop \(spec\.release\.image\)/);
+      assert.match(output, /warning: cluster api: this run left out its HostedCluster api \(.*noProxy\)/);
+      assert.doesNotMatch(output, /outside Pulumi|replaces \d|rolls every pool/);
+      const { clusters } = await stack.outputs();
+      assert.deepEqual(
+        Object.values(clusters).map(({ status, version }) => `${status} ${version}`),
+        ["ready 4.20.4", "ready 4.20.4", "ready 4.20.5"],
+      );
+    });
   });
-});
 });
