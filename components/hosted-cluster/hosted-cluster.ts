@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { trackObjects } from "../changes/confirm-written";
 import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { OperatorCrds } from "../crds/operator-crds";
@@ -35,7 +36,7 @@ import { type ClusterPlan, planCluster } from "./manifest";
 import { consoleDomain } from "./names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
-import { checkRolls, lateRolls, warnOfRotations } from "./rolls";
+import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
 import { withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted, type LiveCluster } from "./status";
@@ -147,8 +148,14 @@ export class HostedCluster extends CheckedComponent {
       review,
       this.before.then((before) => before?.object),
     );
+    trackObjects(management, this, configKey);
     this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments);
     this.object = this.createObjects(checked, plan, review);
+    review.follow(
+      this.object,
+      this.before.then((before) => before?.object),
+    );
+    void announceRolls(this);
     this.controlPlane = this.waitForControlPlane();
 
     const verdict = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
