@@ -6,6 +6,7 @@ import { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { failure, type Verdict } from "../run/failure";
+import { appliesChanges, passiveOperation } from "../run/operation";
 import { PENDING } from "../run/pending";
 import { settled } from "../run/values";
 import { asStored } from "./fields";
@@ -107,6 +108,8 @@ function named({ kind, name }: ObjectRef): string {
 }
 
 function warningsOf({ ref }: KubernetesObject, { state, fields, longerLists = [] }: Standing): string[] {
+  // A refresh or a destroy writes no object, so it leaves none out.
+  if (passiveOperation()) return [];
   if (state === "leftOut") {
     return [
       `this run left out its ${named(ref)}${fields ? ` (${listFields(fields)})` : ""}, and does not wait for it. ` +
@@ -143,7 +146,7 @@ async function confirm(objects: readonly KubernetesObject[], subject: string): P
   const message =
     `${problems.join("; ")}. A plain \`pulumi up\` does not undo that, and stops here. ` +
     "Run `pulumi up --refresh` to restore what the stack says, or change the stack to match.";
-  if (!pulumi.runtime.isDryRun()) return failed(message);
+  if (appliesChanges()) return failed(message);
   warn(message);
   return { ok: true };
 }

@@ -6,6 +6,7 @@ import type { AnyObject } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Selection, Watch, Watches } from "../kubernetes/watch";
 import { failure, type Verdict } from "../run/failure";
+import { passiveOperation } from "../run/operation";
 import type { Management } from "./management";
 import { doubtful, type Progress, waiting } from "./progress";
 
@@ -82,6 +83,9 @@ export async function follow<T extends AnyObject>(
 
   function judge(): Verdict<T[]> | undefined {
     const seen = watch.select(wait.of) as T[];
+    // With --run-program, a destroy or a refresh runs the program, but starts nothing that could be waited for.
+    const operation = passiveOperation()?.name;
+    if (operation === "destroy") return { ok: true, seen };
     const failed = (message: string): Verdict<T[]> => ({
       ok: false,
       seen,
@@ -90,6 +94,7 @@ export async function follow<T extends AnyObject>(
     const progress = assess(seen);
     if (progress.state === "done") return { ok: true, seen };
     if (progress.state === "failed") return failed(progress.message);
+    if (operation === "refresh") return failed(`is not settled, and a refresh waits for nothing: ${progress.message}.`);
     doubtfulSince = progress.state === "doubtful" ? (doubtfulSince ?? Date.now()) : undefined;
     if (doubtfulSince && Date.now() - doubtfulSince >= durationSeconds(grace) * 1000) return failed(progress.message);
     if (Date.now() >= deadline)

@@ -22,6 +22,7 @@ import { untilObject } from "../management/wait";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { gate, type Verdict } from "../run/failure";
+import { appliesChanges } from "../run/operation";
 import { laterOutput } from "../run/values";
 import { POOL_CHANGE_RULES } from "./change-rules";
 import { checkScaledOutside, isHeldBack, releaseProblem } from "./checks";
@@ -289,7 +290,7 @@ export class NodePool extends CheckedComponent {
       before,
       causes: before ? rollingCauses({ ...before.change, causes }) : [],
       grace: timeouts.grace,
-      waker: before && new Waker(before.api, object.ref),
+      waker: before && appliesChanges() ? new Waker(before.api, object.ref) : undefined,
       warn: (message) => void pulumi.log.warn(`${subject}: ${message}`, this),
     });
     const machines = before?.group && machineGroupRef(this.plan);
