@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../input/json";
-import { type ClusterKeys, clusterKeys } from "../keys/cluster-keys";
+import type { ClusterKeys } from "../keys/cluster-keys";
 import {
   type AnyObject,
   CONFIG_MAP,
@@ -37,7 +37,7 @@ function attachmentRef({ kind, name }: NamedAttachment, namespace: string): Obje
 export function createAttachments(
   owner: AttachmentOwner,
   attachments: readonly NamedAttachment[],
-  keys = clusterKeys(owner, (owner.parent as { clusterName?: string }).clusterName ?? "", attachments),
+  keys?: ClusterKeys,
 ): pulumi.Resource[] {
   attachments.filter(({ supplied }) => supplied).forEach((attachment) => checkSupplied(owner, attachment));
   return attachments.filter(({ supplied }) => !supplied).map((attachment) => createAttachment(owner, attachment, keys));
@@ -89,11 +89,14 @@ function contentOverLive(
 }
 
 function checkSupplied({ management, key, settings }: AttachmentOwner, attachment: NamedAttachment): void {
-  const { kind, name, role } = attachment;
+  const { kind, name, role, irreplaceable } = attachment;
+  const ifLost = irreplaceable
+    ? " A cluster that has run needs the key that it had, of which its control plane's namespace has a copy."
+    : "";
   void management.inspect(key, `its supplied ${kind}s`, async (live, report) => {
     const found = await live.find(attachmentRef(attachment, settings.namespace));
     const problem = !found
-      ? `there is no ${kind} ${settings.namespace}/${name}. Create it, or set objectNames.${role}.`
+      ? `there is no ${kind} ${settings.namespace}/${name}. Create it, or set objectNames.${role}.${ifLost}`
       : ownerOf(found) === management.owner &&
         `this stack made ${name}, and would now delete it. Take ${role} off the list.`;
     if (problem) report.error(`${key}.suppliedObjects`, problem);
