@@ -10,6 +10,15 @@ import { describeSize, type LivePool } from "./status";
 
 /** After `oc scale`, the count belongs to whoever scaled, and Pulumi can neither see it without a refresh nor remove it. */
 export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, report: Report): void {
+  if ("replicas" in size && ownerOf(pool) && managersOf(pool, "autoScaling").some(isOutsider)) {
+    const { name, namespace } = pool.metadata;
+    const patch = JSON.stringify({ spec: { autoScaling: null, replicas: size.replicas } });
+    report.warn(
+      `${key}.replicas`,
+      "autoscaling was turned on outside Pulumi, which not even a refresh can undo. Set `autoScaling` in the stack, " +
+        `or run \`oc patch -n ${namespace} nodepool/${name} --type=merge -p '${patch}'\`.`,
+    );
+  }
   if (!managersOf(pool, "replicas").some(isOutsider)) return;
   const liveSize = describeSize(sizeOf(pool.spec ?? {}));
   if (!("replicas" in size)) {

@@ -272,7 +272,7 @@ export class NodePool extends CheckedComponent {
       object.written(),
     ]);
     const version =
-      release.image === cluster.release.image
+      release.image === controlPlane.seen?.spec?.release?.image
         ? (lastStarted(controlPlane.seen)?.version ?? release.version)
         : release.version;
     const late = before?.object ? (await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule)) : [];

@@ -4,6 +4,7 @@ import { asStored, describeField } from "../../../components/changes/fields";
 import { describeDrift, judgeStanding } from "../../../components/changes/standing";
 import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
 import { deepMerge } from "../../../components/input/json";
+import { checkScaledOutside } from "../../../components/node-pool/checks";
 import { PENDING } from "../../../components/run/pending";
 
 const OPERATOR = "hypershift-operator-manager";
@@ -136,6 +137,17 @@ describe("how an object stands after the engine has dealt with it", () => {
       describeDrift("Secret s", await judge({ wanted, recordedInputs: wanted, recorded, before })),
       'its Secret s was changed outside Pulumi (by kubectl-edit), in data["tls.key"]',
     );
+  });
+
+  it("says how to undo autoscaling that a person turned on, since a refresh cannot", () => {
+    const warnings = (manager) => {
+      const found = [];
+      const pool = patched({ spec: { autoScaling: { min: 1, max: 3 } } }, manager);
+      checkScaledOutside(pool, { replicas: 2 }, "p", { warn: (_key, message) => found.push(message) });
+      return found.join();
+    };
+    assert.match(warnings("kubectl-edit"), /oc patch .*"autoScaling":null,"replicas":2/);
+    assert.equal(warnings("pulumi-kubernetes-1"), "");
   });
 
   it("forecasts no roll for a key that a person added beside the stack's own", () => {
