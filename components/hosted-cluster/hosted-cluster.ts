@@ -37,7 +37,7 @@ import { consoleDomain } from "./names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
-import { withSecretsMarked } from "./secret-fields";
+import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted, type LiveCluster } from "./status";
 
@@ -197,6 +197,7 @@ export class HostedCluster extends CheckedComponent {
       const object = await live.find<LiveCluster>(refOf(plan.manifest));
       await checkRelease(cluster, object, report);
       if (!object) return { before: undefined };
+      warnOfUndeclaredSecrets(cluster.spec, object, key, report);
       const changes = await review.beforeAnything(object, report);
       return { before: { object, changes, nodes: await this.countNodes(live) } };
     });
