@@ -1,0 +1,79 @@
+import * as pulumi from "@pulumi/pulumi";
+import { failure } from "./failure";
+import { settled } from "./values";
+
+export type DependsOn = pulumi.ResourceOptions["dependsOn"];
+
+// The SDK has these, but leaves them out of its typings.
+interface Family {
+  readonly __parentResource?: pulumi.Resource;
+  readonly __childResources?: Set<pulumi.Resource>;
+}
+interface RuntimeState {
+  getStore(): { readonly terminated?: boolean };
+  getLocalStore(): unknown;
+}
+const state = require("@pulumi/pulumi/runtime/state") as RuntimeState;
+
+const family = (resource: pulumi.Resource | undefined): Family => (resource ?? {}) as Family;
+
+/** A resource, its parent, and so on up to the stack. */
+export function lineage(resource: pulumi.Resource | undefined): pulumi.Resource[] {
+  return resource ? [resource, ...lineage(family(resource).__parentResource)] : [];
+}
+
+/**
+ * `dependsOn: [component]` means all of that component's children. This leaves out one that itself waits for the
+ * component's users, as a guard does, since those could then never depend on the component. Its URN stays the same.
+ */
+export function apartFromParent<R extends pulumi.Resource>(child: R): R {
+  family(family(child).__parentResource).__childResources?.delete(child);
+  return child;
+}
+
+/** `dependsOn` without one resource, where it names that outright. */
+export function dependsOnExcept(dependsOn: DependsOn, left: pulumi.Resource): DependsOn {
+  if (Array.isArray(dependsOn)) return dependsOn.filter((one) => one !== left);
+  return dependsOn === left ? undefined : dependsOn;
+}
+
+/** The resources that are not registered yet, each with the name of the component whose options may be the cause. */
+const unregistered = new Map<pulumi.Resource, string | undefined>();
+let isListening = false;
+
+/**
+ * Fails the run if the program runs out of work while this resource is not registered. Pulumi would only count
+ * "promises that were still active", and its SDK would first tell the engine that the program has declared everything.
+ * `suspect` names the component whose options to blame, from the moment that it resolves.
+ */
+export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | Promise<string>): void {
+  // An inline program of the Automation API shares its process, whose end says nothing about one run.
+  if (state.getLocalStore()) return;
+  if (!isListening) process.once("beforeExit", failIfDeadlocked);
+  isListening = true;
+  unregistered.set(resource, undefined);
+  Promise.resolve(suspect).then(
+    (name) => unregistered.has(resource) && unregistered.set(resource, name),
+    // Whoever depends on the checks reports their failure.
+    () => undefined,
+  );
+  const forget = (): boolean => unregistered.delete(resource);
+  settled(resource.urn).then(forget, forget);
+}
+
+function failIfDeadlocked(): void {
+  isListening = false;
+  // After any failure, what waited for the failed part stays unregistered too.
+  if (unregistered.size === 0 || process.exitCode || pulumi.log.hasErrors() || state.getStore().terminated) return;
+  const suspects = [...new Set(unregistered.values())].filter((name) => name !== undefined);
+  const cause =
+    suspects.length > 0
+      ? `The \`dependsOn\` or \`parent\` of ${suspects.join(" or ")} leads to a resource that waits for it in turn. Remove that option.`
+      : "A `dependsOn`, a `parent` or an argument leads to a resource that waits for its component in turn. Remove it.";
+  void Promise.reject(
+    failure(
+      `The program waits for itself, so the run stopped. ${cause} ` +
+        "Every component waits for the checks, a cluster for all that its pools use, and its `ready` for its pools.",
+    ),
+  );
+}
