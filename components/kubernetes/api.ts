@@ -3,7 +3,8 @@ import type { RequestOptions } from "node:https";
 import { json, text } from "node:stream/consumers";
 import { hasStatus, HttpError, send, unlessMissing, withRetries } from "../run/http";
 import { type ClusterAccess, type Endpoint, loadKubeconfig } from "./kubeconfig";
-import { type AnyObject, apiPath, type Collection, type KubeObject, type ObjectRef } from "./objects";
+import { type AnyObject, type Collection, type KubeObject, type ObjectRef } from "./objects";
+import { Plurals } from "./plurals";
 
 export type { ClusterAccess };
 
@@ -21,8 +22,10 @@ interface RequestDetails {
 
 const WATCH_SECONDS = 30;
 
-/** Plain JSON over the client library's sign-in. Its typed API would drop the fields of custom resources. */
+/** Plain JSON over the client library's sign-in. */
 export class KubeApi {
+  private readonly plurals = new Plurals(this);
+
   private constructor(
     readonly server: string,
     private readonly access: ClusterAccess,
@@ -40,41 +43,57 @@ export class KubeApi {
     return once ? attempt() : withRetries(attempt, { idempotent: details.method !== "POST" });
   }
 
+  /** A request for an object or a collection. `suffix` is a subresource or a query. */
+  requestFor<T>(
+    target: Collection & { readonly name?: string },
+    suffix = "",
+    details: RequestDetails & { readonly once?: boolean } = {},
+  ): Promise<T> {
+    return this.plurals.send(target, (path) => this.request<T>(path + suffix, details), details.once);
+  }
+
   /** For the paths that answer in plain text, such as `/readyz`. */
   async text(path: string): Promise<string> {
     return text(await this.open(path, {}));
   }
 
   get<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
-    return unlessMissing(this.request<T>(apiPath(ref)));
+    return unlessMissing(this.requestFor<T>(ref));
   }
 
   /** A kind that the cluster does not know has no objects. */
   async list<T extends AnyObject = KubeObject>(collection: Collection, query = ""): Promise<T[]> {
-    return (await unlessMissing(this.request<Listing<T>>(apiPath(collection) + query)))?.items ?? [];
+    return (await unlessMissing(this.requestFor<Listing<T>>(collection, query)))?.items ?? [];
   }
 
   mergePatch<T extends AnyObject = KubeObject>(ref: ObjectRef, patch: object, subresource = ""): Promise<T> {
-    const path = `${apiPath(ref)}${subresource && `/${subresource}`}`;
     const body = JSON.stringify(patch);
-    return this.request(path, { method: "PATCH", contentType: "application/merge-patch+json", body });
+    return this.requestFor(ref, subresource && `/${subresource}`, {
+      method: "PATCH",
+      contentType: "application/merge-patch+json",
+      body,
+    });
   }
 
   /** An object that is gone already is no error. */
   async delete(ref: ObjectRef): Promise<void> {
-    await unlessMissing(this.request(apiPath(ref), { method: "DELETE" }));
+    await unlessMissing(this.requestFor(ref, "", { method: "DELETE" }));
   }
 
   /** A forced server-side apply of YAML or JSON text. */
   async apply(ref: ObjectRef, body: string, manager: string, dryRun = false): Promise<void> {
     const query = `?force=true&fieldManager=${manager}${dryRun ? "&dryRun=All" : ""}`;
-    await this.request(apiPath(ref) + query, { method: "PATCH", contentType: "application/apply-patch+yaml", body });
+    await this.requestFor(ref, query, { method: "PATCH", contentType: "application/apply-patch+yaml", body });
   }
 
   /** One JSON event per line. The server ends it after a while, so a longer silence exposes a dead connection. */
   watch(collection: Collection, resourceVersion: string): Promise<IncomingMessage> {
     const query = `?watch=true&allowWatchBookmarks=true&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`;
-    return this.open(apiPath(collection) + query, { timeout: (WATCH_SECONDS + 15) * 1000 });
+    return this.plurals.send(
+      collection,
+      (path) => this.open(path + query, { timeout: (WATCH_SECONDS + 15) * 1000 }),
+      true,
+    );
   }
 
   /** A token may expire during a long run. By then the caller may have signed in again, or a plugin can. */

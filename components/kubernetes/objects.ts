@@ -80,15 +80,33 @@ export function qualifiedName({ namespace, name }: { namespace?: string; name: s
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** The URL path of a collection, or of one object. */
-export function apiPath({ apiVersion, kind, namespace, name }: Collection & { name?: string }): string {
-  const plural =
-    kind
-      .toLowerCase()
-      .replace(/s$/, "se")
-      .replace(/([^aeiou])y$/, "$1ie") + "s";
+/** Right for most kinds, and not for all: only the server knows. */
+export function usualPlural(kind: string): string {
+  return `${kind
+    .toLowerCase()
+    .replace(/s$/, "se")
+    .replace(/([^aeiou])y$/, "$1ie")}s`;
+}
+
+/** Whether the usual plural is known to be this kind's. */
+export function hasUsualPlural({ apiVersion, kind }: Kind): boolean {
+  return [HOSTED_CLUSTER, NODE_POOL, CONFIG_MAP, DEPLOYMENT, NAMESPACE, POD, SECRET].some(
+    (known) => known.apiVersion === apiVersion && known.kind === kind,
+  );
+}
+
+/** Where the server lists the kinds of one API version. */
+export function versionPath(apiVersion: string): string {
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
+}
+
+/** The URL path of a collection, or of one object. To send a request there, use `KubeApi.requestFor`. */
+export function apiPath(
+  { apiVersion, kind, namespace, name }: Collection & { name?: string },
+  plural = usualPlural(kind),
+): string {
   const parts = [...(namespace ? ["namespaces", namespace] : []), plural, ...(name ? [name] : [])];
-  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}/${parts.map(encodeURIComponent).join("/")}`;
+  return `${versionPath(apiVersion)}/${parts.map(encodeURIComponent).join("/")}`;
 }
 
 export function condition(object: AnyObject | undefined, type: string): Condition | undefined {

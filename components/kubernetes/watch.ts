@@ -5,6 +5,7 @@ import { messageOf } from "../input/invalid";
 import { hasStatus, unlessMissing } from "../run/http";
 import type { KubeApi, Listing } from "./api";
 import { type AnyObject, apiPath, type Collection, qualifiedName } from "./objects";
+import { Plurals } from "./plurals";
 
 const RETRY_MS = 1000;
 
@@ -24,11 +25,14 @@ export class Watch {
   isSignedOut = false;
   private objects = new Map<string, AnyObject>();
   private readonly events = new EventEmitter().setMaxListeners(0);
+  private readonly plurals: Plurals;
 
   constructor(
     private readonly api: KubeApi,
     private readonly collection: Collection,
-  ) {}
+  ) {
+    this.plurals = new Plurals(api);
+  }
 
   /** Resolves once the first listing has ended. Rejects only if this identity may not list. */
   async start(): Promise<this> {
@@ -60,7 +64,8 @@ export class Watch {
 
   /** Gives no version while the kind is not installed. */
   private async relist(details: { once: boolean }): Promise<string | undefined> {
-    const listing = await unlessMissing(this.api.request<Listing<AnyObject>>(apiPath(this.collection), details));
+    const list = (path: string): Promise<Listing<AnyObject>> => this.api.request(path, details);
+    const listing = await unlessMissing(this.plurals.send(this.collection, list, details.once));
     this.objects = new Map(listing?.items.map((object) => [qualifiedName(object.metadata), object]));
     this.trouble = undefined;
     this.isSignedOut = false;
