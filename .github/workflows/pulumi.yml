@@ -132,9 +132,20 @@ jobs:
           as_html() { sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g'; }
           {
             printf '%s\n### %s of %s at %s: %s\n\n' "$marker" "$ACTION" "$STACK" "$COMMIT" "$OUTCOME"
-            # A comment holds 65,536 characters. The forecast and the errors come first, whatever is cut below.
+            # A comment holds 65,536 characters. Deletions come first, then errors, and what changes nothing last.
             echo "<pre>"
-            { grep -E '^ *(warning: |error: |- [a-zA-Z0-9.-]+: .*\.$|(info: )?clusters\.)' "$log" || true; } | as_html | tail -c 20000
+            as_html <"$log" | awk '
+              /WILL BE DELETED/ { rank[NR] = 1 }
+              !rank[NR] && /^ *(error: |- [a-zA-Z0-9.-]+: .*\.$)/ { rank[NR] = 2 }
+              !rank[NR] && /^ *(warning: |(info: )?clusters\.)/ { rank[NR] = /nothing happens to its nodes/ ? 4 : 3 }
+              rank[NR] { line[NR] = $0 }
+              END {
+                for (wanted = 1; wanted <= 4; wanted++) for (n = 1; n <= NR; n++) if (rank[n] == wanted) {
+                  size += length(line[n]) + 1
+                  if (size <= 20000) print line[n]; else left++
+                }
+                if (left) print "... and " left " more lines, which the log of the job has."
+              }'
             printf '</pre>\n<details><summary>The end of the log</summary>\n\n<pre>\n'
             as_html <"$log" | tail -c 40000
             printf '</pre>\n</details>\n'
