@@ -16,11 +16,12 @@ export function refusedOffline(concerns: readonly Concern[], config: unknown): C
 }
 
 export function check(file: string, { deployed = false }: { deployed?: boolean } = {}): void {
-  const { warnings, platform, config, values } = readStackFile(file);
+  const { warnings, strayKeys, platform, config, values } = readStackFile(file);
+  if (strayKeys.length > 0 && !deployed) throw new Invalid(listProblems(`${basename(file)} has`, strayKeys));
   const concerns = platform.concerns(config);
   const refused = deployed ? [] : refusedOffline(concerns, config);
   const asWritten = (list: Concern[]): Problem[] => list.map((concern) => atItsSource(concern, values));
-  const lines = [...warnings, ...asWritten(concerns.filter((concern) => !refused.includes(concern)))].map(
+  const lines = [...strayKeys, ...warnings, ...asWritten(concerns.filter((concern) => !refused.includes(concern)))].map(
     ({ key, message }) => `warning: ${key}: ${message}`,
   );
   for (const line of new Set(lines)) console.error(line);

@@ -14,7 +14,9 @@ function masked(value: unknown): unknown {
 }
 
 export async function render(file: string, { sensitive = false }: { sensitive?: boolean }): Promise<void> {
-  const declared = await declareOffline(readStackFile(file));
+  const stack = readStackFile(file);
+  for (const { key, message } of stack.strayKeys) console.error(`warning: ${key}: ${message}`);
+  const declared = await declareOffline(stack);
   const objects = declared
     .filter(({ type }) => type.startsWith("kubernetes:"))
     .map(({ inputs }) => mapSecrets(inputs, sensitive ? (secret) => secret : masked) as Manifest)

@@ -31,7 +31,7 @@ export async function declareOffline({
   stack,
   platform,
   config,
-}: Omit<StackFile, "values">): Promise<DeclaredResource[]> {
+}: Omit<StackFile, "values" | "strayKeys">): Promise<DeclaredResource[]> {
   shortenStackTraces();
   await pulumi.runtime.setMocks(
     {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
 import { resolvePath, useInputFolder } from "../components/input/files";
 import { Invalid, listProblems } from "../components/input/invalid";
@@ -7,8 +8,11 @@ import { failure } from "../components/run/failure";
 import { Preflight } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
 import type { StackContext } from "./common/context";
-import { misplacedSecrets, projectSetting } from "./config/stack-file";
+import { misplacedSecrets } from "./config/secrets";
+import { projectSetting, readStackText } from "./config/stack-file";
+import { strayKeys } from "./config/stray-keys";
 import { CONFIG_PREFIX, validateStack } from "./config/validate";
+import type { PlatformStack } from "./platforms";
 
 const context: StackContext = {
   offline: false,
@@ -31,15 +35,31 @@ function configValues(): JsonObject {
   );
 }
 
+// The SDK exports it, but leaves it out of its typings.
+const { isConfigSecret } = pulumi.runtime as unknown as { isConfigSecret(key: string): boolean };
+
+/** What the values alone do not show: which were secret, and which keys never arrived. */
+function checkSources(platform: PlatformStack, given: JsonObject, title: string): void {
+  const file = resolvePath(`Pulumi.${pulumi.getStack()}.yaml`);
+  const { values: inFile = {}, outside = [] } = existsSync(file) ? readStackText(file, pulumi.getProject()) : {};
+  const secretKeys = Object.keys(given).filter((key) => isConfigSecret(CONFIG_PREFIX + key));
+  const { certain, possible } = misplacedSecrets(platform, { given, inFile, secretKeys });
+  const strays = strayKeys(platform, { inConfig: Object.keys(pulumi.runtime.allConfig()), outside });
+  // Without `clusters`, the run would delete them all. A stack may long have run without any other key.
+  const refused = [...certain, ...strays.filter(({ meant }) => meant === "clusters")];
+  if (refused.length > 0) throw new Invalid(listProblems(`${title} has`, refused));
+  for (const { key, message } of [...possible, ...strays]) void pulumi.log.warn(`${key}: ${message}`);
+}
+
 /** The whole Pulumi program: builds what the stack's `hypershift:` keys describe, and gives its outputs. */
 export async function program(): Promise<JsonObject> {
   shortenStackTraces();
   try {
     useInputFolder(projectSetting(process.cwd(), "stackConfigDir") ?? ".");
     const title = `The config of the stack ${pulumi.getStack()}`;
-    const stack = validateStack(configValues(), title);
-    const misplaced = misplacedSecrets(resolvePath(`Pulumi.${pulumi.getStack()}.yaml`), pulumi.getProject(), stack);
-    if (misplaced.length > 0) throw new Invalid(listProblems(`${title} has`, misplaced));
+    const given = configValues();
+    const stack = validateStack(given, title);
+    checkSources(stack.platform, given, title);
     return stack.platform.build(stack.config, { ...context, concerns: stack.platform.concerns(stack.config) });
   } catch (error) {
     throw error instanceof Invalid ? failure(error.message) : error;

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { parse, YAMLError } from "yaml";
 import { Invalid, show } from "./invalid";
+import { readYaml } from "./yaml";
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -60,21 +60,6 @@ function decodeText(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** Errors give the place and not the line's text, which may hold a secret. */
 export function parseYaml(text: string, name: string, schema: "core" | "failsafe" = "core"): unknown {
-  const lineAt = (position: number): number => text.slice(0, position).split("\n").length;
-  // It looks like a space, but YAML takes it for a part of the key.
-  const pasted = text.search(/^ *([\w:-]+:|-)?\u00a0/m);
-  if (pasted >= 0) throw new Invalid(`${name} has a no-break space at line ${lineAt(pasted)}. Type a plain one there.`);
-  try {
-    return parse(text, { schema, merge: true, prettyErrors: false, logLevel: "error", maxAliasCount: 10_000 });
-  } catch (error) {
-    if (error instanceof YAMLError) {
-      const cause = error.code.toLowerCase().replaceAll("_", " ");
-      throw new Invalid(`${name} is not valid YAML: ${cause} at line ${lineAt(error.pos[0])}. Correct that line.`);
-    }
-    throw new Invalid(
-      `${name} has a YAML alias that is undefined or expands too far. Quote a value that starts with *.`,
-    );
-  }
+  return readYaml(text, name, { schema });
 }

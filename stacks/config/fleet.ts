@@ -1,5 +1,7 @@
+import type { z } from "zod";
 import type { Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
+import { fixedKeys, schemaUnder } from "../../components/input/walk";
 
 const MOST_CLUSTERS = 2000;
 const MOST_POOLS_PER_CLUSTER = 200;
@@ -38,21 +40,32 @@ function rivalOf(key: string): string {
 }
 
 /** Inside `overrides`, a `null` is kept: there it removes a field of the spec. */
-function overDefaults(defaults: unknown, own: unknown, inOverrides = false): unknown {
+function overDefaults(
+  schema: z.core.$ZodType | undefined,
+  defaults: unknown,
+  own: unknown,
+  inOverrides = false,
+): unknown {
   if (!isPlainObject(defaults) || !isPlainObject(own)) return own;
-  const inherited = Object.entries(defaults).filter(([key]) => inOverrides || !(rivalOf(key) in own));
-  const merged = new Map(inherited);
+  // Only a section's keys are rivals. In a map such as `labels`, the user may call one key image and another imageName.
+  const known = fixedKeys(schema);
+  const isExcluded = (key: string): boolean => known.includes(key) && Object.hasOwn(own, rivalOf(key));
+  const merged = new Map(Object.entries(defaults).filter(([key]) => !isExcluded(key)));
   for (const [key, value] of Object.entries(own)) {
-    if (value === null && key in defaults && !inOverrides) merged.delete(key);
-    else merged.set(key, overDefaults(defaults[key], value, inOverrides || key === "overrides"));
+    const isOverrides = inOverrides || (key === "overrides" && known.includes(key));
+    if (value === null && Object.hasOwn(defaults, key) && !inOverrides) merged.delete(key);
+    else merged.set(key, overDefaults(schemaUnder(schema, key), defaults[key], value, isOverrides));
   }
   return Object.fromEntries(merged);
 }
 
-export function withClusterDefaults(values: JsonObject): JsonObject {
+export function withClusterDefaults(values: JsonObject, clusterSchema: z.core.$ZodType | undefined): JsonObject {
   const { clusters, clusterDefaults } = values;
   if (!isPlainObject(clusters) || !isPlainObject(clusterDefaults)) return values;
-  return { ...values, clusters: mapValues(clusters, (cluster) => overDefaults(clusterDefaults, cluster || {})) };
+  return {
+    ...values,
+    clusters: mapValues(clusters, (cluster) => overDefaults(clusterSchema, clusterDefaults, cluster || {})),
+  };
 }
 
 /** Whether a dotted path leads to a value, or to the file that holds it. A key on the way may have dots of its own. */

@@ -4,17 +4,25 @@ import { basename, dirname, join, resolve } from "node:path";
 import { parseYaml, readText, useInputFolder } from "../../components/input/files";
 import { Invalid, type Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues, valueAt } from "../../components/input/json";
-import { NOT_KEPT_SECRET, UNREADABLE_SECRET } from "../../components/input/schema";
-import { CONFIG_PREFIX, parseConfig, validateStack, type ValidStack } from "./validate";
+import { UNREADABLE_SECRET } from "../../components/input/schema";
+import { parsePulumiYaml } from "./pulumi-yaml";
+import { secretsInClear } from "./secrets";
+import { type KeyPlaces, strayKeys } from "./stray-keys";
+import { CONFIG_PREFIX, validateStack, type ValidStack } from "./validate";
 
 const LARGEST_FILE_MEBIBYTES = 8;
 const DEFAULT_PROJECT = "hypershift";
+
+const UNSEEN_ENVIRONMENT =
+  "Its `environment:` may give more keys, which only Pulumi can read. If so, check the stack with `pulumi preview`.";
 
 /** A stack file as it can be read without Pulumi: `secure:` values are placeholders. */
 export interface StackFile extends ValidStack {
   readonly project: string;
   readonly stack: string;
   readonly warnings: Problem[];
+  /** Keys that were meant for this product, and that it never sees. */
+  readonly strayKeys: Problem[];
   /** The keys as they are written, before `clusterDefaults` are applied. */
   readonly values: JsonObject;
 }
@@ -26,14 +34,42 @@ export function projectSetting(folder: string, key: string): string | undefined 
   return typeof value === "string" ? value : undefined;
 }
 
-/** The file's `hypershift:` keys, without that prefix. Pulumi reads a key with no prefix as the project's own. */
-function ownValues(file: string, project: string): JsonObject | undefined {
-  const config = valueAt(parseYaml(readText(file, LARGEST_FILE_MEBIBYTES), basename(file)), "config");
-  if (!isPlainObject(config)) return undefined;
-  const own = Object.entries(config)
-    .map(([key, value]) => [key.includes(":") ? key : `${project}:${key}`, value] as const)
-    .filter(([key]) => key.startsWith(CONFIG_PREFIX));
-  return Object.fromEntries(own.map(([key, value]) => [key.slice(CONFIG_PREFIX.length), withoutCiphertext(value)]));
+/** What a stack file holds, before it is validated. */
+export interface StackText extends KeyPlaces {
+  /** Its `hypershift:` keys, without that prefix. Nothing if it has no `config:`. */
+  readonly values?: JsonObject;
+  /** Whether it takes more keys from an ESC environment, which only Pulumi can read. */
+  readonly hasEnvironment: boolean;
+  readonly misread: Problem[];
+}
+
+export function readStackText(file: string, project: string): StackText {
+  const { content, misread } = parsePulumiYaml(readText(file, LARGEST_FILE_MEBIBYTES), basename(file));
+  const { config, ...outside } = isPlainObject(content) ? content : {};
+  // Pulumi reads a key with no prefix as the project's own.
+  const qualified = (key: string): string => (key.includes(":") ? key : `${project}:${key}`);
+  const ownName = (key: string): string[] =>
+    qualified(key).startsWith(CONFIG_PREFIX) ? [qualified(key).slice(CONFIG_PREFIX.length)] : [];
+  const entries = isPlainObject(config) ? Object.entries(config) : undefined;
+  return {
+    values:
+      entries &&
+      Object.fromEntries(
+        entries.flatMap(([key, value]) => ownName(key).map((name) => [name, withoutCiphertext(value)])),
+      ),
+    inConfig: entries?.map(([key]) => qualified(key)) ?? [],
+    outside: Object.keys(outside),
+    hasEnvironment: Boolean(outside.environment),
+    misread: misread
+      // `pausedUntil` takes a time in the form that Pulumi gives it.
+      .filter(({ path }) => path[0] === "config" && path.at(-1) !== "pausedUntil")
+      .flatMap(({ path: [, key = "", ...below], as }) =>
+        ownName(key).map((name) => ({
+          key: [name, ...below].join("."),
+          message: `has no quotes, so Pulumi reads it as a ${as} and changes it, as 0042 to 34 or 2027-01-05 to a time. Put it in quotes.`,
+        })),
+      ),
+  };
 }
 
 export function readStackFile(path: string): StackFile {
@@ -41,25 +77,37 @@ export function readStackFile(path: string): StackFile {
   const name = basename(file);
   useInputFolder(dirname(file));
   const project = projectSetting(dirname(file), "name") ?? DEFAULT_PROJECT;
-  const values = ownValues(file, project);
-  if (!values) throw new Invalid(`${name} has no \`config:\` map. Give a stack file, such as Pulumi.dev.yaml.`);
+  const text = readStackText(file, project);
+  const { values } = text;
+  if (!values) {
+    const fix = text.hasEnvironment ? UNSEEN_ENVIRONMENT : "Give a stack file, such as Pulumi.dev.yaml.";
+    throw new Invalid(`${name} has no \`config:\` map. ${fix}`);
+  }
+  const { assumed, ...stack } = text.hasEnvironment
+    ? validateBesideEnvironment(values, name)
+    : { ...validateStack(values, name), assumed: [] };
   return {
-    ...validateStack(values, name),
+    ...stack,
     values,
     project,
     stack: name.replace(/^Pulumi\.|\.(ya?ml|json)$/g, ""),
-    warnings: [...inputsInHome(values, ""), ...secretsInClear(values)],
+    warnings: [...assumed, ...text.misread, ...inputsInHome(values, ""), ...secretsInClear(stack.platform, values)],
+    strayKeys: strayKeys(stack.platform, text),
   };
 }
 
-/**
- * The `secure:` values at keys that would put them into state as plain text.
- * Pulumi hands a nested secret to the program unmarked, so only the file can tell.
- */
-export function misplacedSecrets(file: string, project: string, { platform }: ValidStack): Problem[] {
-  const { pullSecret, ...others } = (existsSync(file) && ownValues(file, project)) || {};
-  if (!JSON.stringify(others).includes(UNREADABLE_SECRET)) return [];
-  return parseConfig(platform, others).problems.filter(({ message }) => message.includes(NOT_KEPT_SECRET));
+/** The pull secret is what an environment most often gives, so a file that lacks nothing else can still be judged. */
+function validateBesideEnvironment(values: JsonObject, name: string): ValidStack & { assumed: Problem[] } {
+  const lacksPullSecret = values.pullSecret === undefined && values.pullSecretFile === undefined;
+  const message = "is not in the file, and is taken to come from its `environment:`, which only Pulumi can read.";
+  try {
+    return {
+      ...validateStack(lacksPullSecret ? { ...values, pullSecret: UNREADABLE_SECRET } : values, name),
+      assumed: lacksPullSecret ? [{ key: "pullSecret", message }] : [],
+    };
+  } catch (error) {
+    throw error instanceof Invalid ? new Invalid(`${error.message}\n${UNSEEN_ENVIRONMENT}`) : error;
+  }
 }
 
 function withoutCiphertext(value: unknown): unknown {
@@ -80,9 +128,4 @@ function inputsInHome(value: unknown, key: string): Problem[] {
       message: `${value} is in a home folder, so a colleague or CI would get another plan. Keep it beside the stack file, or as a secret.`,
     },
   ];
-}
-
-function secretsInClear({ pullSecret }: JsonObject): Problem[] {
-  if (typeof pullSecret !== "string" || pullSecret === UNREADABLE_SECRET) return [];
-  return [{ key: "pullSecret", message: "is in the file as plain text. Store it with `pulumi config set --secret`." }];
 }

@@ -1,7 +1,9 @@
+import type { z } from "zod";
 import { oneOf } from "../../components/input/fields";
 import { Invalid, listProblems, type Problem } from "../../components/input/invalid";
 import type { JsonObject } from "../../components/input/json";
 import { problemsOf } from "../../components/input/schema";
+import { schemaUnder } from "../../components/input/walk";
 import { PLATFORM_NAMES, PLATFORMS, type PlatformStack } from "../platforms";
 import { atItsSource, sizeProblems, withClusterDefaults } from "./fleet";
 
@@ -29,10 +31,14 @@ export function validateStack(values: JsonObject, title: string): ValidStack {
   return { platform, config };
 }
 
-export function parseConfig({ schema }: PlatformStack, values: JsonObject): { config?: unknown; problems: Problem[] } {
-  const merged = withClusterDefaults(values);
+export function clusterSchemaOf({ schema }: PlatformStack): z.core.$ZodType | undefined {
+  return schemaUnder(schemaUnder(schema, "clusters"), "");
+}
+
+export function parseConfig(platform: PlatformStack, values: JsonObject): { config?: unknown; problems: Problem[] } {
+  const merged = withClusterDefaults(values, clusterSchemaOf(platform));
   const tooLarge = sizeProblems(merged);
   if (tooLarge.length > 0) return { problems: tooLarge };
-  const { data, error } = schema.safeParse(merged);
+  const { data, error } = platform.schema.safeParse(merged);
   return { config: data, problems: error ? problemsOf(error).map((problem) => atItsSource(problem, values)) : [] };
 }

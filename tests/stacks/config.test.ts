@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { withClusterDefaults } from "../../stacks/config/fleet";
 import { readStackFile } from "../../stacks/config/stack-file";
+import { clusterSchemaOf } from "../../stacks/config/validate";
+import { PLATFORMS } from "../../stacks/platforms";
 import { selfSigned } from "../support/certificate";
 import { CLOUDS, inCluster, inPool, problemsIn, PULL_SECRET, SSH_KEY, stackFile } from "../support/stacks";
 
@@ -282,7 +284,10 @@ describe("a stack file", () => {
 
     it("takes a default away with null, except inside overrides", () => {
       const clusters = { web: { nodePools: { spare: null }, overrides: { fips: null } } };
-      const { web } = withClusterDefaults({ clusterDefaults, clusters }).clusters;
+      const { web } = withClusterDefaults(
+        { clusterDefaults, clusters },
+        clusterSchemaOf(PLATFORMS.openstack()),
+      ).clusters;
       assert.deepEqual([Object.keys(web.nodePools), web.overrides], [["general"], { channel: "fast", fips: null }]);
     });
 

@@ -1,0 +1,36 @@
+import { distance } from "fastest-levenshtein";
+import type { Problem } from "../../components/input/invalid";
+import { fixedKeys } from "../../components/input/walk";
+import type { PlatformStack } from "../platforms";
+import { CONFIG_PREFIX } from "./validate";
+
+export interface KeyPlaces {
+  /** The keys under `config:`, with their prefixes. */
+  readonly inConfig: readonly string[];
+  /** The keys beside `config:`, which Pulumi ignores. */
+  readonly outside: readonly string[];
+}
+
+/** A key of this product that is not set, while something much like it stands where nothing reads it. */
+export interface StrayKey extends Problem {
+  readonly meant: string;
+}
+
+export function strayKeys({ schema }: PlatformStack, { inConfig, outside }: KeyPlaces): StrayKey[] {
+  const unset = fixedKeys(schema).filter((name) => !inConfig.includes(CONFIG_PREFIX + name));
+  const stray = (key: string, message: (wanted: string) => string): StrayKey[] => {
+    const meant = key.slice(key.lastIndexOf(":") + 1);
+    return unset.includes(meant) ? [{ key, meant, message: message(CONFIG_PREFIX + meant) }] : [];
+  };
+  const isNear = (key: string): boolean =>
+    distance(key.slice(0, key.indexOf(":") + 1).toLowerCase(), CONFIG_PREFIX) <= 2;
+  return [
+    ...inConfig.filter(isNear).flatMap((key) => stray(key, (wanted) => `is ignored. Did you mean ${wanted}?`)),
+    // Any other key out there may be the user's own, such as one that holds a YAML anchor.
+    ...outside
+      .filter((key) => key === "clusters" || key.startsWith(CONFIG_PREFIX))
+      .flatMap((key) =>
+        stray(key, (wanted) => `is outside \`config:\`, so it is ignored. Indent it under \`config:\`, as ${wanted}.`),
+      ),
+  ];
+}
