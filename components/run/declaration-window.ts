@@ -2,7 +2,7 @@ import { failure } from "./failure";
 import { afterDeclarations } from "./values";
 
 /** The time in which a component still learns of what uses it. It ends at the program's next `await`. */
-export class Declarations {
+export class DeclarationWindow {
   private isOver = false;
   /** Resolves when that time is over. */
   readonly closed: Promise<void> = afterDeclarations().then(() => {
@@ -29,7 +29,7 @@ export class Declarations {
 /** A set that a component reads when its declarations close. Only what it already holds may be added after that. */
 export class DeclaredSet<T> extends Set<T> {
   constructor(
-    private readonly declarations: Declarations,
+    private readonly declarations: DeclarationWindow,
     private readonly describe: (value: T) => string,
     private readonly reason: string,
   ) {
