@@ -5,6 +5,7 @@ import { Invalid, listProblems } from "../components/input/invalid";
 import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
 import { failure } from "../components/run/failure";
+import { operationRefusal, passiveOperation } from "../components/run/operation";
 import { Preflight } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
 import type { StackContext } from "./common/context";
@@ -54,6 +55,11 @@ function checkSources(platform: PlatformStack, given: JsonObject, title: string)
 /** The whole Pulumi program: builds what the stack's `hypershift:` keys describe, and gives its outputs. */
 export async function program(): Promise<JsonObject> {
   shortenStackTraces();
+  const [operation, refusal] = [passiveOperation(), operationRefusal()];
+  if (refusal) throw failure(refusal);
+  // With nothing declared, `destroy --run-program` works from the state alone, exactly as a plain one does. A partial
+  // destroy needs the program, or else the stack would lose its outputs.
+  if (operation?.name === "destroy" && !operation.isPartial) return {};
   try {
     useInputFolder(projectSetting(process.cwd(), "stackConfigDir") ?? ".");
     const title = `The config of the stack ${pulumi.getStack()}`;

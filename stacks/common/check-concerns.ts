@@ -2,15 +2,16 @@ import { type Concern, isBelow } from "../../components/input/concerns";
 import { HOSTED_CLUSTER, NODE_POOL, type ObjectRef } from "../../components/kubernetes/objects";
 import type { Management } from "../../components/management/management";
 import { checkConcerns } from "../../components/run/concerns";
-import { type ClusterConfig, poolName } from "./schema";
+import { type ClusterConfig, clusterName, poolName } from "./schema";
 
 /** The pool or cluster whose key a concern lies below. */
 function subjectOf(concern: Concern, clusters: Record<string, ClusterConfig>): ObjectRef | undefined {
-  const [top, name = ""] = concern.key.split(".");
-  const cluster = top === "clusters" ? clusters[name] : undefined;
+  const [top, at = ""] = concern.key.split(".");
+  const cluster = top === "clusters" ? clusters[at] : undefined;
   if (!cluster) return undefined;
   const { namespace, nodePools } = cluster;
-  const pool = Object.entries(nodePools).find(([key]) => isBelow(`clusters.${name}.nodePools.${key}`, concern));
+  const name = clusterName(at, cluster);
+  const pool = Object.entries(nodePools).find(([key]) => isBelow(`clusters.${at}.nodePools.${key}`, concern));
   return pool ? { ...NODE_POOL, namespace, name: poolName(name, ...pool) } : { ...HOSTED_CLUSTER, namespace, name };
 }
 

@@ -1,5 +1,6 @@
 import { clusterConcerns } from "../../components/hosted-cluster/concerns";
 import { type Endpoint, endpointsOf, sharedEndpointConcerns } from "../../components/hosted-cluster/endpoint-concerns";
+import { namespaceConcerns } from "../../components/hosted-cluster/namespace-concerns";
 import { appsDomain } from "../../components/hosted-cluster/names";
 import type { PlatformDefaults } from "../../components/hosted-cluster/settings";
 import { below, type Concern, warning } from "../../components/input/concerns";
@@ -8,7 +9,7 @@ import { clusterNameConcerns } from "../../components/mce/cluster-names";
 import { engineSchema } from "../../components/mce/settings";
 import { poolConcerns } from "../../components/node-pool/concerns";
 import { podNetworkConcerns } from "../../components/node-pool/pod-network";
-import { type ClusterConfig, type CommonConfig, withStackSecrets } from "./schema";
+import { type ClusterConfig, clusterName, type CommonConfig, withStackSecrets } from "./schema";
 
 /** What a platform has a cluster take on the management cluster. */
 interface Footprint {
@@ -45,10 +46,11 @@ export function fleetConcerns<Cluster extends ClusterConfig>(
   defaults?: PlatformDefaults,
   footprintOf: (name: string, cluster: Cluster) => Footprint = () => ({}),
 ): Concern[] {
-  const clusters = Object.entries(stack.clusters).map(([name, cluster]) => {
+  const clusters = Object.entries(stack.clusters).map(([at, cluster]) => {
+    const name = clusterName(at, cluster);
     const { endpoints, agentNamespace } = footprintOf(name, cluster);
     const { namespace } = cluster;
-    return { key: `clusters.${name}`, name, namespace, agentNamespace, cluster, usualEndpoints: endpoints };
+    return { key: `clusters.${at}`, name, namespace, agentNamespace, cluster, usualEndpoints: endpoints };
   });
   const usualUpgrade = ["agent", "libvirt"].includes(stack.platform) ? "InPlace" : "Replace";
   const own = clusters.flatMap(({ key, name, cluster }) =>
@@ -67,6 +69,7 @@ export function fleetConcerns<Cluster extends ClusterConfig>(
   const { source, mce } = stack.management.operator;
   return [
     ...own,
+    ...namespaceConcerns(clusters),
     ...sharedEndpointConcerns(Object.fromEntries(endpoints)),
     ...(source === "mce" ? clusterNameConcerns(clusters, mce ?? engineSchema.parse({})) : []),
   ];
