@@ -11,8 +11,8 @@ import { folderWith } from "./files";
 // Previews a user's own program under Pulumi's mocks, with the real checks against a small API server. Standard input
 // has the program's text and the server's objects. The mocks allow one run per process.
 
-const { program, objects, remembered } = JSON.parse(readFileSync(0, "utf8"));
-const result = { resources: {}, errors: [] };
+const { program, objects, remembered, stackId = "stack-000000000001" } = JSON.parse(readFileSync(0, "utf8"));
+const result = { resources: {}, options: {}, errors: [], warnings: [] };
 
 function answer({ url }, response) {
   const [, namespace, plural, name] =
@@ -26,15 +26,25 @@ function answer({ url }, response) {
   response.writeHead(body ? 200 : 404, { connection: "close" }).end(JSON.stringify(body ?? {}));
 }
 
+const nameOf = (urn) => urn.split("::").at(-1);
+
 const register = MockMonitor.prototype.registerResource;
 MockMonitor.prototype.registerResource = function (request, done) {
   if (request.getType().startsWith("kubernetes:"))
     result.resources[request.getName()] = mapSecrets(request.getObject().toJavaScript(), (secret) => secret);
+  if (request.getCustom())
+    result.options[request.getName()] = {
+      dependsOn: request.getDependenciesList().map(nameOf),
+      deletedWith: nameOf(request.getDeletedwith()) || undefined,
+      retainOnDelete: request.getRetainondelete() || undefined,
+      protect: request.getProtect() || undefined,
+    };
   return register.call(this, request, done);
 };
 
 function newResource({ type, name, inputs }) {
-  const memory = name === "management-identity" && remembered && { environment: { VALUE: remembered } };
+  const first = name.endsWith("-stack-id") ? stackId : name === "management-identity" && remembered;
+  const memory = first && { environment: { VALUE: first } };
   return { id: "id", state: { ...inputs, ...GENERATED[type], ...memory } };
 }
 
@@ -49,7 +59,12 @@ async function main() {
     process.exitCode = 1;
     result.errors.push(message);
   });
-  process.once("beforeExit", () => console.log(JSON.stringify(result)));
+  // With no engine, the SDK prints its warnings.
+  console.warn = (line) => result.warnings.push(line.replace(/^warning: \[runtime\] /, ""));
+  // The program still reports at the first `beforeExit`.
+  process.once("beforeExit", () =>
+    setImmediate(() => process.once("beforeExit", () => console.log(JSON.stringify(result)))),
+  );
   await new Function("hs", "pulumi", `return (${program})(hs, pulumi)`)(require("../../components"), pulumi);
 }
 
