@@ -52,6 +52,7 @@ describe("a value with which a new cluster would fail", () => {
     );
     const { stderr } = await cli(["check", file]);
     assert.deepEqual(stderr.match(/^(warning:| {2}-) \S+/gm), [
+      "warning: clusterDefaults.identityProviders.github.com.github.clientSecret:",
       "warning: clusterDefaults.sshKey:",
       "warning: clusters.old.networking.networkType:",
       "  - clusterDefaults.networking.networkType:",
