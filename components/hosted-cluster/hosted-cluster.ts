@@ -26,7 +26,6 @@ import {
 } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { gate, type Verdict } from "../run/failure";
-import { afterDeclarations } from "../run/values";
 import { createAttachments } from "./attachments";
 import { CLUSTER_CHANGE_RULES } from "./change-rules";
 import { type CheckedCluster, checkIfNew, checkKeepsPools, checkRelease, checkSshKey } from "./checks";
@@ -274,7 +273,7 @@ export class HostedCluster extends CheckedComponent {
   }
 
   private async waitForInstallation({ leftToDo }: ClusterPlatform): Promise<Verdict<LiveCluster>> {
-    await afterDeclarations();
+    await this.declarations.closed;
     const controlPlane = await this.controlPlane;
     const pools = await Promise.all(this.members.map(({ verdict }) => verdict));
     const failed = [controlPlane, ...pools].find((verdict) => !verdict.ok);

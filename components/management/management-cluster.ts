@@ -10,6 +10,7 @@ import { Snapshot } from "../kubernetes/snapshot";
 import { Watches } from "../kubernetes/watch";
 import { recordNames } from "../run/aliases";
 import { afterChecks, parseSettings, type Ready } from "../run/component";
+import { apartFromParent, watchForDeadlock } from "../run/deadlocks";
 import { failure, type Verdict } from "../run/failure";
 import { Guards } from "../run/guards";
 import { hasStatus } from "../run/http";
@@ -77,6 +78,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     );
     super("hypershift:index:ManagementCluster", name, {}, opts);
     recordNames(this, name, opts);
+    watchForDeadlock(this, (opts?.dependsOn ?? opts?.parent) && name);
     this.preflight = new Preflight(owner);
     this.owner = this.preflight.owner;
     this.timeouts = timeouts;
@@ -186,7 +188,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
           dependsOn: afterChecks(this),
         },
       );
-    this.namespaces.set(name, namespace);
+    this.namespaces.set(name, apartFromParent(namespace));
     return namespace;
   }
 
@@ -217,7 +219,9 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     opts: pulumi.CustomResourceOptions,
   ): pulumi.Resource {
     const placed = pulumi.mergeOptions(opts, { parent: this, dependsOn: [this.lastGuard] });
-    return step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) }));
+    return apartFromParent(
+      step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) })),
+    );
   }
 
   private createGuards(group: string): Guards {
