@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { messageOf } from "../input/invalid";
 import { type JsonObject, mapValues } from "../input/json";
-import { type ComponentArgs, parseSettings } from "../run/component";
+import { type ComponentArgs, parseSettings, UncheckedComponent } from "../run/component";
 import { HttpError } from "../run/http";
 import { firstValue, FORGET_HINT } from "../run/memory";
 import { PENDING } from "../run/pending";
@@ -51,7 +51,7 @@ async function invoke<T>(token: string, args: object, provider: pulumi.ProviderR
 }
 
 /** One Azure subscription: its providers, and the lookups that the checks make through them. */
-export class AzureCloud extends pulumi.ComponentResource {
+export class AzureCloud extends UncheckedComponent {
   readonly scope: Scope;
   readonly key: string;
   readonly subscriptionID: string;
@@ -70,7 +70,7 @@ export class AzureCloud extends pulumi.ComponentResource {
   ) {
     const { subscriptionID, tenantID, cloud } = parseSettings(cloudSchema, args, configKey);
     // The checks ask through its providers, so it cannot wait for them.
-    super("hypershift:index:AzureCloud", name, {}, opts);
+    super("AzureCloud", name, opts);
     this.scope = scope;
     this.key = configKey;
     this.subscriptionID = subscriptionID;

@@ -82,7 +82,7 @@ export class Estate {
     return this.add(async () => {
       const dependsOn = (await Promise.all(making.after ?? [])).flatMap((resource) => resource ?? []);
       const ignoreChanges = [...(making.ignoreChanges ?? []), ...(REPORTED_INPUTS[place.kind] ?? [])];
-      const opts = { ...this.options(), dependsOn, ignoreChanges, import: await leftBehind };
+      const opts = pulumi.mergeOptions(this.options(), { dependsOn, ignoreChanges, import: await leftBehind });
       return build({ name, names: place.names, tags: { [MARK_TAG]: cloud.mark(name) }, opts });
     });
   }
@@ -104,7 +104,7 @@ export class Estate {
   }
 
   options(): pulumi.CustomResourceOptions {
-    return { parent: this.owner.parent, provider: this.cloud.provider };
+    return { parent: this.owner.parent, provider: this.cloud.provider, dependsOn: this.cloud.dependsOn };
   }
 
   /** Checks something that must exist, and that is never changed or deleted. `role` is what it stands in for. */

@@ -93,21 +93,22 @@ function publisher(
     void estate.add(async () => {
       const base = await endpoint;
       const leftBehind = base ? await published(`${String(base)}${names.containerName}/${blobName}`) : undefined;
-      if (leftBehind && ![leftBehind, PENDING].includes(await settled(text))) {
+      // A lost signing key rejects the text, and through an input the SDK would put a prefix on that message.
+      const wanted = await settled(text);
+      if (leftBehind && ![leftBehind, PENDING].includes(wanted)) {
         throw failure(
           `${key}.identity.signingKey: an earlier run has published another key. Restore that key, or remove the cluster from the stack for one run.`,
         );
       }
       const source = pulumi.output(text).apply((known) => new pulumi.asset.StringAsset(known));
-      const opts = {
-        ...estate.options(),
+      const opts = pulumi.mergeOptions(estate.options(), {
         dependsOn: await container,
         import: leftBehind ? id : undefined,
         ignoreChanges: leftBehind || (await estate.inUse) ? DIFFERS_AFTER_IMPORT : undefined,
         // The provider imports a blob by its plain name, but stores the id of one that it made with the slashes escaped.
         // So an import may replace the blob by itself, and deleting the "old" one would take the document away.
         retainOnDelete: true,
-      };
+      });
       return new (sdk.storage().Blob)(estate.nameOf(role), { ...names, source, contentType: "application/json" }, opts);
     });
   };

@@ -43,7 +43,7 @@ export async function lacksPrivateLink(live: Snapshot): Promise<string | undefin
 }
 
 /** The External DNS that this stack has installed, if it runs. */
-async function ownExternalDns(live: Snapshot, owner: string): Promise<KubeObject | undefined> {
+export async function ownExternalDns(live: Snapshot, owner: string): Promise<KubeObject | undefined> {
   return (await deploymentsNamed(live, "external-dns")).find((deployment) => ownerOf(deployment) === owner);
 }
 

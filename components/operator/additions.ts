@@ -13,7 +13,11 @@ export interface OperatorAddition {
   /** More arguments for `install render`. They hold no secret. */
   readonly args: readonly string[];
   /** A Secret in the operator's namespace, with the one entry `credentials`. The arguments name it. */
-  readonly secret?: { readonly name: string; readonly credentials: pulumi.Input<string> };
+  readonly secret?: {
+    readonly name: string;
+    readonly credentials: pulumi.Input<string>;
+    readonly annotations?: Record<string, pulumi.Input<string>>;
+  };
   /** What must exist before the Deployments, and outlive them. */
   readonly needs?: Ready;
 }
@@ -38,7 +42,11 @@ export function withAdditions(rendering: Rendering, additions: readonly Operator
       {
         apiVersion: "v1",
         kind: "Secret",
-        metadata: { name, namespace: rendering.deployment.metadata.namespace },
+        metadata: {
+          name,
+          namespace: rendering.deployment.metadata.namespace,
+          annotations: secret.annotations as Record<string, string> | undefined,
+        },
         data: { credentials: credentials.apply(toBase64) },
       },
       ...objects
