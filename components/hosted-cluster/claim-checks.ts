@@ -1,9 +1,9 @@
 import { type Concern, isBelow, refusedIfNew } from "../input/concerns";
 import { valueAt } from "../input/json";
-import { type AnyObject, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import { type AnyObject, HOSTED_CLUSTER, NAMESPACE, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { isRetained, makerOf } from "../management/marks";
+import { isRetained, makerOf, ownerOf } from "../management/marks";
 import { reportConcerns } from "../run/concerns";
 import { passiveOperation } from "../run/operation";
 import type { Report } from "../run/scope";
@@ -37,6 +37,14 @@ export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject }
   void management.inspect(key, "the other clusters' namespaces and ids", async (live, report) => {
     const own = (await concernsOfAll(live, declared)).filter((concern) => isBelow(key, concern));
     reportConcerns([...own, ...infraIdConcerns(claim)], !(await found)?.cluster, report);
+  });
+  void management.inspect(key, "its namespace", async (live, report) => {
+    const holder = !(await found)?.cluster && ownerOf(await live.find({ ...NAMESPACE, name: settings.namespace }));
+    if (!holder) return;
+    report.error(
+      `${key}.namespace`,
+      `the stack ${holder} made the namespace ${settings.namespace} for an operator or for another cluster's hosts, and will delete it with all that it holds. Choose another.`,
+    );
   });
   return found;
 }

@@ -2,7 +2,7 @@ import { quantityValue } from "../input/units";
 import { type AnyObject, type KubeObject, type ObjectRef, POD } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Report } from "../run/scope";
-import { isOwnedBy, isReleased, makerOf, ownerOf, type StackMarks } from "./marks";
+import { isOwnedBy, isReleased, isRetained, makerOf, ownerOf, type StackMarks } from "./marks";
 import { stateProblem, type Writer } from "./ownership-problems";
 import { workers } from "./requirements";
 
@@ -23,9 +23,17 @@ export function checkStackMarks(clusters: readonly AnyObject[], writer: Writer, 
   }
 }
 
-/** Whether a cluster that this stack made runs on outside its state, and so may still use what the stack shares. */
-export function hasLetGo(clusters: readonly AnyObject[], { owner }: StackMarks): boolean {
-  return clusters.some((cluster) => (ownerOf(cluster) === owner ? isReleased(cluster) : makerOf(cluster) === owner));
+/** Whether a cluster that this stack made runs on outside its state, or is about to, and so may still use what the stack shares. */
+export function hasLetGo(
+  clusters: readonly AnyObject[],
+  { owner }: StackMarks,
+  isDeclared: (cluster: AnyObject) => boolean,
+): boolean {
+  return clusters.some((cluster) =>
+    ownerOf(cluster) === owner
+      ? isReleased(cluster) || (isRetained(cluster) && !isDeclared(cluster))
+      : makerOf(cluster) === owner,
+  );
 }
 
 type Amounts = Partial<Record<"cpu" | "memory", string>>;

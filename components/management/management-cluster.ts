@@ -244,7 +244,9 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   /** `deletedWith` skips a delete only in the run that deletes the stack's id too, which is a `destroy`. */
   private async findSharedOptions(stackMemory: pulumi.Resource): Promise<pulumi.ResourceOptions> {
     const runsOn = await this.inspect(this.name, "the clusters that it has let go of", async (live) =>
-      hasLetGo(await live.list(HOSTED_CLUSTER), await this.writer),
+      hasLetGo(await live.list(HOSTED_CLUSTER), await this.writer, ({ metadata }) =>
+        this.declarations.has({ ...HOSTED_CLUSTER, ...metadata }),
+      ),
     );
     return runsOn || this.retainsCluster ? { deletedWith: stackMemory } : {};
   }

@@ -104,7 +104,8 @@ describe("a stack among the live clusters", () => {
   });
 
   it("knows whether a cluster that it made runs on elsewhere", () => {
-    assert.equal(hasLetGo([ours("a", { "on-remove": "retain" }), markedBy("b", "hs.other", "id-2")], US), false);
+    const retained = [ours("a", { "on-remove": "retain" }), markedBy("b", "hs.other", "id-2")];
+    assert.deepEqual([hasLetGo(retained, US, () => true), hasLetGo(retained, US, () => false)], [false, true]);
     assert.equal(hasLetGo([ours("a", { released: "true" })], US), true);
     assert.equal(hasLetGo([markedBy("a", "hs.other", "id-2", { "made-by": "hs.prod" })], US), true);
   });
