@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
+import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
 import { proxyFor } from "../run/proxy";
 import { trustIn } from "../run/trust";
 import { ExecPlugin } from "./exec-plugin";
@@ -37,6 +38,26 @@ function impersonation(user: UserEntry): Record<string, string | string[]> {
   };
 }
 
+/**
+ * Gives what completes a request's options. The library has the agents for each kind of proxy, and `auth-provider`.
+ * It takes a second to load, in the program and again in each step, so a direct connection does without it.
+ */
+async function connectorFor(cluster: Cluster, user: UserEntry): Promise<(options: RequestOptions) => unknown> {
+  const { username, password, "auth-provider": authProvider } = user;
+  if (!cluster.proxyUrl && !authProvider && !username) {
+    const direct: RequestOptions = {
+      agent: false,
+      ...(cluster.tlsServerName && { servername: cluster.tlsServerName }),
+      ...(cluster.skipTLSVerify && { rejectUnauthorized: false }),
+    };
+    return (options) => Object.assign(options, direct);
+  }
+  const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
+  const library = new KubeConfig();
+  library.loadFromClusterAndUser(cluster, { name: "user", authProvider, username, password });
+  return (options) => library.applyToHTTPSOptions(options);
+}
+
 /** Reaches the cluster as kubectl and the Kubernetes provider would: the same server, proxy, trust and identity. */
 export async function loadKubeconfig(access: ClusterAccess): Promise<Endpoint> {
   const { name, cluster, user: named } = readContext(access);
@@ -57,13 +78,8 @@ export async function loadKubeconfig(access: ClusterAccess): Promise<Endpoint> {
   const hasOwnCredential = Boolean(user.token || user.tokenFile || user.username || cert);
   const plugin = user.exec && !hasOwnCredential ? new ExecPlugin(user.exec, cluster, authority) : undefined;
 
-  // The library is left with what it does as kubectl does: the agents for each kind of proxy, and `auth-provider`.
-  const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
-  const library = new KubeConfig();
-  library.loadFromClusterAndUser(
-    { name: "cluster", server, skipTLSVerify, tlsServerName: cluster["tls-server-name"] || undefined, proxyUrl },
-    { name: "user", authProvider: user["auth-provider"], username: user.username, password: user.password },
-  );
+  const tlsServerName = cluster["tls-server-name"] || undefined;
+  const connect = await connectorFor({ name: "cluster", server, skipTLSVerify, tlsServerName, proxyUrl }, user);
   return {
     server,
     context: name,
@@ -75,7 +91,7 @@ export async function loadKubeconfig(access: ClusterAccess): Promise<Endpoint> {
         key: issued?.clientKeyData ?? key,
         headers: { ...options.headers, ...impersonation(named), ...(token && { Authorization: `Bearer ${token}` }) },
       });
-      await library.applyToHTTPSOptions(options);
+      await connect(options);
     },
   };
 }
