@@ -21,9 +21,10 @@ import { DONE, explained } from "../management/progress";
 import { untilObject } from "../management/wait";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
+import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlocks";
 import { gate, type Verdict } from "../run/failure";
 import { appliesChanges } from "../run/operation";
-import { laterOutput } from "../run/values";
+import { laterOutput, settled } from "../run/values";
 import { POOL_CHANGE_RULES } from "./change-rules";
 import { checkScaledOutside, isHeldBack, releaseProblem } from "./checks";
 import { poolConcerns } from "./concerns";
@@ -83,7 +84,14 @@ export class NodePool extends CheckedComponent {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(poolSchema(platform.limits), { ...args, name: args.name ?? name }, configKey);
-    super("NodePool", name, cluster.management, cluster.claim.serve({ parent: cluster, ...opts }));
+    cluster.declarations.refuseLate(`The NodePool ${name}`, "a cluster must know its pools before it is written");
+    // The cluster waits for the pool's machine configs, so the caller's `dependsOn` holds back the NodePool alone.
+    super(
+      "NodePool",
+      name,
+      cluster.management,
+      cluster.claim.serve({ parent: cluster, ...opts, dependsOn: undefined }),
+    );
     const { name: poolName = name } = settings;
     const { management, clusterName, release } = cluster;
     this.cluster = cluster;
@@ -110,7 +118,7 @@ export class NodePool extends CheckedComponent {
       below(configKey, concerns),
       before.then((found) => found && !found.object),
     );
-    platform.check?.(configKey, existing);
+    platform.check?.(configKey, existing, { ref: refOf(this.plan.manifest), claim: cluster.claim });
     trackObjects(management, this, configKey);
     const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
     const uses = allReady(...createAttachments(owner, this.plan.attachments), platform.uses);
@@ -118,7 +126,12 @@ export class NodePool extends CheckedComponent {
     const dependsOn = clearance.then(({ seen = [] }) =>
       gate(clearance, allReady(cluster.object, uses, ...seen, review.beforeWriting(existing))),
     );
-    const object = this.createObject(name, dependsOn);
+    const object = this.createObject(name, dependsOn, dependsOnExcept(opts?.dependsOn, cluster));
+    if (opts?.dependsOn)
+      watchForDeadlock(
+        object,
+        settled(this.urn).then(() => name),
+      );
     review.follow(object, existing);
     // A resource or a read that fails is reported by the verdict.
     void this.forecastOnceWritten(object, before, clearance).catch(() => undefined);
@@ -230,7 +243,7 @@ export class NodePool extends CheckedComponent {
     return (await prerequisites) ?? { ok: true };
   }
 
-  private createObject(name: string, dependsOn: Ready): KubernetesObject {
+  private createObject(name: string, dependsOn: Ready, after: DependsOn): KubernetesObject {
     const {
       management,
       settings: { adopt },
@@ -246,7 +259,7 @@ export class NodePool extends CheckedComponent {
       { key: this.key, adopt },
       {
         parent: this,
-        dependsOn,
+        ...pulumi.mergeOptions({ dependsOn }, { dependsOn: after }),
         // Draining the last pool can block for ever, whereas a cluster that is being deleted skips the drain.
         deletedWith: hostedCluster,
         customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },

@@ -1,12 +1,19 @@
 import type { Resource } from "@pulumi/pulumi";
 import type { ChangeRule } from "../changes/rule";
+import type { ClusterClaim } from "../hosted-cluster/claim";
 import type { Concern } from "../input/concerns";
 import type { JsonObject } from "../input/json";
-import type { AnyObject, KubeObject } from "../kubernetes/objects";
+import type { AnyObject, KubeObject, ObjectRef } from "../kubernetes/objects";
 import type { Selection } from "../kubernetes/watch";
 import type { Ready } from "../run/component";
 import type { Verdict } from "../run/failure";
 import type { PoolLimits, PoolSettings } from "./settings";
+
+/** Which pool a platform serves. */
+export interface DeclaredPool {
+  readonly ref: ObjectRef;
+  readonly claim: ClusterClaim;
+}
 
 /** All that a platform adds to a NodePool. The component itself knows no platform. */
 export interface PoolPlatform {
@@ -23,5 +30,5 @@ export interface PoolPlatform {
   /** What is wrong with these settings on this platform. The keys start below the pool. */
   concerns?(settings: PoolSettings): Concern[];
   /** Called while the pool is declared, so it may add checks. `existing` gives the live NodePool, if there is one. */
-  check?(key: string, existing: Promise<KubeObject | undefined>): void;
+  check?(key: string, existing: Promise<KubeObject | undefined>, pool: DeclaredPool): void;
 }
