@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
-import type { Cluster } from "@kubernetes/client-node/dist/config_types.js";
+import type { Cluster } from "@kubernetes/client-node/dist/config_types.js" with { "resolution-mode": "import" };
 import { proxyFor } from "../run/proxy";
 import { trustIn } from "../run/trust";
 import { ExecPlugin } from "./exec-plugin";
