@@ -13,13 +13,18 @@ export function firstValue(
   scope: Scope,
   value: Promise<string | undefined>,
   parent?: pulumi.Resource,
+  aliases?: pulumi.ResourceOptions["aliases"],
 ): pulumi.Output<string> {
   const checked = scope.checked();
   // With no value, either the checks are about to fail, or a preview cannot know it yet.
   // Their failure goes through `dependsOn`, since the SDK puts a prefix on an error that comes through an input.
   const dependsOn = value.then((known) => (known === undefined ? checked : undefined)).then(() => []);
   const VALUE = laterOutput(value) as pulumi.Output<string>;
-  const memory = new Command(name, { environment: { VALUE } }, { parent, dependsOn, ignoreChanges: ["environment"] });
+  const memory = new Command(
+    name,
+    { environment: { VALUE } },
+    { parent, aliases, dependsOn, ignoreChanges: ["environment"] },
+  );
   return memory.environment.apply((environment) => environment?.VALUE ?? "");
 }
 
