@@ -7,6 +7,7 @@ import type { OperatorAddition } from "../operator/additions";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import type { AzureCloud } from "./azure-cloud";
 import { Estate } from "./estate";
+import { keptPassword, SECRET_NAME } from "./external-dns-credentials";
 import { type PlaceOf, relativeName } from "./ids";
 import { checkExternalDnsUsers, runsExternalDns } from "./operator-checks";
 import { sdk } from "./sdk";
@@ -24,8 +25,12 @@ export interface ExternalDnsArgs extends Readonly<z.input<z.ZodObject<typeof ext
   readonly management: Management;
 }
 
-const SECRET_NAME = "external-dns-credentials";
 const DELEGATION_TTL = 3600;
+
+interface Content {
+  readonly credentials: pulumi.Input<string>;
+  readonly annotations?: Record<string, pulumi.Input<string>>;
+}
 
 type Zone = PlaceOf<"dns:Zone">;
 
@@ -38,7 +43,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
   /** The domain of the control planes' names. */
   readonly domain: string;
   readonly args: readonly string[];
-  readonly secret: { readonly name: string; readonly credentials: pulumi.Input<string> };
+  readonly secret: { readonly name: string } & Content;
   readonly needs: Ready;
   /** What is known of the principal. With supplied credentials, nothing is. */
   principal?: { readonly clientID: pulumi.Output<string>; readonly passwordExpires: pulumi.Output<string> };
@@ -64,7 +69,9 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
 
     const zone = this.zoneNamed(filter);
     const newZone = this.declareZone(zone);
-    this.secret = { name: SECRET_NAME, credentials: settings.credentials ?? this.createPrincipal(zone, newZone) };
+    const { credentials } = settings;
+    const content = credentials ? { credentials } : this.createPrincipal(management, zone, newZone);
+    this.secret = { name: SECRET_NAME, ...content };
     this.args = [
       "--external-dns-provider=azure",
       `--external-dns-secret=${SECRET_NAME}`,
@@ -112,7 +119,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
   }
 
   /** Gives the file that the pod reads. It goes straight into a Secret. */
-  private createPrincipal(zone: Zone, newZone: Promise<pulumi.Resource> | undefined): pulumi.Output<string> {
+  private createPrincipal(management: Management, zone: Zone, newZone: Promise<pulumi.Resource> | undefined): Content {
     const { estate } = this;
     const { cloud } = estate;
     const { passwordVersion = 1, passwordExpires, resourceGroup } = this.settings;
@@ -146,14 +153,20 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
 
     const clientID = pulumi.output(application).apply(({ clientId }) => clientId);
     this.principal = { clientID, passwordExpires: pulumi.output(password).apply(({ endDate }) => endDate) };
-    return pulumi.jsonStringify({
+    const kept = keptPassword(management, this.key, {
+      clientId: clientID,
+      id: pulumi.output(password).apply(({ id }) => id),
+      value: pulumi.output(password).apply(({ value }) => value),
+    });
+    const credentials = pulumi.jsonStringify({
       tenantId: cloud.tenantID,
       subscriptionId: cloud.subscriptionID,
       resourceGroup,
       aadClientId: clientID,
-      aadClientSecret: pulumi.output(password).apply(({ value }) => value),
+      aadClientSecret: kept.password,
       ...(cloud.cloudName !== DEFAULT_CLOUD && { cloud: cloud.cloudName }),
     });
+    return { credentials, annotations: kept.annotations };
   }
 
   private createApplication(opts: pulumi.CustomResourceOptions): Promise<Application> {
