@@ -1,12 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { DEPLOYMENT, type KubeObject, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import { ownerOf, STACK_LABEL } from "../management/marks";
+import { ownerOf, STACK_LABEL, stackIdOf } from "../management/marks";
+import { renamedResource, stateProblem, type Writer } from "../management/ownership-problems";
 import { lacksClusterAdmin } from "../management/requirements";
 import type { Deployment, DeploymentSpec } from "../management/rollout";
 import { hasStatus } from "../run/http";
 import type { Report } from "../run/scope";
-import { operatorContainer } from "./rendering";
+import { missingKinds } from "./missing-crds";
+import { isPullSecret, operatorContainer } from "./rendering";
 import type { CrdPlatform } from "./settings";
 
 /** What the stack's clusters need of the operator. */
@@ -35,6 +37,29 @@ export function runningOperator(live: Snapshot, namespace: string): Promise<Depl
   return live.get<Deployment>({ ...DEPLOYMENT, namespace, name: "operator" });
 }
 
+/** Why a stack cannot use an operator that it does not install, if it cannot. */
+export async function unusableOperator(
+  live: Snapshot,
+  namespace: string,
+  needs: OperatorNeeds,
+  key: string,
+): Promise<string | undefined> {
+  const deployment = await runningOperator(live, namespace);
+  if (!deployment)
+    return `no operator runs in the namespace ${namespace}. Set ${key}.namespace, or install one with \`source: cli\`.`;
+  const missing = await missingKinds(live);
+  if (missing.length > 0) {
+    const owner = ownerOf(deployment);
+    const fix = owner
+      ? `Run \`pulumi up\` in the stack ${owner}, which installed the operator.`
+      : "Install the operator again.";
+    return `the management cluster has no CRD for ${missing.join(" or ")}. ${fix}`;
+  }
+  if (!deployment.status?.availableReplicas)
+    return `the operator in the namespace ${namespace} has no ready pod. Repair it first.`;
+  return unmetNeed(deployment, needs);
+}
+
 export async function checkClusterAdmin(live: Snapshot, key: string, report: Report): Promise<void> {
   const lack = await lacksClusterAdmin(live);
   if (!lack) return;
@@ -55,33 +80,56 @@ export async function ownOperatorNamespace(live: Snapshot, owner: string): Promi
 /** Kinds that others may have made first. They are then used as they are, and never deleted. */
 const SHARED_KINDS = ["Namespace", "PriorityClass"];
 
-/** Gives the objects that exist already and stay somebody else's. Any other such object is another operator's. */
-export async function findForeignObjects(
-  live: Snapshot,
-  objects: Manifest[],
-  { key, owner }: { key: string; owner: string },
+/** What the management cluster has of the operator's manifests. */
+export type LiveObjects = ReadonlyMap<Manifest, KubeObject | undefined>;
+
+/** A read-only identity may not see a Secret among them. That one is left out, and does not hide the others. */
+export async function findObjects(live: Snapshot, objects: readonly Manifest[]): Promise<LiveObjects> {
+  const look = (object: Manifest): Promise<[Manifest, KubeObject | undefined][]> =>
+    live.get(refOf(object)).then(
+      (existing) => [[object, existing]],
+      (error: unknown) => (hasStatus(error, 403) && object.kind === "Secret" ? [] : Promise.reject(error)),
+    );
+  return new Map((await Promise.all(objects.map(look))).flat());
+}
+
+export function isLeftToOthers(object: Manifest, existing: KubeObject | undefined, owner: string): boolean {
+  return SHARED_KINDS.includes(object.kind) && existing !== undefined && ownerOf(existing) !== owner;
+}
+
+/** Refuses objects that are another operator's, another state's, or another component's of this program. */
+export function checkObjects(
+  found: LiveObjects,
+  { key, writer, namesOf }: { key: string; writer: Writer; namesOf(object: Manifest): string[] },
   report: Report,
-): Promise<Manifest[]> {
-  // A read-only identity may not see a Secret among them, which must not hide the others.
-  const look = (object: Manifest): Promise<KubeObject | undefined> =>
-    live
-      .get(refOf(object))
-      .catch((error: unknown) =>
-        hasStatus(error, 403) && object.kind === "Secret" ? undefined : Promise.reject(error),
-      );
-  const found = await Promise.all(objects.map(async (object) => ({ object, existing: await look(object) })));
-  const foreign = found.filter(({ existing }) => existing && ownerOf(existing) !== owner);
-  const clashes = foreign.filter(({ object }) => !SHARED_KINDS.includes(object.kind));
-  const clash = clashes.find(({ object }) => object.kind === "Deployment") ?? clashes[0];
+): void {
+  // Each message names one object, and a Deployment says the most.
+  const existing = [...found]
+    .flatMap(([object, live]) => (live && !SHARED_KINDS.includes(object.kind) ? { object, live } : []))
+    .toSorted(
+      (first, second) => Number(second.object.kind === "Deployment") - Number(first.object.kind === "Deployment"),
+    );
+  const otherState = existing.map(({ live }) => stateProblem(live, writer)).find(Boolean);
+  if (otherState) return report.error(otherState.key, otherState.message);
+
+  const clash = existing.find(({ object, live }) => ownerOf(live) !== writer.owner && !isPullSecret(object));
   if (clash) {
-    const otherOwner = ownerOf(clash.existing);
-    report.error(
+    const otherOwner = ownerOf(clash.live);
+    // Release 0.1.0 wrote no id, so its objects cannot show whether they are this state's under an earlier name.
+    const ifRenamed =
+      otherOwner && !stackIdOf(clash.live)
+        ? ` If this is that stack under a new name, set \`hypershift:owner: ${otherOwner}\` instead.`
+        : "";
+    return report.error(
       `${key}.source`,
       `the management cluster has an operator already: ${clash.object.kind} ${qualifiedName(clash.object.metadata)} ` +
-        `${otherOwner ? `belongs to the stack ${otherOwner}` : "was not made by a stack"}. Set \`source: existing\` to use it.`,
+        `${otherOwner ? `belongs to the stack ${otherOwner}` : "was not made by a stack"}. Set \`source: existing\` to use it.${ifRenamed}`,
     );
   }
-  return foreign.map(({ object }) => object);
+  const renamed = existing
+    .map(({ object, live }) => renamedResource(object.kind, live, writer, namesOf(object)))
+    .find(Boolean);
+  if (renamed) report.error(key, renamed);
 }
 
 const MONITORING_GROUP = "monitoring.coreos.com/v1";

@@ -2,28 +2,38 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { OperatorCrds } from "../crds/operator-crds";
 import { messageOf } from "../input/invalid";
-import { type Manifest, POD, toBase64 } from "../kubernetes/objects";
-import { KubernetesObject } from "../kubernetes/resource";
+import { HOSTED_CLUSTER, type KubeObject, type Manifest, POD, qualifiedName, toBase64 } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
-import { ownerOf } from "../management/marks";
-import { marked } from "../management/ownership";
+import { isOwnedBy, ownerOf, stackIdOf } from "../management/marks";
+import { markedObject } from "../management/ownership";
 import { assessRollout } from "../management/rollout";
 import { untilObject } from "../management/wait";
+import type { NamedCluster } from "../mce/cluster-names";
+import { namesOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
-import { gate } from "../run/failure";
+import { reportConcerns } from "../run/concerns";
+import { failure, gate } from "../run/failure";
+import { appliesChanges } from "../run/operation";
 import type { Report } from "../run/scope";
 import { step } from "../run/step";
 import { type OperatorAddition, withAdditions } from "./additions";
 import {
   checkClusterAdmin,
   checkMonitoringApi,
-  findForeignObjects,
+  checkObjects,
+  findObjects,
+  isLeftToOthers,
+  type LiveObjects,
   ownOperatorNamespace,
   runningOperator,
   unmetNeed,
+  unusableOperator,
 } from "./checks";
 import { CLUSTER_PROXY, type ClusterProxy, isExternalDns, withClusterProxy } from "./cluster-proxy";
+import { operatorNamespaceConcerns } from "./concerns";
 import { crdDigest, storeCrds } from "./crd-store";
+import { missingCrd } from "./missing-crds";
 import { type Operator, releasesOfRendered, releasesOfRunning, type SupportedReleases } from "./operator";
 import { operatorContainer, parseRendering, renderedText, type Rendering, withPullSecret } from "./rendering";
 import {
@@ -49,6 +59,20 @@ export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operator
   readonly additions?: readonly OperatorAddition[];
 }
 
+/** What the checks found out for an installation. */
+interface Findings {
+  readonly objects?: LiveObjects;
+  readonly proxy?: ClusterProxy["status"];
+  readonly missingCrd?: string;
+}
+
+interface Installation {
+  readonly resources: pulumi.Resource[];
+  readonly deployments: KubernetesObject[];
+  /** The objects that an operator which was installed before did not have when this run began. */
+  readonly absent: KubernetesObject[];
+}
+
 /** Installs and upgrades the HyperShift operator, or checks the one that runs already. */
 export class HyperShiftOperator extends CheckedComponent implements Operator {
   readonly ready: Ready;
@@ -58,6 +82,8 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
   private readonly key: string;
   private readonly settings: OperatorSettings & { platform?: CrdPlatform };
   private readonly additions: readonly OperatorAddition[];
+  /** The operator's namespace, if a stack installs it there. */
+  private readonly namespaceOfStack: Promise<string | undefined>;
 
   constructor(
     private readonly name: string,
@@ -72,43 +98,58 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     this.settings = { ...settings, platform, techPreview: settings.techPreview || platform === "OpenStack" };
 
     if (settings.source === "existing") {
-      this.releases = this.checkExisting();
+      const running = this.checkExisting();
+      this.releases = running.then((found) => found?.releases);
+      this.namespaceOfStack = running.then((found) => found?.namespaceOfStack);
       this.ready = management.checked().then(() => []);
     } else {
       const rendering = management.check(configKey, "the operator's manifests", (report) => this.render(report));
-      const foreign = this.checkInstallation(rendering);
+      this.namespaceOfStack = rendering.then((found) => found?.deployment.metadata.namespace);
+      const objects = this.checkInstallation(rendering);
       const proxy = this.findProxy(rendering);
-      const installed = management
-        .checked()
-        .then(async () => this.install(await rendering, await foreign, await proxy));
+      const crd = management.inspect(configKey, "its CRDs", async (live) =>
+        missingCrd(live, (await rendering)?.crds ?? []),
+      );
+      const installed = management.checked().then(async () => {
+        const findings = { objects: await objects, proxy: await proxy, missingCrd: await crd };
+        return this.install(await rendering, findings, await management.sharedOptions);
+      });
       this.crds = new OperatorCrds(
         management,
         rendering.then((found) => found && { from: "rendering", documents: found.crds }),
       );
       management.guard(installed.then(({ resources }) => resources));
       this.releases = this.findReleases(rendering);
-      this.ready = installed.then(({ resources, deployments }) => this.waitForRollout(deployments, resources));
+      this.ready = installed.then((installation) => this.waitForRollout(installation));
     }
     this.registerOutputs();
   }
 
-  private checkExisting(): Promise<SupportedReleases | undefined> {
-    const { namespace = DEFAULT_OPERATOR_NAMESPACE } = this.settings;
-    return this.management.inspect(this.key, "the running operator", async (live, report) => {
-      const deployment = await runningOperator(live, namespace);
-      if (ownerOf(deployment) === this.management.owner) {
+  addCluster(cluster: NamedCluster): void {
+    const { key, namespace, name } = cluster;
+    void this.management.inspect(key, "its namespace", async (live, report) => {
+      const own = await this.namespaceOfStack;
+      const concerns = own ? operatorNamespaceConcerns(cluster, own) : [];
+      if (concerns.length > 0)
+        reportConcerns(concerns, !(await live.find({ ...HOSTED_CLUSTER, namespace, name })), report);
+    });
+  }
+
+  private checkExisting(): Promise<{ releases?: SupportedReleases; namespaceOfStack?: string } | undefined> {
+    const { management, key, settings } = this;
+    const { namespace = DEFAULT_OPERATOR_NAMESPACE } = settings;
+    return management.inspect(key, "the running operator", async (live, report) => {
+      const [deployment, writer] = await Promise.all([runningOperator(live, namespace), management.writer]);
+      // The id also gives away a renamed stack. One that an earlier state of this name has left is anybody's to use.
+      if (isOwnedBy(deployment, writer) || (writer.stackId && stackIdOf(deployment) === writer.stackId)) {
         report.error(
-          `${this.key}.source`,
+          `${key}.source`,
           "this stack installed that operator, and with `existing` would uninstall it. Restore the old source.",
         );
       }
-      const problem = !deployment
-        ? `no operator runs in the namespace ${namespace}. Set ${this.key}.namespace, or install one with \`source: cli\`.`
-        : !deployment.status?.availableReplicas
-          ? `the operator in the namespace ${namespace} has no ready pod. Repair it first.`
-          : unmetNeed(deployment, this.settings);
-      if (problem) report.error(`${this.key}.source`, problem);
-      return releasesOfRunning(live, namespace);
+      const problem = await unusableOperator(live, namespace, settings, key);
+      if (problem) report.error(`${key}.source`, problem);
+      return { releases: await releasesOfRunning(live, namespace), namespaceOfStack: ownerOf(deployment) && namespace };
     });
   }
 
@@ -138,10 +179,12 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     }
     const unmet = unmetNeed(deployment, settings);
     if (unmet) report.error(key, unmet);
-    return withAdditions(rendering, this.additions, report);
+    const added = withAdditions(rendering, this.additions, report);
+    const { pullSecret } = settings;
+    return pullSecret ? { ...added, objects: withPullSecret(added, pulumi.secret(pullSecret).apply(toBase64)) } : added;
   }
 
-  private checkInstallation(rendering: Promise<Rendering | undefined>): Promise<Manifest[] | undefined> {
+  private checkInstallation(rendering: Promise<Rendering | undefined>): Promise<LiveObjects | undefined> {
     const { management, key } = this;
     void management.inspect(key, "its rights", (live, report) => checkClusterAdmin(live, key, report));
     void management.inspect(key, "its namespace", async (live, report) => {
@@ -156,9 +199,13 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
       );
     });
     return management.inspect(key, "who owns the operator", async (live, report) => {
-      const objects = (await rendering)?.objects ?? [];
-      await checkMonitoringApi(live, objects, report);
-      return findForeignObjects(live, objects, { key, owner: management.owner }, report);
+      const wanted = await rendering;
+      if (!wanted) return undefined;
+      await checkMonitoringApi(live, wanted.objects, report);
+      const found = await findObjects(live, wanted.objects);
+      const names = (object: Manifest): string[] => namesOf(this.resourceName(object, wanted), { parent: this });
+      checkObjects(found, { key, writer: await management.writer, namesOf: names }, report);
+      return found;
     });
   }
 
@@ -184,22 +231,26 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
 
   private install(
     rendering: Rendering | undefined,
-    foreign: Manifest[] = [],
-    proxy?: ClusterProxy["status"],
-  ): { resources: pulumi.Resource[]; deployments: KubernetesObject[] } {
-    if (!rendering) return { resources: [], deployments: [] };
-    const { access, identity } = this.management;
-    const { pullSecret } = this.settings;
-    const wanted = pullSecret
-      ? withPullSecret(rendering, pulumi.secret(pullSecret).apply(toBase64))
-      : rendering.objects;
+    { objects = new Map(), proxy, missingCrd }: Findings,
+    shared: pulumi.ResourceOptions,
+  ): Installation {
+    if (!rendering) return { resources: [], deployments: [], absent: [] };
+    const { access, identity, owner } = this.management;
+    const wasInstalled = [...objects.values()].some((existing) => ownerOf(existing) === owner);
+    const absent: KubernetesObject[] = [];
     const create = (belongs: (kind: string) => boolean, dependsOn: pulumi.Resource[] | Ready): KubernetesObject[] =>
-      wanted
-        .filter((object) => belongs(object.kind) && !foreign.includes(object))
-        .map((object) => (proxy && isExternalDns(object) ? withClusterProxy(object, proxy) : object))
-        .map((object) => this.createObject(object, rendering, dependsOn));
+      rendering.objects
+        .filter((object) => belongs(object.kind) && !isLeftToOthers(object, objects.get(object), owner))
+        .map((object) => {
+          const wanted = proxy && isExternalDns(object) ? withClusterProxy(object, proxy) : object;
+          const made = this.createObject(wanted, rendering, objects.get(object), { ...shared, dependsOn });
+          if (wasInstalled && objects.has(object) && !objects.get(object)) absent.push(made);
+          return made;
+        });
 
-    const crds = this.applyCrds(rendering.crds);
+    if (wasInstalled && missingCrd)
+      void pulumi.log.warn(`${this.key}: the CRD ${missingCrd} is missing, so this run applies the operator's CRDs.`);
+    const crds = this.applyCrds(rendering.crds, Boolean(missingCrd));
     const namespaces = create((kind) => kind === "Namespace", []);
     const supporting = create((kind) => kind !== "Namespace" && kind !== "Deployment", namespaces);
     const needs = allReady(crds, ...namespaces, ...supporting, ...this.additions.map((addition) => addition.needs));
@@ -207,43 +258,66 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const guard = step(
       `${this.name}-guard`,
       { step: "operator-unused", actions: ["remove"], args: { access, identity } },
-      { parent: this, dependsOn: deployments },
+      { ...shared, parent: this, dependsOn: deployments },
     );
-    return { resources: [guard], deployments };
+    return { resources: [guard], deployments, absent };
   }
 
-  private applyCrds(crds: string[]): pulumi.Resource {
+  private applyCrds(crds: string[], again: boolean): pulumi.Resource {
     if (!pulumi.runtime.isDryRun()) storeCrds(crds);
     return step(
       `${this.name}-crds`,
-      { step: "operator-crds", actions: ["apply"], args: { access: this.management.access, digest: crdDigest(crds) } },
+      {
+        step: "operator-crds",
+        actions: ["apply"],
+        args: { access: this.management.access, digest: crdDigest(crds) },
+        again,
+      },
       { parent: this },
     );
   }
 
+  private resourceName({ kind, metadata: { namespace, name } }: Manifest, { deployment }: Rendering): string {
+    const elsewhere = namespace && namespace !== deployment.metadata.namespace ? `${namespace}-` : "";
+    return `${this.name}-${kind.toLowerCase()}-${elsewhere}${name.replaceAll(":", "-")}`;
+  }
+
   private createObject(
     object: Manifest,
-    { deployment }: Rendering,
-    dependsOn: pulumi.Resource[] | Ready,
+    rendering: Rendering,
+    existing: KubeObject | undefined,
+    opts: pulumi.CustomResourceOptions,
   ): KubernetesObject {
-    const { provider } = this.management;
-    const { namespace, name, annotations } = object.metadata;
-    const elsewhere = namespace && namespace !== deployment.metadata.namespace ? `${namespace}-` : "";
-    const resourceName = `${this.name}-${object.kind.toLowerCase()}-${elsewhere}${name.replaceAll(":", "-")}`;
+    const { annotations } = object.metadata;
     // The provider's own wait knows nothing of the timeout, and a Service would wait for pods that come after it.
     const skipsWait = object.kind === "Deployment" || object.kind === "Service";
     const metadata = {
       ...object.metadata,
       annotations: { ...annotations, ...(skipsWait && { "pulumi.com/skipAwait": "true" }) },
     };
-    return new KubernetesObject(resourceName, marked({ ...object, metadata }, this.management, resourceName), {
+    const name = this.resourceName(object, rendering);
+    return markedObject(this.management, name, { ...object, metadata }, Promise.resolve(existing), {
+      ...opts,
       parent: this,
-      provider,
-      dependsOn,
     });
   }
 
-  private async waitForRollout(deployments: KubernetesObject[], resources: pulumi.Resource[]): Ready {
+  /** Without a refresh, Pulumi writes nothing for an object that its state has. */
+  private async confirmCreated(objects: KubernetesObject[]): Promise<void> {
+    if (!appliesChanges()) return;
+    const look = async (object: KubernetesObject): Promise<string[]> =>
+      (await object.written()) && !(await this.management.read(object.ref))
+        ? [`${object.ref.kind} ${qualifiedName(object.ref)}`]
+        : [];
+    const missing = (await Promise.all(objects.map(look))).flat();
+    if (missing.length === 0) return;
+    throw failure(
+      `${this.key}: deleted outside Pulumi: ${missing.join(", ")}. Run \`pulumi up --refresh\` to create that again.`,
+    );
+  }
+
+  private async waitForRollout({ deployments, resources, absent }: Installation): Ready {
+    await this.confirmCreated(absent);
     const rollouts = deployments.map((deployment) =>
       untilObject(this.management, deployment, {
         subject: `Deployment ${deployment.ref.namespace}/${deployment.ref.name}`,

@@ -86,6 +86,10 @@ function withImage(deployment: DeploymentManifest, image: string | undefined): D
   return deepMerge(deployment, { spec: { template: { spec } } }) as DeploymentManifest;
 }
 
+export function isPullSecret({ kind, metadata }: Manifest): boolean {
+  return kind === "Secret" && metadata.name === PULL_SECRET_NAME;
+}
+
 /** Added here and not through `--pull-secret`, which needs the secret in a file that a container cannot see. */
 export function withPullSecret({ objects, deployment }: Rendering, encodedSecret: Input<string>): Manifest[] {
   const secret: Manifest = {
@@ -96,7 +100,7 @@ export function withPullSecret({ objects, deployment }: Rendering, encodedSecret
     data: { ".dockerconfigjson": encodedSecret },
   };
   const usesSecret = { spec: { template: { spec: { imagePullSecrets: [{ name: PULL_SECRET_NAME }] } } } };
-  const others = objects.filter(({ kind, metadata }) => kind !== "Secret" || metadata.name !== PULL_SECRET_NAME);
+  const others = objects.filter((object) => !isPullSecret(object));
   return [
     secret,
     ...others.map((object) => (object.kind === "Deployment" ? (deepMerge(object, usesSecret) as Manifest) : object)),

@@ -1,23 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { parse } from "yaml";
-import { valueAt } from "../input/json";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
 import { condition, HOSTED_CLUSTER, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import { connectToSame, type KnownCluster } from "../management/steps";
 import type { Step } from "../run/step-registry";
 import { takeOverClusterApiCrds } from "./cluster-api";
 import { loadCrds } from "./crd-store";
+import { crdRef } from "./missing-crds";
 
 // The manager that `hypershift install` uses, so that either can follow the other.
 const FIELD_MANAGER = "hypershift";
 const APPLIED_AT_ONCE = 4;
 const ESTABLISH_SECONDS = 120;
-
-function crdRef(document: string): ObjectRef {
-  const metadata = /^metadata:\n(?:[ \t].*\n|\n)+/m.exec(document)?.[0] ?? "";
-  const name = String(valueAt(parse(metadata), "metadata.name"));
-  return { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", name };
-}
 
 async function forEachCrd(crds: string[], action: (ref: ObjectRef, document: string) => Promise<void>): Promise<void> {
   const queue = crds.values();

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { StepAction, StepArgs, StepName } from "./step-registry";
@@ -13,12 +14,14 @@ export interface StepOptions<N extends StepName> {
   /** `apply` runs on create alone, and never because `args` change. */
   readonly once?: boolean;
   readonly secretResult?: boolean;
+  /** Whether this run must `apply` though `args` are the same. A step that may ever need that gives it in every run. */
+  readonly again?: boolean;
 }
 
 /** A command resource that runs one of this package's steps. What the step returns is its `stdout`, as JSON. */
 export function step<N extends StepName>(
   name: string,
-  { step: stepName, args, actions, identity, once, secretResult }: StepOptions<N>,
+  { step: stepName, args, actions, identity, once, secretResult, again }: StepOptions<N>,
   opts: pulumi.CustomResourceOptions,
 ): Command {
   const script = (action: StepAction): string | undefined =>
@@ -31,9 +34,14 @@ export function step<N extends StepName>(
       delete: script("remove"),
       stdin: pulumi.jsonStringify({ step: stepName, args }),
       triggers: identity && [...identity],
+      // A new value is an update. Other runs ignore it, so they see no change whichever value the state has.
+      environment: again ? { RUN: randomUUID() } : undefined,
       addPreviousOutputInEnv: false,
       logging: secretResult ? "stderr" : undefined,
     },
-    pulumi.mergeOptions(opts, { additionalSecretOutputs: secretResult ? ["stdout"] : [] }),
+    pulumi.mergeOptions(opts, {
+      additionalSecretOutputs: secretResult ? ["stdout"] : [],
+      ...(again === false && { ignoreChanges: ["environment"] }),
+    }),
   );
 }

@@ -59,10 +59,21 @@ describe("examples/azure-management", () => {
     assert.deepEqual(readdirSync(stack.folder), files);
   });
 
+  it("says so when the operator is gone, and puts back a CRD in a plain run", async () => {
+    const crd = ["crd", "nodepools.hypershift.openshift.io"];
+    site.kubectl(["delete", ...crd]);
+    site.kubectl(["delete", "deployment", "operator", "--namespace=hypershift"]);
+    assert.match(
+      await stack.up({ fails: true }),
+      /deleted outside Pulumi: Deployment hypershift\/operator\. .*--refresh/,
+    );
+    assert.match(site.kubectl(["get", ...crd]), /nodepools/);
+  });
+
   it("rotates the password and restarts the pod, then has nothing to change", async () => {
     const [old, oldPod] = [credentials().aadClientSecret, externalDnsPod()];
     externalDns.passwordVersion = 2;
-    await stack.up({ flags: ["--diff"] });
+    await stack.up({ flags: ["--diff", "--refresh"] });
     const passwords = (await azure.ofKind("Password")).map(({ outputs }) => outputs.value);
     assert.deepEqual(passwords, [credentials().aadClientSecret]);
     assert.notEqual(passwords[0], old);

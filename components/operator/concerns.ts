@@ -1,0 +1,18 @@
+import { controlPlaneNamespace } from "../hosted-cluster/names";
+import type { PlacedCluster } from "../hosted-cluster/namespace-concerns";
+import { type Concern, refusedIfNew } from "../input/concerns";
+
+/** What is wrong with a cluster's place beside an operator that a stack has installed in `namespace`. */
+export function operatorNamespaceConcerns(cluster: PlacedCluster, namespace: string): Concern[] {
+  const inside = (["namespace", "agentNamespace"] as const)
+    .filter((field) => cluster[field] === namespace)
+    .map((field) =>
+      refusedIfNew(
+        `${cluster.key}.${field}`,
+        `${namespace} is the operator's namespace, and is deleted with the operator. Choose another namespace.`,
+      ),
+    );
+  if (controlPlaneNamespace(cluster.namespace, cluster.name) !== namespace) return inside;
+  const message = `its control plane namespace ${namespace} is the operator's, and is deleted with the cluster. Choose another name or namespace.`;
+  return [...inside, refusedIfNew(cluster.key, message)];
+}
