@@ -2,6 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { messageOf } from "../input/invalid";
 import { type JsonObject, mapValues } from "../input/json";
+import type { AnyObject } from "../kubernetes/objects";
+import { isOwnedBy, isReleased, stackIdOf, type StackMarks } from "../management/marks";
 import { type ComponentArgs, parseSettings, UncheckedComponent } from "../run/component";
 import { HttpError } from "../run/http";
 import { firstValue, FORGET_HINT } from "../run/memory";
@@ -9,8 +11,8 @@ import { PENDING } from "../run/pending";
 import type { Report, Scope } from "../run/scope";
 import { settled } from "../run/values";
 import { type ArmKind, type NamesOf, type Place, type PlaceOf, placeOf, sameId } from "./ids";
-import { type ProviderPackage, sdkVersion } from "./sdk";
-import { type CloudName, CLOUDS, cloudSchema } from "./settings";
+import { sdkVersion } from "./sdk";
+import { type CloudName, CLOUDS, cloudSchema, type ProviderPackage } from "./settings";
 
 export type ProviderSettings = Partial<Record<ProviderPackage, Readonly<Record<string, pulumi.Input<string>>>>>;
 
@@ -50,6 +52,9 @@ async function invoke<T>(token: string, args: object, provider: pulumi.ProviderR
   }
 }
 
+/** Follows the remembered subscription in every state but those that release 0.1.0 began. */
+const HAS_STACK_ID = " in a state with an id";
+
 /** One Azure subscription: its providers, and the lookups that the checks make through them. */
 export class AzureCloud extends UncheckedComponent {
   readonly scope: Scope;
@@ -60,6 +65,7 @@ export class AzureCloud extends UncheckedComponent {
   readonly provider: pulumi.ProviderResource;
   private readonly providerSettings: ProviderSettings;
   private readonly signedIn: Promise<boolean | undefined>;
+  private readonly firstSubscription: Promise<string>;
   private readonly lookups = new Map<string, Promise<Found | undefined>>();
   private entra?: pulumi.ProviderResource;
 
@@ -78,11 +84,13 @@ export class AzureCloud extends UncheckedComponent {
     this.cloudName = cloud;
     this.providerSettings = providerSettings;
     this.provider = this.createProvider("azure-native", "provider", { subscriptionId: subscriptionID });
-    const first = firstValue(`${name}-subscription`, scope, Promise.resolve(subscriptionID), this);
+    const first = firstValue(`${name}-subscription`, scope, Promise.resolve(subscriptionID + HAS_STACK_ID), this);
+    this.firstSubscription = settled(first);
     this.signedIn = scope.check(
       configKey,
       "the sign-in",
-      async (report) => this.isUnchanged(await settled(first), report) && this.signIn(report),
+      async (report) =>
+        this.isUnchanged((await this.firstSubscription).replace(HAS_STACK_ID, ""), report) && this.signIn(report),
     );
     this.registerOutputs();
   }
@@ -96,9 +104,18 @@ export class AzureCloud extends UncheckedComponent {
     return placeOf(this.subscriptionID, kind, names);
   }
 
-  /** What marks a resource as this stack's. */
-  mark(resourceName: string): string {
-    return `${this.scope.owner} ${resourceName}`;
+  /** What marks a resource as that of a stack, by default this one. */
+  mark(resourceName: string, owner = this.scope.owner): string {
+    return `${owner} ${resourceName}`;
+  }
+
+  /** Whether this very state last wrote an object. It then holds all that the object depends on in Azure. */
+  async wrote(object: AnyObject | undefined, writer: StackMarks): Promise<boolean> {
+    if (!isOwnedBy(object, writer) || isReleased(object)) return false;
+    if (stackIdOf(object) === writer.stackId) return true;
+    // Only release 0.1.0 left the id out, so a state that began later has never written this object.
+    const first = await this.firstSubscription;
+    return first !== PENDING && !first.endsWith(HAS_STACK_ID);
   }
 
   /** A `check` that reads the subscription. It does not run if the sign-in failed. */
@@ -107,11 +124,14 @@ export class AzureCloud extends UncheckedComponent {
   }
 
   /** A resource as it was before this run. Each is read once. */
-  find({ kind, id, names }: Place): Promise<Found | undefined> {
-    const found =
-      this.lookups.get(id) ?? invoke<Found>(`azure-native:${kind.replace(":", ":get")}`, names, this.provider);
-    this.lookups.set(id, found);
+  find(place: Place): Promise<Found | undefined> {
+    const found = this.lookups.get(place.id) ?? this.findNow(place);
+    this.lookups.set(place.id, found);
     return found;
+  }
+
+  findNow({ kind, names }: Place): Promise<Found | undefined> {
+    return invoke<Found>(`azure-native:${kind.replace(":", ":get")}`, names, this.provider);
   }
 
   /** For a check that is not this cloud's own. What goes wrong with the lookup is left to those that are. */

@@ -35,7 +35,7 @@ export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
   });
 
   function publish(record: Publication): Ready {
-    const { name: recordName, type, ttl, key, resourceName, parent } = record;
+    const { name: recordName, type, ttl, key, resourceName, parent, claim } = record;
     const at = (recordType: string): PlaceOf<"dns:RecordSet"> =>
       cloud.place("dns:RecordSet", {
         ...place.names,
@@ -51,7 +51,9 @@ export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
           );
       }
     });
-    const estate = new Estate(cloud, { name: resourceName, key, parent, inUse: Promise.resolve(false) });
+    // A record may be newer than its cluster, so the cluster does not prove that the state has it.
+    const [inUse, isInState] = [Promise.resolve(claim?.isInState), Promise.resolve(false)];
+    const estate = new Estate(cloud, { name: resourceName, key, parent, claim, inUse, isInState });
     void estate.make(
       "",
       at(type),

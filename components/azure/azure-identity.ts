@@ -6,7 +6,7 @@ import { section } from "../input/schema";
 import { allReady, CheckedComponent, parseSettings, type Ready } from "../run/component";
 import { PENDING } from "../run/pending";
 import type { AzureNetwork } from "./azure-network";
-import { Estate } from "./estate";
+import type { Estate } from "./estate";
 import { assignsRoles, identityRules, identityShape, kmsSchema, parseKeyId, type VaultKey } from "./identity-settings";
 import type { PlaceOf } from "./ids";
 import { declareIssuer, issuerAccount } from "./issuer";
@@ -22,7 +22,7 @@ const schema = section(
 );
 
 export interface AzureIdentityArgs extends Readonly<z.input<z.ZodObject<typeof identityShape>>> {
-  /** The cluster's network. Its main group holds the identities and the issuer, and its groups are the roles' scopes. */
+  /** The cluster's network. Its main group holds the identities and the issuer, and its groups are the roles' scopes. Its claim is theirs too. */
   readonly network: AzureNetwork;
   /**
    * The key that encrypts etcd's secrets, which takes one more identity.
@@ -70,11 +70,11 @@ export class AzureIdentity extends CheckedComponent {
   constructor(name: string, { network, ...args }: AzureIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
     const key = `${network.key}.identity`;
     const settings = parseSettings(schema, args, key);
-    super("AzureIdentity", name, network.management, opts);
+    super("AzureIdentity", name, network.management, network.claim?.serve(opts) ?? opts);
     this.network = network;
     this.settings = settings;
     this.key = key;
-    this.estate = new Estate(network.cloud, { name, key, parent: this, inUse: network.existing.then(Boolean) });
+    this.estate = network.estateOf(this, name, key);
 
     const account = issuerAccount(network, settings.storageAccount);
     this.signingKey = settings.signingKey ? suppliedKey(settings.signingKey, network) : undefined;

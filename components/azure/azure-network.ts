@@ -1,6 +1,7 @@
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../hosted-cluster/claim";
 import { dnsLabel, domain } from "../input/fields";
 import { valueAt } from "../input/json";
 import { section } from "../input/schema";
@@ -34,7 +35,8 @@ const schema = section(
   },
 );
 
-export interface AzureNetworkArgs extends Readonly<z.input<z.ZodObject<typeof networkShape>>>, ComponentArgs {
+export interface AzureNetworkArgs
+  extends Readonly<z.input<z.ZodObject<typeof networkShape>>>, ComponentArgs, ClusterPartArgs {
   /** The subscription. */
   readonly cloud: AzureCloud;
   /** The cluster that runs the control planes. */
@@ -46,7 +48,7 @@ export interface AzureNetworkArgs extends Readonly<z.input<z.ZodObject<typeof ne
    * @default "clusters"
    */
   readonly namespace?: string;
-  /** That cluster's infra id, from `infraIdOf`. */
+  /** That cluster's infra id: its claim's `infraID`, or else from `infraIdOf`. */
   readonly infraID: string;
   /** The region. */
   readonly location: string;
@@ -70,7 +72,7 @@ const ZONE_PAUSE_MS = 15_000;
 type Made = Promise<pulumi.Resource> | undefined;
 
 /** A cluster's resource groups, VNet, private zone and egress. Each is made unless it is supplied. */
-export class AzureNetwork extends CheckedComponent {
+export class AzureNetwork extends CheckedComponent implements ClusterPart {
   readonly cloud: AzureCloud;
   readonly management: Management;
   /** The key of the cluster, below which are `network` and `identity`. */
@@ -79,6 +81,9 @@ export class AzureNetwork extends CheckedComponent {
   readonly layout: NetworkLayout;
   /** The HostedCluster as it was before this run. */
   readonly existing: Promise<KubeObject | undefined>;
+  /** Whether this very state wrote that cluster. If not, what the cluster uses is imported. */
+  readonly isInState: Promise<boolean | undefined>;
+  readonly claim?: ClusterClaim;
   readonly ready: Ready;
   /** The address from which the nodes reach the outside, if the stack makes it. */
   readonly egressAddress?: pulumi.Output<string | undefined>;
@@ -87,11 +92,12 @@ export class AzureNetwork extends CheckedComponent {
 
   constructor(
     name: string,
-    { cloud, management, configKey = name, ...args }: AzureNetworkArgs,
+    { cloud, management, claim, configKey = name, ...args }: AzureNetworkArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(schema, args, configKey);
-    super("AzureNetwork", name, management, opts);
+    super("AzureNetwork", name, management, claim?.serve(opts) ?? opts);
+    this.claim = claim;
     this.cloud = cloud;
     this.management = management;
     this.key = configKey;
@@ -100,10 +106,14 @@ export class AzureNetwork extends CheckedComponent {
     this.existing = management.inspect(configKey, "the live cluster", (live) =>
       live.find({ ...HOSTED_CLUSTER, namespace: settings.namespace, name: settings.clusterName }),
     );
-    this.estate = new Estate(cloud, { name, key: configKey, parent: this, inUse: this.existing.then(Boolean) });
+    this.isInState = management.check(configKey, "which state made it", async () =>
+      cloud.wrote(await this.existing, await management.writer),
+    );
+    this.estate = this.estateOf(this, name, configKey);
 
     void this.estate.given(`${configKey}.publicZoneID`, this.layout.publicZone);
     this.checkRegion();
+    this.checkInfraId();
     this.declareSideGroups();
     const securityGroup = this.declareSecurityGroup();
     const vnet = this.declareVnet();
@@ -112,6 +122,14 @@ export class AzureNetwork extends CheckedComponent {
     this.egressAddress = declareEgress(this, this.estate);
     this.ready = this.estate.ready();
     this.registerOutputs();
+  }
+
+  /** For a component that makes a part of what this cluster has in Azure. */
+  estateOf(parent: pulumi.Resource, name: string, key: string): Estate {
+    const { cloud, claim, isInState } = this;
+    const estate = new Estate(cloud, { name, key, parent, claim, isInState, inUse: this.existing.then(Boolean) });
+    estate.watchLeftOut();
+    return estate;
   }
 
   /** The resource group that holds this id, if the stack makes that group. */
@@ -142,6 +160,21 @@ export class AzureNetwork extends CheckedComponent {
           key,
           `cannot change from ${present.join(", ")} to ${wanted} while the cluster exists. Restore the old value.`,
         );
+    });
+  }
+
+  /** Names in Azure derive from the infra id before the live one is known, so here the live one cannot simply win. */
+  private checkInfraId(): void {
+    const { cloud, layout, settings } = this;
+    const key = `${this.key}.infraID`;
+    void cloud.inspect(key, "its present value", async (report) => {
+      const live = valueAt(await this.existing, "spec.infraID");
+      // Where the balancer has this name, the cluster's resources were made under this id, whatever its spec says.
+      if (!live || live === settings.infraID || (await cloud.find(layout.loadBalancer))) return;
+      report.error(
+        key,
+        `is ${settings.infraID}, but the cluster runs with ${String(live)}, from which its names in Azure derive. Set \`infraID: ${String(live)}\`.`,
+      );
     });
   }
 
@@ -242,14 +275,18 @@ export class AzureNetwork extends CheckedComponent {
     const key = `${this.key}.network.subnetID`;
     const { subnet, ownSubnetName, securityGroup } = this.layout;
     const given = this.estate.given(key, subnet);
+    this.estate.refuseDeleting(
+      "subnet",
+      { key, message: "this stack made that subnet, and would now delete it. Restore subnetPrefix." },
+      "who made it",
+      // A subnet has no tags, but only the stack gives one this name in a supplied VNet.
+      async () => subnet.names.subnetName === ownSubnetName && (await given) && this.existing,
+    );
     void this.cloud.inspect(key, "its security group", async (report) => {
       const found = await given;
       if (!found) return;
       const attached = valueAt(found, "networkSecurityGroup.id") as string | undefined;
-      // A subnet has no tags, but only the stack gives one this name in a supplied VNet.
-      if (subnet.names.subnetName === ownSubnetName && (await this.existing))
-        report.error(key, "this stack made that subnet, and would now delete it. Restore subnetPrefix.");
-      else if (!sameId(attached, securityGroup.id)) {
+      if (!sameId(attached, securityGroup.id)) {
         report.warn(
           key,
           `it has ${attached ?? "no security group"}, and the cluster opens its ports in ${securityGroup.id}. Attach that one, or set securityGroupID.`,

@@ -83,16 +83,18 @@ function publisher(
   place: PlaceOf<"storage:BlobContainer">,
   container: Promise<pulumi.Resource>,
 ): (role: string, blobName: string, text: pulumi.Input<string>) => void {
-  // The provider has no lookup for blobs, so those of an unfinished run are looked for where they are published.
+  // The provider has no lookup for blobs, so they are looked for where they are published.
   const endpoint = cloud.inspect(key, "its issuer", async () =>
-    (await estate.inUse) ? undefined : valueAt(await cloud.find(account), "primaryEndpoints.blob"),
+    valueAt(await cloud.find(account), "primaryEndpoints.blob"),
   );
 
   return (role, blobName, text) => {
     const { id, names } = cloud.place("storage:Blob", { ...place.names, blobName });
     void estate.add(async () => {
       const base = await endpoint;
-      const leftBehind = base ? await published(`${String(base)}${names.containerName}/${blobName}`) : undefined;
+      const look = (): Promise<Published> => published(`${String(base)}${names.containerName}/${blobName}`);
+      const before = base ? await look() : {};
+      const leftBehind = (await estate.isInState) ? undefined : before.text;
       // A lost signing key rejects the text, and through an input the SDK would put a prefix on that message.
       const wanted = await settled(text);
       if (leftBehind && ![leftBehind, PENDING].includes(wanted)) {
@@ -109,14 +111,26 @@ function publisher(
         // So an import may replace the blob by itself, and deleting the "old" one would take the document away.
         retainOnDelete: true,
       });
-      return new (sdk.storage().Blob)(estate.nameOf(role), { ...names, source, contentType: "application/json" }, opts);
+      const args = { ...names, source, contentType: "application/json" };
+      const resource = new (sdk.storage().Blob)(estate.nameOf(role), args, opts);
+      if (before.isMissing && (await estate.inUse))
+        estate.expectCreated({ id, resource, isMissing: async () => Boolean((await look()).isMissing) });
+      return resource;
     });
   };
 }
 
+interface Published {
+  readonly text?: string;
+  readonly isMissing?: boolean;
+}
+
 /** Where it cannot be read, the provider has the last word on whether the blob exists. */
-function published(url: string): Promise<string | undefined> {
+function published(url: string): Promise<Published> {
   return fetch(url, { dispatcher: systemDispatcher(), signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
-    .then((response) => (response.ok ? response.text() : undefined))
-    .catch(() => undefined);
+    .then(async (response): Promise<Published> => {
+      const text = await response.text();
+      return response.ok ? { text } : { isMissing: response.status === 404 };
+    })
+    .catch(() => ({}));
 }

@@ -47,9 +47,14 @@ export async function ownExternalDns(live: Snapshot, owner: string): Promise<Kub
   return (await deploymentsNamed(live, "external-dns")).find((deployment) => ownerOf(deployment) === owner);
 }
 
-export async function runsExternalDns(live: Snapshot, owner: string, filter: string): Promise<boolean> {
+/** The External DNS of this owner, if it runs for these zones. */
+export async function externalDnsFor(live: Snapshot, owner: string, filter: string): Promise<KubeObject | undefined> {
   const running = await ownExternalDns(live, owner);
-  return running !== undefined && argumentOf(running, "--domain-filter") === filter;
+  return running && argumentOf(running, "--domain-filter") === filter ? running : undefined;
+}
+
+export async function runsExternalDns(live: Snapshot, owner: string, filter: string): Promise<boolean> {
+  return Boolean(await externalDnsFor(live, owner, filter));
 }
 
 /** Refuses to take External DNS away from the clusters of any stack. `wanted` is absent when it is turned off. */

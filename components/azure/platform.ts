@@ -140,6 +140,7 @@ export function azureCluster({
       }),
     rules: AZURE_CLUSTER_RULES,
     needs: allReady(network.ready, identity.ready),
+    parts: [network],
     encryptsSecrets: Boolean(kms),
     concerns: (cluster) => azureClusterConcerns(cluster, choices),
     async checkNew(live, report, key, cluster) {

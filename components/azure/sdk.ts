@@ -1,3 +1,5 @@
+import type { ProviderPackage } from "./settings";
+
 // The SDKs are large, so each sub-module is loaded only when a stack makes one of its resources.
 
 export const sdk = {
@@ -15,8 +17,6 @@ export const sdk = {
     require("@pulumi/azuread/applicationPassword") as typeof import("@pulumi/azuread/applicationPassword"),
   principal: () => require("@pulumi/azuread/servicePrincipal") as typeof import("@pulumi/azuread/servicePrincipal"),
 };
-
-export type ProviderPackage = "azure-native" | "azuread";
 
 export function sdkVersion(name: ProviderPackage): string {
   return (require(`@pulumi/${name}/package.json`) as { version: string }).version;

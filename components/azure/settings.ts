@@ -20,6 +20,9 @@ export const CLOUDS = {
   AzureChinaCloud: { environment: "china", storage: "core.chinacloudapi.cn", vault: "azure.cn" },
 } as const;
 
+// It is not in sdk.ts, whose types compile only where the Azure SDKs are installed.
+export type ProviderPackage = "azure-native" | "azuread";
+
 export type CloudName = keyof typeof CLOUDS;
 
 export const DEFAULT_CLOUD = "AzurePublicCloud";

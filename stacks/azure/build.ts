@@ -8,7 +8,6 @@ import { checkExternalDnsUsers, checkNoPrivateClusters, imageRunsWith } from "..
 import { azureCluster, azurePool } from "../../components/azure/platform";
 import { publishingShape } from "../../components/azure/publishing";
 import { cloudShape } from "../../components/azure/settings";
-import { infraIdOf } from "../../components/hosted-cluster/claim";
 import { clusterDomain } from "../../components/hosted-cluster/names";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import type { Management } from "../../components/management/management";
@@ -41,8 +40,8 @@ export function buildAzure(config: AzureConfig, context: StackContext): JsonObje
 
   return {
     externalDns: externalDns && { domain: externalDns.domain, ...externalDns.principal },
-    clusters: mapValues(config.clusters, (settings, name) =>
-      buildCluster(foundation, cloudOf(foundation.management), config, name, settings),
+    clusters: mapValues(config.clusters, (settings, key) =>
+      buildCluster(foundation, cloudOf(foundation.management), config, key, settings),
     ),
   };
 }
@@ -80,18 +79,21 @@ function buildCluster(
   foundation: Foundation,
   cloud: AzureCloud,
   { azure, management: { operator } }: AzureConfig,
-  name: string,
+  key: string,
   settings: AzureClusterConfig,
 ): JsonObject {
+  const claim = declareClaim(foundation, key, settings);
+  const { name } = claim.settings;
   const zoneNames = { resourceGroupName: azure.dnsZoneResourceGroup ?? "", zoneName: settings.baseDomain };
   const network = new AzureNetwork(`${name}-network`, {
     ...settings.network,
     cloud,
     management: foundation.management,
-    configKey: `clusters.${name}`,
+    claim,
+    configKey: claim.key,
     clusterName: name,
     namespace: settings.namespace,
-    infraID: infraIdOf(name, settings),
+    infraID: claim.infraID,
     location: settings.location ?? azure.location ?? "",
     domain: clusterDomain(name, settings),
     publicZoneID: settings.publicZoneID ?? cloud.place("dns:Zone", zoneNames).id,
@@ -112,10 +114,8 @@ function buildCluster(
     installsPrivateLink: Boolean(azure.privateLink),
     operator,
   });
-  const outputs = declarePools(
-    declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform),
-    settings.nodePools,
-    (pool) => azurePool({ ...pick(pool, machineShape), arch: pool.arch, network, identity, operator }),
+  const outputs = declarePools(declareCluster(foundation, claim, settings, platform), settings.nodePools, (pool) =>
+    azurePool({ ...pick(pool, machineShape), arch: pool.arch, network, identity, operator }),
   );
   return {
     ...outputs,

@@ -5,6 +5,7 @@ import { servicesOf } from "../../components/azure/publishing";
 import { endpointsIn } from "../../components/hosted-cluster/endpoint-concerns";
 import { below, type Concern } from "../../components/input/concerns";
 import { fleetConcerns } from "../common/concerns";
+import { clusterName } from "../common/schema";
 import type { AzureClusterConfig, AzureConfig } from "./schema";
 
 export function azureConcerns(config: AzureConfig): Concern[] {
@@ -14,8 +15,8 @@ export function azureConcerns(config: AzureConfig): Concern[] {
     })),
     ...additionConcerns(config, "privateLink"),
     ...additionConcerns(config, "scaleFromZero"),
-    ...Object.entries(config.clusters).flatMap(([name, cluster]) =>
-      below(`clusters.${name}`, concernsOfCluster(config, name, cluster)),
+    ...Object.entries(config.clusters).flatMap(([key, cluster]) =>
+      below(`clusters.${key}`, concernsOfCluster(config, clusterName(key, cluster), cluster)),
     ),
   ];
 }
@@ -27,14 +28,14 @@ export function additionConcerns({ azure, management }: AzureConfig, key: "priva
 
 function concernsOfCluster(
   { azure, management: { operator } }: AzureConfig,
-  clusterName: string,
+  name: string,
   cluster: AzureClusterConfig,
 ): Concern[] {
   const keyVaultType = cluster.kms && parseKeyId(cluster.kms.keyID).keyVaultType;
   return [
     ...azureClusterConcerns(cluster, {
       ...cluster,
-      clusterName,
+      clusterName: name,
       keyVaultType,
       operator,
       defaultDomain: azure.externalDns?.domain,

@@ -10,7 +10,7 @@ import { cidrsOverlap } from "../../components/input/addresses";
 import { domain } from "../../components/input/fields";
 import { parseRelease } from "../../components/input/release";
 import { claimsOf, type Rules } from "../../components/input/schema";
-import { entriesAt } from "../common/schema";
+import { clusterName, entriesAt } from "../common/schema";
 import type { AzureClusterConfig, AzureConfig } from "./schema";
 
 /** The rules between the keys of one cluster. */
@@ -71,7 +71,8 @@ export function azureStackRules(stack: AzureConfig, rules: Rules): void {
   if (!rules.isMap("azure")) return;
   if (rules.valid("management.operator.source")) operatorRules(stack, rules);
   const claim = claimsOf(rules);
-  for (const [name, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+  for (const [key, cluster, at] of entriesAt(stack.clusters, "clusters", rules)) {
+    const name = rules.valid(`${at}.name`) ? clusterName(key, cluster) : key;
     placementRules(stack, name, cluster, at, rules);
     if (!rules.valid(`${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
     claim(`domain ${clusterDomain(name, cluster)}`, `${at}.baseDomainPrefix`);

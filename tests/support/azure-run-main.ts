@@ -11,9 +11,17 @@ import { GENERATED } from "../../stacks/offline";
 
 // Declares a stack file under Pulumi's mocks, with its checks run against the Kubernetes objects and the Azure
 // resources on standard input. Prints the resources and what the checks said. No finding stops the run.
-// `forbidden` lists the kinds, of either system, that may not be read.
+// `forbidden` lists the kinds, of either system, that may not be read. `stale` lists the kinds in Azure that the
+// run does not create though they are missing. `remembered` has the values of the state's memories, by name.
 
-const { objects = [], azure = [], forbidden = [] } = JSON.parse(readFileSync(0, "utf8"));
+const {
+  objects = [],
+  azure = [],
+  forbidden = [],
+  stale = [],
+  remembered = {},
+  stackId,
+} = JSON.parse(readFileSync(0, "utf8"));
 const result = { resources: {}, error: [], warn: [], note: [] };
 const nameOf = (urn) => urn.split("::").at(-1);
 
@@ -32,17 +40,22 @@ MockMonitor.prototype.registerResource = function (request, done) {
   return register.call(this, request, done);
 };
 
+const DISCOVERY = { resources: [{ kind: "HostedCluster" }, { kind: "NodePool" }] };
+
 async function list({ kind }) {
   if (forbidden.includes(kind)) throw new HttpError(403, `${kind} is forbidden`);
   return objects.filter((object) => object.kind === kind);
 }
 const get = async (ref) => (await list(ref)).find(({ metadata }) => metadata.name === ref.name);
-const live = new Snapshot({ list, get, request: async () => ({}) });
+const live = new Snapshot({ list, get, request: async () => DISCOVERY });
 const report = Object.fromEntries(
   ["error", "warn", "note"].map((level) => [level, (key, message) => result[level].push(`${key}: ${message}`)]),
 );
 
 class Seeing extends OfflineManagement {
+  stackId = stackId;
+  writer = Promise.resolve({ owner: this.owner, stackId, recoverFrom: [] });
+
   check(key, subject, run) {
     if (subject === "the operator's manifests") return super.check();
     return afterDeclarations()
@@ -58,13 +71,21 @@ class Seeing extends OfflineManagement {
   }
 }
 
-/** Each Azure resource is given as `{ kind, ...what the lookup gives }`, and is found by the names in its id. */
+const lookedUp = new Set();
+
+/** Each Azure resource is given as `{ kind, ...what the lookup gives }`, and is found by its `inputs` or its id. */
 function call({ token, inputs }) {
   if (token.endsWith("getClientConfig")) return {};
   if (forbidden.some((kind) => token.endsWith(`:get${kind}`)))
     throw Object.assign(new Error(), { details: 'Status=403 Code="AuthorizationFailed"' });
   const hasNames = (id) => Object.values(inputs).every((name) => id.toLowerCase().includes(name.toLowerCase()));
-  const found = azure.find(({ kind, id }) => token.endsWith(`:get${kind}`) && hasNames(id));
+  const hasInputs = (given) => Object.entries(inputs).every(([key, name]) => given[key] === name);
+  const isKind = (kind) => token.endsWith(`:get${kind}`);
+  // The checks ask once, so a second lookup is that of a resource which the run has registered since.
+  const lookup = JSON.stringify([token, inputs]);
+  if (lookedUp.has(lookup) && !stale.some(isKind)) return { id: "id" };
+  lookedUp.add(lookup);
+  const found = azure.find((one) => isKind(one.kind) && (one.inputs ? hasInputs(one.inputs) : hasNames(one.id)));
   if (!found) throw Object.assign(new Error(), { details: "Status=404" });
   return found;
 }
@@ -73,11 +94,28 @@ async function main([file]) {
   const { project, stack, platform, config } = readStackFile(file);
   const newResource = ({ type, name, inputs }) => ({
     id: "id",
-    state: { ...inputs, ...GENERATED[type], clientId: `client of ${name}`, principalId: `principal of ${name}` },
+    state: {
+      ...inputs,
+      ...GENERATED[type],
+      clientId: `client of ${name}`,
+      principalId: `principal of ${name}`,
+      ...(name in remembered && { environment: { VALUE: remembered[name] } }),
+    },
   });
   await pulumi.runtime.setMocks({ newResource, call }, project, stack);
+  process.on("unhandledRejection", ({ message }) => {
+    // As under the engine, this fails the run and leaves the resources that waited unregistered.
+    process.exitCode = 1;
+    if (!result.error.includes(message)) result.error.push(message);
+    result.failed = true;
+  });
   const concerns = platform.concerns(config);
-  platform.build(config, { offline: false, concerns, management: () => new Seeing(), scope: () => new OfflineScope() });
+  platform.build(config, {
+    offline: false,
+    concerns,
+    management: ({ owner }) => new Seeing(owner),
+    scope: () => new OfflineScope(),
+  });
   process.once("beforeExit", () => console.log(JSON.stringify(result)));
 }
 

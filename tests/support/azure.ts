@@ -40,11 +40,19 @@ export async function runAgainst(changes, existing = {}) {
   const command = [...nodeCommand("../tests/support/azure-run-main.ts"), azureStackFile(changes)];
   const stdin = JSON.stringify({ ...existing, objects: withKeySecrets(existing.objects ?? []) });
   const { exitCode, stdout, stderr } = await execute(command, { stdin, timeoutSeconds: 120 });
-  assert.equal(exitCode, 0, stderr);
-  return JSON.parse(stdout.trim().split("\n").at(-1));
+  const result = JSON.parse(stdout.trim().split("\n").at(-1) || assert.fail(stderr));
+  assert.equal(exitCode, result.failed ? 1 : 0, stderr);
+  return result;
 }
 
 /** A HostedCluster as an earlier run has written it, with `changes` merged over its spec. */
 export function liveCluster({ resources }, name, changes = {}) {
   return deepMerge(resources[name].inputs, { spec: changes });
+}
+
+/** What a run has made in Azure, as lookups find it. */
+export function madeInAzure({ resources }) {
+  return Object.entries(resources)
+    .filter(([, { type }]) => type.startsWith("azure-native:") && !type.endsWith(":Blob"))
+    .map(([name, { type, inputs }]) => ({ ...inputs, kind: type.split(":").at(-1), id: `id of ${name}`, inputs }));
 }
