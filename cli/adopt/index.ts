@@ -1,7 +1,7 @@
 import { Invalid, messageOf, show } from "../../components/input/invalid";
 import { KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
-import { ownerOf } from "../../components/management/marks";
+import { isReleased, isRetained, ownerOf } from "../../components/management/marks";
 import { printStack, setAt } from "../stack-text";
 import { adoptedStack } from "./stack";
 
@@ -35,8 +35,12 @@ export async function adopt(target: string, options: AdoptOptions): Promise<void
       `${api.server} has no HostedCluster ${target}. ${others ? `It has ${others}.` : "Check the namespace and the context."}`,
     );
   }
-  if (ownerOf(cluster))
-    throw new Invalid(`${target} belongs to the stack ${ownerOf(cluster)} already. Change it there.`);
+  if (ownerOf(cluster) && !isReleased(cluster)) {
+    const first = isRetained(cluster) ? "" : "run `pulumi up` with `onRemove: retain` on the cluster, then ";
+    throw new Invalid(
+      `${target} belongs to the stack ${ownerOf(cluster)}. To release it, in that stack ${first}remove its entry and run \`pulumi up\`.`,
+    );
+  }
   if (cluster.metadata.deletionTimestamp) throw new Invalid(`${target} is being deleted, so it cannot be taken over.`);
 
   const own = pools.filter(({ spec, metadata }) => spec?.clusterName === name && !metadata.deletionTimestamp);

@@ -1,23 +1,23 @@
 import { CLEANUP_ANNOTATION } from "../../components/hosted-cluster/manifest";
 import { isPlainObject, type JsonObject, valueAt } from "../../components/input/json";
 import type { KubeObject } from "../../components/kubernetes/objects";
-import { isOutsider } from "../../components/management/marks";
+import { isOutsider, isPulumi, makerOf, ownerOf } from "../../components/management/marks";
 
 // The keys that every platform has, from live objects. Each is a proposal: `overrides` makes up for whatever it misses.
 
 /** Marks that tools keep for themselves. The first may hold a whole spec, with its proxy's password. */
 const BOOKKEEPING =
-  /^(kubectl\.kubernetes\.io\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources)$)/;
+  /^(kubectl\.kubernetes\.io\/|pulumi-hypershift\/|pulumi\.com\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources)$)/;
 
 export function listAt(root: unknown, path: string): JsonObject[] | undefined {
   const list = valueAt(root, path);
   return Array.isArray(list) ? list.filter(isPlainObject) : undefined;
 }
 
-/** The labels or annotations that people gave an object, as opposed to its controller. */
+/** The labels or annotations that people gave an object, by hand or in a stack, as opposed to its controller. */
 function ownMarks({ metadata }: KubeObject, kind: "labels" | "annotations"): JsonObject {
   const byController = (metadata.managedFields ?? [])
-    .filter((writer) => !isOutsider(writer))
+    .filter((writer) => !isOutsider(writer) && !isPulumi(writer))
     .flatMap(({ fieldsV1 }) => Object.keys(valueAt(fieldsV1, `f:metadata.f:${kind}`) ?? {}));
   const marks = Object.entries(metadata[kind] ?? {});
   return Object.fromEntries(marks.filter(([key]) => !BOOKKEEPING.test(key) && !byController.includes(`f:${key}`)));
@@ -39,8 +39,10 @@ export function clusterKeys(live: KubeObject): JsonObject {
   const cidrs = (list: string): unknown => listAt(spec, `networking.${list}`)?.map(({ cidr }) => cidr);
   const network = "operatorConfiguration.clusterNetworkOperator";
   const prefix = valueAt(spec, "dns.baseDomainPrefix");
+  const from = ownerOf(live);
   return {
-    adopt: true,
+    adopt: from ? { from } : true,
+    madeBy: makerOf(live),
     namespace: metadata.namespace,
     baseDomain: at("dns.baseDomain"),
     baseDomainPrefix: prefix === "" ? "none" : prefix,

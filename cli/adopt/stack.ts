@@ -1,6 +1,7 @@
 import { Invalid, listProblems } from "../../components/input/invalid";
 import { deepMerge, isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL } from "../../components/kubernetes/objects";
+import { ownerOf } from "../../components/management/marks";
 import { validateStack } from "../../stacks/config/validate";
 import { declareOffline, mapSecrets } from "../../stacks/offline";
 import { CLI_PLATFORMS } from "../platforms";
@@ -86,6 +87,11 @@ export async function adoptedStack(server: string, found: KubeObject, livePools:
     },
     note: (message) => notes.push(message),
   };
+  if (ownerOf(live)) {
+    notes.push(
+      `what the stack ${ownerOf(live)} made around the cluster, such as its Secrets, addresses and DNS records, is used as it is and never deleted. To manage that too, or to give the cluster back to the stack that made it, copy its old entry and add \`adopt\`.`,
+    );
+  }
   nameObjects(adoption);
   platform.cluster(adoption);
   if (!adoption.cluster.baseDomain) {

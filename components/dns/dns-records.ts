@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../hosted-cluster/claim";
 import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
 import type { Scope } from "../run/scope";
+import { checkNamesakes } from "./namesakes";
 import { type DnsProvider, type DnsRecord, isInZone, outsideZone, recordData } from "./provider";
 import { DEFAULT_TTL } from "./settings";
 
@@ -42,6 +43,12 @@ export class DnsRecords extends CheckedComponent implements ClusterPart {
     this.key = name;
     this.claim = claim;
     const { zone } = provider;
+    if (claim && zone)
+      checkNamesakes(
+        claim,
+        key,
+        Object.values(records).map((record) => record.name),
+      );
     const published = Object.entries(records).map(([role, record]) => {
       if (zone && !isInZone(record.name, zone)) {
         void scope.check(key, "its DNS zone", async (report) => report.error(key, outsideZone(record.name, zone)));

@@ -65,6 +65,11 @@ export async function mayPublish(server: DnsServer, record: OwnedRecord): Promis
   return false;
 }
 
+/** Whether the record is there, with our mark. Changes nothing. */
+export function isPublished(server: DnsServer, record: OwnedRecord): Promise<boolean> {
+  return update(server, [...isOurs(record), ["prereq", "yxrrset", `${record.name}.`, record.type]]);
+}
+
 function deletion(record: OwnedRecord): string[][] {
   return [
     ["update", "delete", `${record.name}.`, record.type],
@@ -72,20 +77,29 @@ function deletion(record: OwnedRecord): string[][] {
   ];
 }
 
-export const rfc2136Record: Step<{ server: DnsServer; record: OwnedRecord; values: string[]; ttl: number }> = {
-  async apply({ server, record, values, ttl }) {
-    const { name, type } = record;
-    const mark = ownerRecord(record);
-    const write = [
-      ...deletion(record),
-      ...values.map((value) => ["update", "add", `${name}.`, `${ttl}`, type, recordData(type, value)]),
-      ["update", "add", mark.name, `${ttl}`, "TXT", mark.data],
-    ];
-    if (await update(server, [...isOurs(record), ...write])) return;
-    // Where addresses give way to a CNAME or the reverse, Pulumi would delete the old record only at the end of the run.
-    for (const rival of rivalsOf(record)) await update(server, [...isOurs(rival), ...deletion(rival)]);
-    if (!(await update(server, [...isFree(record), ...write]))) throw new Error(foreignRecord(name, type));
-  },
+export interface RecordUpdate {
+  readonly server: DnsServer;
+  readonly record: OwnedRecord;
+  readonly values: string[];
+  readonly ttl: number;
+}
+
+export async function publishRecord({ server, record, values, ttl }: RecordUpdate): Promise<void> {
+  const { name, type } = record;
+  const mark = ownerRecord(record);
+  const write = [
+    ...deletion(record),
+    ...values.map((value) => ["update", "add", `${name}.`, `${ttl}`, type, recordData(type, value)]),
+    ["update", "add", mark.name, `${ttl}`, "TXT", mark.data],
+  ];
+  if (await update(server, [...isOurs(record), ...write])) return;
+  // Where addresses give way to a CNAME or the reverse, Pulumi would delete the old record only at the end of the run.
+  for (const rival of rivalsOf(record)) await update(server, [...isOurs(rival), ...deletion(rival)]);
+  if (!(await update(server, [...isFree(record), ...write]))) throw new Error(foreignRecord(name, type));
+}
+
+export const rfc2136Record: Step<RecordUpdate> = {
+  apply: publishRecord,
 
   async remove({ server, record }) {
     await update(server, [...isOurs(record), ...deletion(record)]);

@@ -1,10 +1,14 @@
+import type { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { messageOf } from "../input/invalid";
 import { parseSettings } from "../run/component";
-import { PENDING } from "../run/pending";
+import { failure } from "../run/failure";
+import { appliesChanges } from "../run/operation";
+import { isPending, PENDING } from "../run/pending";
 import { step } from "../run/step";
-import { foreseen } from "../run/values";
-import { mayPublish } from "./nsupdate";
+import { foreseen, settled } from "../run/values";
+import { isPublished, mayPublish, publishRecord, type RecordUpdate } from "./nsupdate";
 import { type DnsProvider, foreignRecord, recordOwner } from "./provider";
 import { rfc2136Schema } from "./settings";
 
@@ -22,25 +26,44 @@ export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
     async publish(publication) {
       const { name, type, values, ttl, scope, key, resourceName, parent } = publication;
       const record = { name, type, owner: recordOwner(publication) };
-      void scope.check("dns", "who owns its records", async (report) => {
+      const wasMissing = scope.check("dns", "who owns its records", async (report) => {
         const known = await foreseen(secret);
         // A key that is an output may be waiting for the checks. The step refuses a foreign record too.
-        if (known === PENDING || (await mayPublish({ ...address, tsig: { ...tsig, secret: known } }, record))) return;
-        report.error(key, foreignRecord(name, type));
+        if (known === PENDING) return true;
+        const server = { ...address, tsig: { ...tsig, secret: known } };
+        if (await isPublished(server, record)) return false;
+        if (!(await mayPublish(server, record))) report.error(key, foreignRecord(name, type));
+        return true;
       });
       const server = pulumi.output({ ...address, tsig: { ...tsig, secret: pulumi.secret(secret) } });
-      return [
-        step(
-          resourceName,
-          {
-            step: "rfc2136-record",
-            actions: ["apply", "remove"],
-            args: { server, record, values: pulumi.output(values), ttl },
-            identity: [name, type],
-          },
-          { parent },
-        ),
-      ];
+      const args = { server, record, values: pulumi.output(values), ttl };
+      const published = step(
+        resourceName,
+        { step: "rfc2136-record", actions: ["apply", "remove"], args, identity: [name, type] },
+        { parent },
+      );
+      if (await wasMissing) await restore(published, pulumi.output(args));
+      return [published];
     },
   };
+}
+
+/** A step runs only when its arguments change, and no refresh sees a record that was deleted by hand. */
+async function restore(published: Command, args: pulumi.Output<RecordUpdate>): Promise<void> {
+  // A step has no result while it is yet to run.
+  const result = await settled(published.stdout);
+  if (result === undefined || result === PENDING) return;
+  const update = await settled(args);
+  if (update === PENDING || isPending(update)) return;
+  const { name, type } = update.record;
+  try {
+    if (await isPublished(update.server, update.record)) return;
+    void pulumi.log.warn(
+      `The ${type} record ${name} was deleted outside Pulumi. \`up\` publishes it again.`,
+      published,
+    );
+    if (appliesChanges()) await publishRecord(update);
+  } catch (error) {
+    throw failure(`Could not make sure of the ${type} record ${name}: ${messageOf(error)}`);
+  }
 }

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type DnsProvider, foreignRecord, type Publication, recordData } from "../dns/provider";
+import { type DnsProvider, foreignRecord, type Publication, recordData, recordOwner } from "../dns/provider";
 import { sha256 } from "../input/digest";
 import { domain } from "../input/fields";
+import { namesOf } from "../run/aliases";
 import { parseSettings, type Ready } from "../run/component";
 import { PENDING } from "../run/pending";
 import type { OpenStackCloud } from "./openstack-cloud";
@@ -37,10 +38,13 @@ export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider 
     return undefined;
   });
 
-  async function publish({ name, type, values, ttl, key, resourceName, parent }: Publication): Ready {
-    const mark = cloud.mark(resourceName);
-    const description = mark.length > LONGEST_DESCRIPTION ? cloud.mark(sha256(resourceName)) : mark;
-    const existing = cloud.inspect("dns", "who owns its records", async (api, report) => {
+  async function publish(record: Publication): Ready {
+    const { name, type, values, ttl, key, resourceName, parent } = record;
+    const marks = namesOf(resourceName, { parent }).map((known) => {
+      const mark = cloud.mark(known, recordOwner(record));
+      return mark.length > LONGEST_DESCRIPTION ? cloud.mark(sha256(known), recordOwner(record)) : mark;
+    });
+    const found = cloud.inspect("dns", "who owns its records", async (api, report) => {
       const id = await zoneId;
       // Designate reads the star of a wildcard name as a pattern.
       const similar = id
@@ -52,21 +56,30 @@ export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider 
           set.action !== "DELETE" &&
           [set.type, type].some((kind) => kind === "CNAME" || set.type === type),
       );
-      const foreign = clashing.find((set) => set.description !== description);
+      const foreign = clashing.find((set) => !marks.includes(set.description ?? ""));
       if (foreign) report.error(key, foreignRecord(name, type));
-      return clashing[0] && `${id}/${clashing[0].id}`;
+      return { existing: clashing[0] };
     });
     await cloud.scope.checked();
     const { RecordSet } = sdk.recordSet();
     const records = pulumi.output(values).apply((known) => known.map((value) => recordData(type, value)));
-    return [
-      new RecordSet(
-        resourceName,
-        { zoneId: (await zoneId) ?? PENDING, name: `${name}.`, type, ttl, records, description },
-        // `import` does nothing for a record that is in state, and recovers one whose run was killed.
-        { parent, provider: cloud.provider, import: await existing },
-      ),
-    ];
+    const [id, seen] = await Promise.all([zoneId, found]);
+    const description = seen?.existing?.description ?? marks.at(-1);
+    const recordSet = new RecordSet(
+      resourceName,
+      { zoneId: id ?? PENDING, name: `${name}.`, type, ttl, records, description },
+      // `import` does nothing for a record that is in state, and recovers one whose run was killed.
+      { parent, provider: cloud.provider, import: seen?.existing && `${id}/${seen.existing.id}` },
+    );
+    if (seen && !seen.existing) {
+      await cloud.confirmMade(
+        recordSet,
+        "dns",
+        (both) => `zones/${id}/recordsets/${both.split("/").at(-1)}`,
+        `${key}: the ${type} record ${name} was deleted outside Pulumi. Run \`pulumi up --refresh\`, which publishes it again.`,
+      );
+    }
+    return [recordSet];
   }
 
   return {

@@ -4,14 +4,17 @@ import { UUID } from "../input/fields";
 import { readText } from "../input/files";
 import { messageOf } from "../input/invalid";
 import { mapValues } from "../input/json";
-import { CheckedComponent, type ComponentArgs, Dependencies, parseSettings, type Ready } from "../run/component";
-import { hasStatus } from "../run/http";
+import { CheckedComponent, type ComponentArgs, parentBeforeChecks, parseSettings, type Ready } from "../run/component";
+import { failure } from "../run/failure";
+import { Guards } from "../run/guards";
+import { hasStatus, unlessMissing } from "../run/http";
 import { firstValue, FORGET_HINT } from "../run/memory";
+import { passiveOperation } from "../run/operation";
 import { PENDING } from "../run/pending";
 import type { Report, Scope } from "../run/scope";
 import { step } from "../run/step";
 import { settled } from "../run/values";
-import { OpenStackApi } from "./api";
+import { OpenStackApi, type Service } from "./api";
 import {
   type Cloud,
   interfaceOf,
@@ -36,6 +39,15 @@ export interface Network {
   readonly name: string;
 }
 
+/** The remembered project is a sibling of the component and not its child, so it inherits no alias. */
+function projectAlias(alias: pulumi.Input<pulumi.URN | pulumi.Alias>): pulumi.Output<pulumi.URN | pulumi.Alias> {
+  return pulumi.output(alias).apply((former) => {
+    if (typeof former === "string")
+      return `${former.replace("hypershift:index:OpenStackCloud::", "command:local:Command::")}-project`;
+    return { ...former, ...(former.name && { name: `${former.name}-project` }) } as pulumi.Alias;
+  });
+}
+
 /** One project in one OpenStack cloud: the provider, and the lookups that the checks make. */
 export class OpenStackCloud extends CheckedComponent {
   readonly scope: Scope;
@@ -46,7 +58,7 @@ export class OpenStackCloud extends CheckedComponent {
   /** The `externalNetwork` setting. */
   readonly chosenNetwork?: string;
   private readonly api: Promise<OpenStackApi | undefined>;
-  private readonly guarded = new Dependencies();
+  private readonly guards: Guards;
   private readonly cloud: Cloud;
   private isProviderChecked = false;
   private network?: Promise<Network | undefined>;
@@ -70,7 +82,8 @@ export class OpenStackCloud extends CheckedComponent {
       `${name}-project`,
       scope,
       signedIn.then((api) => api?.project),
-      opts?.parent,
+      parentBeforeChecks(name, scope, opts?.parent),
+      opts?.aliases?.map(projectAlias),
     );
     this.api = scope.check(configKey, "its project", async (report) => {
       const api = await signedIn;
@@ -81,20 +94,17 @@ export class OpenStackCloud extends CheckedComponent {
       return problem ? undefined : api;
     });
     if (settings.clusterCredentials) this.checkCredentials(`${configKey}.clusterCredentials`, this.clusterCredentials);
-    step(
-      `${name}-guard`,
-      {
-        step: "same-openstack-project",
-        actions: ["remove"],
-        args: {
-          cloud: cloud.name,
-          risky: cloud.fromStack ? riskyVariables(cloud) : undefined,
-          caCert: settings.caCert,
-          project,
-        },
-      },
-      { parent: this, dependsOn: this.guarded.ready },
+    const risky = cloud.fromStack ? riskyVariables(cloud) : undefined;
+    const guardArgs = { cloud: cloud.name, risky, caCert: settings.caCert, project };
+    this.guards = new Guards(`${name}-guard`, (guardName, dependsOn) =>
+      step(
+        guardName,
+        { step: "same-openstack-project", actions: ["remove"], args: guardArgs },
+        { parent: this, dependsOn },
+      ),
     );
+    // The first guard exists with nothing to cover too, so that the numbers of later ones do not depend on that.
+    this.guards.cover(Promise.resolve([]));
     this.registerOutputs();
   }
 
@@ -128,7 +138,7 @@ export class OpenStackCloud extends CheckedComponent {
 
   /** Makes `destroy` confirm that it signs in to this stack's project before it deletes these. */
   guard(resources: Ready): void {
-    this.guarded.add(resources);
+    this.guards.cover(resources);
     // Until a stack makes something in the cloud, it does not matter what the provider finds.
     if (this.isProviderChecked) return;
     this.isProviderChecked = true;
@@ -141,8 +151,26 @@ export class OpenStackCloud extends CheckedComponent {
   }
 
   /** What marks a resource as this stack's, in a description or a tag. */
-  mark(resourceName: string): string {
-    return `pulumi-hypershift ${this.scope.owner} ${resourceName}`;
+  mark(resourceName: string, owner = this.scope.owner): string {
+    return `pulumi-hypershift ${owner} ${resourceName}`;
+  }
+
+  /**
+   * For a resource that the checks did not find. Either this run makes it, or it is in the state and was deleted by
+   * hand, which Pulumi notices only in a refresh. Fails with `ifGone` in the second case.
+   */
+  async confirmMade(
+    resource: pulumi.CustomResource,
+    service: Service,
+    pathOf: (id: string) => string,
+    ifGone: string,
+  ): Promise<void> {
+    const [api, id] = await Promise.all([this.api, settled(resource.id)]);
+    if (!api || !id || id === PENDING || passiveOperation()) return;
+    const found = await unlessMissing(api.call("GET", service, pathOf(id))).catch((error: unknown) => {
+      throw failure(`${this.key}: ${messageOf(error)}. Run the same command again.`);
+    });
+    if (!found) throw failure(ifGone);
   }
 
   /** The chosen external network, or the cloud's only one. */

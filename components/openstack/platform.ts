@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { ClusterPart } from "../hosted-cluster/claim";
 import { publishedServices } from "../hosted-cluster/manifest";
 import type { Attachment, ClusterPlatform } from "../hosted-cluster/platform";
 import { UUID } from "../input/fields";
@@ -9,6 +10,7 @@ import { lacksOpenShift, lacksOvn } from "../management/requirements";
 import type { PoolPlatform } from "../node-pool/platform";
 import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { PENDING } from "../run/pending";
+import { afterDeclarations } from "../run/values";
 import { OPENSTACK_CLUSTER_RULES, OPENSTACK_POOL_RULES } from "./change-rules";
 import { readCloud } from "./clouds";
 import {
@@ -19,6 +21,7 @@ import {
   missingDomain,
 } from "./cluster-credentials";
 import { openstackClusterConcerns, openstackPoolConcerns } from "./concerns";
+import { imageOf } from "./image-users";
 import type { IngressFloatingIp } from "./ingress-floating-ip";
 import type { OpenStackCloud } from "./openstack-cloud";
 import type { GlanceImage, RhcosImage } from "./rhcos-image";
@@ -40,7 +43,7 @@ export interface OpenStackClusterArgs extends Readonly<z.input<typeof ownSchema>
    * What publishes `*.apps`, such as a `DnsRecords`. With it, `up` waits for the whole installation.
    * @default none: `up` waits for the control plane and the nodes
    */
-  readonly ingressRecords?: { readonly ready: Ready };
+  readonly ingressRecords?: { readonly ready: Ready } & Partial<ClusterPart>;
 }
 
 /** The `platform` of a HostedCluster on OpenStack. */
@@ -97,6 +100,8 @@ export function openstackCluster({
     defaults: OPENSTACK_DEFAULTS,
     rules: OPENSTACK_CLUSTER_RULES,
     needs: allReady(ingress?.ready, ingressRecords?.ready),
+    // Records that the user's own code publishes have no key, and are the user's to keep.
+    parts: [ingress, ingressRecords].flatMap((part) => (part?.key ? [{ key: part.key, claim: part.claim }] : [])),
     leftToDo: ingressRecords
       ? undefined
       : `point its \`*.apps\` name at ${ingress ? "its ingress address" : "the address of its Service openshift-ingress/router-default"} in DNS`,
@@ -131,16 +136,26 @@ export function openstackPool({ cloud, image, ...args }: OpenStackPoolArgs): Poo
     allowedAddressPairs: allowedAddressPairs?.map((ipAddress) => ({ ipAddress })),
     ...rest,
   }));
+  // Which upload of an image a pool uses depends on the live pool, which `check` names once the spec has been read.
+  // Pools that share this platform share the name, so a new one follows the others.
+  const uploads: Promise<string>[] = [];
+  const uploadName =
+    image &&
+    afterDeclarations().then(
+      async () => (await Promise.all(uploads)).find((name) => name !== image.imageName) ?? image.imageName,
+    );
   return {
     spec: withoutEmpty({
       type: "OpenStack",
-      openstack: { flavor, imageName: image?.imageName ?? imageName, availabilityZone, additionalPorts: ports },
+      openstack: { flavor, imageName: uploadName ?? imageName, availabilityZone, additionalPorts: ports },
     }),
     limits: OPENSTACK_POOL_LIMITS,
     rules: OPENSTACK_POOL_RULES,
     uses: image?.ready,
     concerns: (settings) => openstackPoolConcerns(settings, availabilityZone),
-    check(key, existing) {
+    check(key, existing, pool) {
+      if (image) uploads.push(image.addPool(key, pool));
+      if (pool.claim.retains) warnOfLeftImage(cloud, uploadName ?? imageName, key, existing);
       checkFlavor(cloud, flavor, key, existing);
       if (imageName && !image) checkImage(cloud, imageName, key, existing);
     },
@@ -163,6 +178,25 @@ function checkFlavor(cloud: OpenStackCloud, flavor: string, key: string, existin
     report[await severity(existing, "flavor", flavor)](
       `${key}.flavor`,
       `the cloud has ${length || "no"} flavors named "${flavor}". Choose one such as ${choices.join(", ")}.`,
+    );
+  });
+}
+
+/** The state has been told to keep the images of a retained cluster, and learns nothing new of one that it drops. */
+function warnOfLeftImage(
+  cloud: OpenStackCloud,
+  wanted: Promise<string> | string | undefined,
+  key: string,
+  existing: Existing,
+): void {
+  void cloud.inspect(cloud.key, "its images", async (api, report) => {
+    const name = imageOf(await existing);
+    if (!name || name === (await wanted)) return;
+    const [left] = await api.list<GlanceImage>("image", "images", { name });
+    if (!left?.tags?.includes(cloud.mark("image"))) return;
+    report.warn(
+      key,
+      `its cluster is retained, so its old image stays. Once no pool uses it, run \`openstack image delete ${name}\`.`,
     );
   });
 }

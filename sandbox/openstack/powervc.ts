@@ -27,7 +27,10 @@ export function addPowerVc(machines: Machines): void {
     // The plugin reads the item itself, and the checks read what Nova would answer.
     show: (item) => ({
       ...item,
-      server: { flavor: { id: item.flavorId }, addresses: { [NETWORK.name]: [{ addr: linkOf(item).fixedIpV4 }] } },
+      server: {
+        flavor: { id: item.flavorId },
+        addresses: { [NETWORK.name]: [{ addr: linkOf(item).fixedIpV4, "OS-EXT-IPS-MAC:mac_addr": linkOf(item).mac }] },
+      },
     }),
     act(item, action) {
       if (valueAt(action, "reboot.type") !== "SOFT") throw new HttpError(400, "There is no such action.");

@@ -7,7 +7,7 @@ import { host } from "../../components/input/addresses";
 import { domain, integer, oneOf, port } from "../../components/input/fields";
 import { claimsOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
 import { credentialsSchema } from "../../components/openstack/settings";
-import { type ClusterConfig, entriesAt } from "./schema";
+import { type ClusterConfig, clusterName, entriesAt } from "./schema";
 
 /** The keys that each provider needs, and those that it may have. */
 const KEYS_BY_PROVIDER: Record<string, { needs: string[]; takes?: string[] }> = {
@@ -71,9 +71,9 @@ export function dnsRules(
     );
   }
   const claim = claimsOf(rules);
-  for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules)) {
-    if (!rules.valid("dns.zone", `${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
-    const own = clusterDomain(name, cluster);
+  for (const [key, cluster, at] of entriesAt(clusters, "clusters", rules)) {
+    if (!rules.valid("dns.zone", `${at}.name`, `${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
+    const own = clusterDomain(clusterName(key, cluster), cluster);
     if (dns.zone && !isInZone(own, dns.zone)) rules.refuse(`${at}.baseDomain`, outsideZone(own, dns.zone));
     claim(`domain ${own}`, `${at}.baseDomainPrefix`);
   }

@@ -21,19 +21,27 @@ export function buildOpenStack(config: OpenStackConfig, context: StackContext): 
   const dns = config.dns && dnsProvider(config.dns, scope, cloud);
   const imageFor = sharedImages(cloud, config.openstack);
 
-  const clusters = mapValues(config.clusters, (settings, name) => {
+  const clusters = mapValues(config.clusters, (settings, clusterKey) => {
+    const claim = declareClaim(foundation, clusterKey, settings);
+    const { name } = claim.settings;
     const { ingressFloatingIP = dns ? "create" : "none", credentials, dnsNameservers } = settings;
-    const configKey = `clusters.${name}`;
+    const configKey = claim.key;
     const address = ingressFloatingIP === "create" ? undefined : ingressFloatingIP;
     const ingress =
       address === "none"
         ? undefined
-        : new IngressFloatingIp(`${name}-ingress`, { cloud, address, configKey: `${configKey}.ingressFloatingIP` });
+        : new IngressFloatingIp(`${name}-ingress`, {
+            cloud,
+            address,
+            claim,
+            configKey: `${configKey}.ingressFloatingIP`,
+          });
     const ingressRecords =
       dns &&
       ingress &&
       new DnsRecords(`${name}-dns`, {
         scope,
+        claim,
         configKey,
         provider: dns,
         ttl: config.dns?.ttl,
@@ -48,7 +56,7 @@ export function buildOpenStack(config: OpenStackConfig, context: StackContext): 
 
     const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers, configKey });
     const outputs = declarePools(
-      declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform),
+      declareCluster(foundation, claim, settings, platform),
       settings.nodePools,
       (pool, key) =>
         openstackPool({ cloud, ...pick(pool, machineShape), ...imageFor(pool, `${configKey}.nodePools.${key}`) }),

@@ -6,6 +6,7 @@ import { overridesFor } from "../../cli/adopt/overrides";
 import { deepMerge, withoutEmpty } from "../../components/input/json";
 import { cli } from "../support/cli";
 import { folderWith } from "../support/files";
+import { markedBy } from "../support/marked";
 
 describe("adopt", () => {
   it("finds overrides that turn any spec into the live one", () => {
@@ -48,6 +49,21 @@ describe("adopt", () => {
       labels: { team: "blue" },
       annotations: { "example.com/owner": "blue" },
       cleanupCloudResources: false,
+    });
+  });
+
+  it("names the stacks that released and made a cluster, and keeps the labels that its entry gave", () => {
+    const { metadata } = markedBy("web", "fleet.second", "stack-1", { released: "true", "made-by": "fleet.first" });
+    metadata.labels.team = "blue";
+    metadata.annotations["pulumi.com/patchForce"] = "true";
+    metadata.managedFields = [
+      { manager: "pulumi-kubernetes-1", fieldsV1: { "f:metadata": { "f:labels": { "f:team": {} } } } },
+    ];
+    assert.deepEqual(withoutEmpty(clusterKeys({ metadata, spec: {} })), {
+      adopt: { from: "fleet.second" },
+      madeBy: "fleet.first",
+      namespace: "clusters",
+      labels: { team: "blue" },
     });
   });
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
@@ -8,7 +9,10 @@ import { signInRequest } from "../../components/openstack/api";
 import { CHECKOUT, nodeCommand } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
 import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";
+import { writeFiles } from "../support/files";
 import { goldenObjects } from "../support/golden";
+import { cluster, sandboxConfig } from "./support/configs";
+import { cloudRequest, floatingIps } from "./support/floating-ips";
 import { useSite } from "./support/site";
 import { secure } from "./support/stack";
 
@@ -158,7 +162,7 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
   it("refuses a cluster that a stack has, or that does not exist", () => {
     const [owned, missing] = [adopt("clusters/example"), adopt("clusters/exmaple")];
     assert.deepEqual([owned.status, owned.stdout, missing.status, missing.stdout], [1, "", 1, ""]);
-    assert.match(owned.stderr, /belongs to the stack hypershift\.adopted/);
+    assert.match(owned.stderr, /belongs to the stack hypershift\.adopted\. To release it, .* `onRemove: retain`/);
     assert.match(missing.stderr, /no HostedCluster clusters\/exmaple\. It has clusters\/example, clusters\/mirrored\./);
   });
 
@@ -196,5 +200,103 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
         "user-ca-bundle",
       ],
     );
+  });
+
+  describe("and clusters that another stack has released", () => {
+    const IMAGE = "the bytes of an image";
+    const entry = (more) => cluster({ p: { replicas: 1, flavor: "m1.large" } }, { labels: { team: "red" }, ...more });
+    const handedOver = () => essentials().filter(({ name }) => /^(web|shop)/.test(name) && !name.endsWith("-claim"));
+    let giver, taker, objects, held;
+
+    async function stackWith(name, clusters) {
+      const image = { file: "rhcos.qcow2", sha256: createHash("sha256").update(IMAGE).digest("hex") };
+      const config = sandboxConfig(clusters, {
+        management: { operator: { source: "existing" } },
+        openstack: { cloud: "sandbox", externalNetwork: "public", image },
+      });
+      const made = await site.stack(name, config);
+      writeFiles(made.folder, { [image.file]: IMAGE });
+      return made;
+    }
+
+    /** What stacks have made in the cloud, as "<id> <mark or name>". */
+    async function holdings() {
+      const [zone] = (await cloudRequest(site, "/dns/v2/zones")).zones;
+      const items = [
+        ...(await floatingIps(site)).floatingips.filter(({ description }) => description),
+        ...(await cloudRequest(site, `/dns/v2/zones/${zone.id}/recordsets`)).recordsets,
+        ...(await cloudRequest(site, "/image/v2/images")).images,
+      ];
+      return items.map(({ id, description, name }) => `${id} ${description ?? name}`).sort();
+    }
+
+    it("leaves retained clusters their addresses, records and image, which no new namesake gets", async () => {
+      const retained = entry({ onRemove: "retain" });
+      giver = await stackWith("giver", { web: retained, shop: structuredClone(retained), stay: entry() });
+      await giver.up();
+      [objects, held] = [handedOver(), await holdings()];
+      assert.equal(held.length, 7);
+
+      giver.config.clusters = { renamed: entry({ name: "stay" }) };
+      await giver.up();
+      assert.deepEqual([handedOver(), await holdings()], [objects, held]);
+      const refusal = await giver.withEdit(
+        ({ clusters }) => (clusters.web = entry({ namespace: "stage" })),
+        () => giver.preview({ fails: true }),
+      );
+      assert.match(refusal, /the DNS name \*\.apps\.web\.example\.com is that of the HostedCluster clusters\/web/);
+    });
+
+    it("takes one by its old entry and one by what the command prints, and changes neither", async () => {
+      const { status, stdout, stderr } = adopt("clusters/shop");
+      assert.equal(status, 0, stderr);
+      const { shop } = parse(stdout).config["hypershift:clusters"];
+      const from = "hypershift.giver";
+      assert.deepEqual([shop.adopt, shop.madeBy, shop.labels], [{ from }, from, { team: "red" }]);
+      taker = await stackWith("taker", { web: entry({ adopt: { from } }), shop });
+
+      const forecast = await (await taker.useEngine("newest")).preview();
+      assert.equal(forecast.match(/nothing happens to its nodes/g).length, 2, forecast);
+      await (await taker.useEngine("oldest")).up();
+      assert.deepEqual(handedOver(), objects);
+      assert.deepEqual(
+        (await holdings()).filter((item) => !item.includes("rhcos-hypershift.taker")),
+        held,
+      );
+      await taker.expectNoChanges();
+    });
+
+    it("stops at an address that was deleted by hand, and goes on once it is given back", async () => {
+      const lost = (await floatingIps(site)).floatingips.find(({ description }) => /stay-ingress/.test(description));
+      await cloudRequest(site, `/network/v2.0/floatingips/${lost.id}`, { method: "DELETE" });
+      const address = lost.floating_ip_address;
+      assert.match(await giver.up({ fails: true }), new RegExp(`the cluster's address ${address} is gone`));
+      // The stand-in gives out its first free address.
+      const again = await floatingIps(site, { method: "POST", body: JSON.stringify({ pool: "public" }) });
+      assert.equal(again.floating_ip_address, address);
+      giver.config.clusters.renamed.ingressFloatingIP = address;
+      await giver.up();
+    });
+
+    it("deletes with each stack only what it holds", async () => {
+      const marks = async () =>
+        (await holdings())
+          .map((item) =>
+            item
+              .split(" ")
+              .at(-1)
+              .replace(/-\w{12}$/, ""),
+          )
+          .sort();
+      await giver.destroy();
+      assert.deepEqual(handedOver(), objects);
+      assert.deepEqual(await marks(), [
+        ...["rhcos-hypershift.giver", "rhcos-hypershift.taker"],
+        ...["shop-dns-apps", "shop-ingress", "web-dns-apps", "web-ingress"],
+      ]);
+      await taker.destroy();
+      assert.deepEqual(await marks(), ["rhcos-hypershift.giver", "shop-dns-apps", "shop-ingress"]);
+      assert.deepEqual(site.objectsOf(taker, "hostedclusters,nodepools,secrets"), []);
+    });
   });
 });

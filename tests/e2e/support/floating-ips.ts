@@ -2,7 +2,9 @@ import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 
 /** A request to the floating IPs of the sandbox's cloud. */
-export async function floatingIps(site, init) {
+export const floatingIps = (site, init) => cloudRequest(site, "/network/v2.0/floatingips", init);
+
+export async function cloudRequest(site, path, init) {
   const {
     auth_url,
     username: name,
@@ -12,5 +14,5 @@ export async function floatingIps(site, init) {
   const headers = {
     "x-auth-token": (await fetch(`${auth_url}/auth/tokens`, { method: "POST", body })).headers.get("x-subject-token"),
   };
-  return (await fetch(new URL("/network/v2.0/floatingips", auth_url), { headers, ...init })).json();
+  return (await fetch(new URL(path, auth_url), { headers, ...init })).json();
 }

@@ -1,0 +1,40 @@
+import type { ClusterClaim } from "../hosted-cluster/claim";
+import { clusterRef } from "../hosted-cluster/claim-problems";
+import { valueAt } from "../input/json";
+import { type AnyObject, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import { isOwnedBy, isReleased, isRetained, makerOf } from "../management/marks";
+
+/** The names that a stack publishes for a live cluster. */
+function recordNamesOf({ metadata, spec }: AnyObject & { spec?: unknown }): string[] {
+  const prefix = valueAt(spec, "dns.baseDomainPrefix") ?? metadata.name;
+  const domain = [prefix, valueAt(spec, "dns.baseDomain")].filter(Boolean).join(".");
+  const apps = String(valueAt(spec, "configuration.ingress.domain") || `apps.${domain}`);
+  return [`api.${domain}`, `api-int.${domain}`, `*.${apps}`];
+}
+
+/**
+ * The records of a cluster that has left a stack keep that stack's mark, so a provider would take them for those of the
+ * stack's next cluster with the same domain. Of two such clusters, the older has the names.
+ */
+export function checkNamesakes(claim: ClusterClaim, key: string, names: readonly string[]): void {
+  const { management, madeBy, settings } = claim;
+  void management.inspect(key, "which cluster has its DNS names", async (live, report) => {
+    const [own, writer] = await Promise.all([live.find(clusterRef(settings)), management.writer]);
+    const bornAt = (cluster: AnyObject): string => String(valueAt(cluster, "metadata.creationTimestamp"));
+    const outside = await live.once("clusters that leave or have left", async () =>
+      (await live.list(HOSTED_CLUSTER)).filter(
+        (cluster) => !isOwnedBy(cluster, writer) || isReleased(cluster) || isRetained(cluster),
+      ),
+    );
+    for (const other of outside) {
+      if (makerOf(other) !== madeBy || (own && bornAt(own) <= bornAt(other))) continue;
+      for (const name of recordNamesOf(other).filter((taken) => names.includes(taken))) {
+        report.error(
+          key,
+          `the DNS name ${name} is that of the HostedCluster ${qualifiedName(other.metadata)}, which keeps its ` +
+            "records. Give this cluster another name, `baseDomain` or `baseDomainPrefix`.",
+        );
+      }
+    }
+  });
+}
