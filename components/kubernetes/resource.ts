@@ -24,7 +24,8 @@ export class KubernetesObject extends pulumi.CustomResource {
     const isSecret = kind === "Secret";
     const hidden = ["data", "stringData"].filter((key) => isSecret && manifest[key] !== undefined);
     // `kubectl apply` copies the whole object into an annotation, which Pulumi reads back into the state.
-    const hidesMetadata = isSecret || opts.additionalSecretOutputs?.includes("spec") || mayHoldSecret({ ...manifest, metadata: undefined });
+    const hidesMetadata =
+      isSecret || opts.additionalSecretOutputs?.includes("spec") || mayHoldSecret({ ...manifest, metadata: undefined });
     const additionalSecretOutputs = [
       ...(isSecret ? ["data", "stringData"] : []),
       ...(hidesMetadata ? ["metadata"] : []),
