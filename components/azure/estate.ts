@@ -57,7 +57,7 @@ interface Owner {
   /** Whether what depends on all of it exists. */
   readonly inUse: Promise<boolean | undefined>;
   /** Whether this very state wrote that, which proves that all of it is in the state. If not, it is imported. */
-  readonly isInState?: Promise<boolean | undefined>;
+  readonly isInState: Promise<boolean | undefined>;
   /** The claim of the one cluster that it serves. */
   readonly claim?: ClusterClaim;
   /** The management cluster's `sharedOptions`, if it serves all clusters. */
@@ -83,7 +83,7 @@ export class Estate {
   }
 
   get isInState(): Promise<boolean | undefined> {
-    return this.owner.isInState ?? this.inUse;
+    return this.owner.isInState;
   }
 
   /** All that has been declared so far. It fails the run if a part that is in use was deleted and stays so. */
@@ -188,11 +188,7 @@ export class Estate {
   watchLeftOut(): LeftOutParts {
     const { cloud, owner, madeBy } = this;
     const hasChangedHands = madeBy !== cloud.scope.owner || Boolean(adoptedFrom(owner.claim?.settings.adopt));
-    return (this.leftOutParts ??= new LeftOutParts(cloud.scope, {
-      ...owner,
-      isInState: this.isInState,
-      hasChangedHands,
-    }));
+    return (this.leftOutParts ??= new LeftOutParts(cloud.scope, { ...owner, hasChangedHands }));
   }
 
   /** Grants a built-in role. */

@@ -9,7 +9,7 @@ import type { AzureCloud } from "./azure-cloud";
 import { Estate } from "./estate";
 import { keptPassword, SECRET_NAME } from "./external-dns-credentials";
 import { type PlaceOf, relativeName } from "./ids";
-import { checkExternalDnsUsers, runsExternalDns } from "./operator-checks";
+import { checkExternalDnsUsers, externalDnsFor } from "./operator-checks";
 import { sdk } from "./sdk";
 import { DEFAULT_CLOUD, externalDnsRules, externalDnsShape, groupName } from "./settings";
 import { DNS_ZONE_CONTRIBUTOR } from "./workloads";
@@ -63,8 +63,20 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     this.settings = settings;
     // External DNS looks only at the zones whose own name passes its filter, so a domain inside a zone would find none.
     const filter = settings.zone ?? domain;
-    const inUse = management.inspect(key, "whether it runs", (live) => runsExternalDns(live, management.owner, filter));
-    this.estate = new Estate(cloud, { name, key, parent: this, inUse });
+    const running = management.inspect(key, "whether it runs", (live) =>
+      externalDnsFor(live, management.owner, filter),
+    );
+    const isInState = management.check(key, "which state made it", async () =>
+      cloud.wrote(await running, await management.writer),
+    );
+    this.estate = new Estate(cloud, {
+      name,
+      key,
+      parent: this,
+      inUse: running.then(Boolean),
+      isInState,
+      shared: management.sharedOptions,
+    });
     checkExternalDnsUsers(management, key, { filter, txtOwnerID });
 
     const zone = this.zoneNamed(filter);
@@ -124,26 +136,27 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const { cloud } = estate;
     const { passwordVersion = 1, passwordExpires, resourceGroup } = this.settings;
     // Who owns them is settled at creation, so that the next deployer's run shows no change.
-    const opts = { parent: this, provider: cloud.entraProvider, ignoreChanges: ["owners"] };
+    const opts = { ...estate.options(), provider: cloud.entraProvider, ignoreChanges: ["owners"] };
     const application = this.createApplication(opts);
-    const principal = estate.add(async () => {
+    const principal = estate.add(async (shared) => {
       const { clientId, owners } = await application;
       const { ServicePrincipal } = sdk.principal();
       // `useExisting` picks up the principal of a killed run. Only our own application can have it.
       return new ServicePrincipal(
         estate.nameOf("principal"),
         { clientId, owners: owners.apply((ids) => ids ?? []), useExisting: true },
-        opts,
+        { ...opts, ...shared },
       );
     });
     // A new password is made before the pod restarts, and the old one is deleted only after the pod is ready.
-    const password = estate.add(async () => {
+    const password = estate.add(async (shared) => {
       const args = {
         applicationId: (await application).id,
         displayName: `version ${passwordVersion}`,
         endDate: passwordExpires && `${passwordExpires}T00:00:00Z`,
       };
       return new (sdk.password().ApplicationPassword)(estate.nameOf("password"), args, {
+        ...shared,
         parent: this,
         provider: opts.provider,
       });
@@ -175,9 +188,9 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const { principalName: displayName = `hypershift-external-dns-${cloud.scope.owner}` } = this.settings;
     const name = estate.nameOf("application");
     // Names in Entra are not unique, and one tenant serves many subscriptions.
-    const notes = `pulumi-hypershift ${cloud.mark(name)} ${cloud.subscriptionID}`;
+    const notes = `pulumi-hypershift ${estate.markFor("application")} ${cloud.subscriptionID}`;
     const leftBehind = cloud.inspect(key, "who owns its application", async (report) => {
-      if (await estate.inUse) return undefined;
+      if (await estate.isInState) return undefined;
       const found = await cloud.findInEntra<{ objectId: string; notes?: string }>("Application", { displayName });
       if (!found || found.notes === notes) return found && `/applications/${found.objectId}`;
       report.error(
@@ -190,12 +203,12 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const deployer = cloud.inspect(key, "the sign-in to Entra", () =>
       cloud.findInEntra<{ objectId: string }>("ClientConfig", {}),
     );
-    return estate.add(async () => {
+    return estate.add(async (shared) => {
       const owners = [(await deployer)?.objectId].filter((id) => id !== undefined);
       return new (sdk.application().Application)(
         name,
         { displayName, notes, owners },
-        { ...opts, import: await leftBehind },
+        { ...opts, ...shared, import: await leftBehind },
       );
     });
   }

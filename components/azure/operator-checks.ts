@@ -53,10 +53,6 @@ export async function externalDnsFor(live: Snapshot, owner: string, filter: stri
   return running && argumentOf(running, "--domain-filter") === filter ? running : undefined;
 }
 
-export async function runsExternalDns(live: Snapshot, owner: string, filter: string): Promise<boolean> {
-  return Boolean(await externalDnsFor(live, owner, filter));
-}
-
 /** Refuses to take External DNS away from the clusters of any stack. `wanted` is absent when it is turned off. */
 export function checkExternalDnsUsers(
   management: Management,

@@ -116,12 +116,14 @@ describe("whose the parts of an Azure cluster are", function () {
     const held = deepMerge(cluster, { metadata });
     assert.deepEqual((await run(changes, [held, key], { remembered })).error, []);
 
-    const declaredBefore = await run(changes, [held, key], {
-      remembered: Object.fromEntries(memories.map((name) => [name, "[]"])),
-    });
-    assert.match(declaredBefore.error.join("\n"), /network\.vnetID: this stack made .* and would now delete it/);
-    assert.match(declaredBefore.error.join("\n"), /identity\.assignRoles: this stack granted/);
-    assert.equal(declaredBefore.resources.web, undefined);
+    const refusals = [/network\.vnetID: this stack made .* would now delete it/, /assignRoles: this stack granted/];
+    for (const [index, refusal] of refusals.entries()) {
+      const declaredBefore = await run(changes, [held, key], {
+        remembered: { ...remembered, [memories[index]]: "[]" },
+      });
+      assert.match(declaredBefore.error.join("\n"), refusal);
+      assert.equal(declaredBefore.resources.web, undefined);
+    }
   });
 
   it("asks for the live infra id where the stack would derive another", async () => {

@@ -53,17 +53,25 @@ const report = Object.fromEntries(
 );
 
 class Seeing extends OfflineManagement {
+  running = [];
   stackId = stackId;
   writer = Promise.resolve({ owner: this.owner, stackId, recoverFrom: [] });
 
   check(key, subject, run) {
     if (subject === "the operator's manifests") return super.check();
-    return afterDeclarations()
+    const finding = afterDeclarations()
       .then(() => run(report))
       .catch(
         (error) =>
           void report[hasStatus(error, 403) ? "note" : "error"](key, `could not check ${subject}: ${error.message}`),
       );
+    this.running.push(finding);
+    return finding;
+  }
+
+  async checked() {
+    await afterDeclarations();
+    await Promise.all(this.running);
   }
 
   inspect(key, subject, run) {
