@@ -225,7 +225,7 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
       const items = [
         ...(await floatingIps(site)).floatingips.filter(({ description }) => description),
         ...(await cloudRequest(site, `/dns/v2/zones/${zone.id}/recordsets`)).recordsets,
-        ...(await cloudRequest(site, "/image/v2/images")).images,
+        ...(await cloudRequest(site, "/image/v2/images")).images.filter(({ tags }) => tags),
       ];
       return items.map(({ id, description, name }) => `${id} ${description ?? name}`).sort();
     }
@@ -256,7 +256,8 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
       taker = await stackWith("taker", { web: entry({ adopt: { from } }), shop });
 
       const forecast = await (await taker.useEngine("newest")).preview();
-      assert.equal(forecast.match(/nothing happens to its nodes/g).length, 2, forecast);
+      for (const name of ["web", "shop"])
+        assert.match(forecast, new RegExp(`clusters\\.${name}\\.nodePools\\.p: nothing happens to its nodes`));
       await (await taker.useEngine("oldest")).up();
       assert.deepEqual(handedOver(), objects);
       assert.deepEqual(
@@ -295,7 +296,8 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
         ...["shop-dns-apps", "shop-ingress", "web-dns-apps", "web-ingress"],
       ]);
       await taker.destroy();
-      assert.deepEqual(await marks(), ["rhcos-hypershift.giver", "shop-dns-apps", "shop-ingress"]);
+      // The printed entry names its address, which is therefore supplied. Its record is the stack's, which has `dns`.
+      assert.deepEqual(await marks(), ["rhcos-hypershift.giver", "shop-ingress"]);
       assert.deepEqual(site.objectsOf(taker, "hostedclusters,nodepools,secrets"), []);
     });
   });
