@@ -5,10 +5,12 @@ import type { Release } from "../input/release";
 import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { isOwnedBy, isReleased, RESOURCE_ANNOTATION } from "../management/marks";
+import { isOwnedBy, isReleased, ownerOf, RESOURCE_ANNOTATION } from "../management/marks";
+import { adoptedFrom } from "../management/ownership-problems";
 import { lacksRoutes, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
 import { type Operator, unsupportedRelease } from "../operator/operator";
 import type { Report } from "../run/scope";
+import { strayPool } from "./claim-problems";
 import { checkEndpoints } from "./endpoint-checks";
 import type { ClusterPlatform } from "./platform";
 import { type ClusterSettings, isPaused } from "./settings";
@@ -74,26 +76,30 @@ async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCl
   );
 }
 
-/** Without its pools a cluster loses every workload, which `protect` is there to prevent. */
-export function checkKeepsPools(
+/** Looks at the live pools that the program does not declare. */
+export function checkPools(
   { management, key, settings }: CheckedCluster,
   clusterName: string,
   declaredPools: () => string[],
 ): void {
-  if (!settings.protect) return;
   void management.inspect(key, "its pools", async (live, report) => {
-    const [pools, writer] = await Promise.all([
+    const [all, writer] = await Promise.all([
       live.list({ ...NODE_POOL, namespace: settings.namespace }),
       management.writer,
     ]);
-    const own = pools.filter(
-      (pool) => pool.spec?.clusterName === clusterName && isOwnedBy(pool, writer) && !pool.metadata.deletionTimestamp,
-    );
-    const names = own.map(({ metadata }) => metadata.name);
-    if (names.length === 0 || declaredPools().some((name) => names.includes(name))) return;
+    const pools = all.filter(({ spec, metadata }) => spec?.clusterName === clusterName && !metadata.deletionTimestamp);
+    const dropped = pools.filter(({ metadata }) => !declaredPools().includes(metadata.name));
+    // The engine would never delete the pool of a lost state, or of the stack that had the cluster before.
+    const earlierOwners = [writer.owner, adoptedFrom(settings.adopt)];
+    for (const pool of dropped) {
+      const isStray = !isOwnedBy(pool, writer) && earlierOwners.includes(ownerOf(pool) ?? "");
+      if (isStray) report.error(`${key}.nodePools`, strayPool(pool));
+    }
+    const deleted = dropped.filter((pool) => isOwnedBy(pool, writer)).map(({ metadata }) => metadata.name);
+    if (!settings.protect || deleted.length === 0 || deleted.length < pools.length) return;
     report.error(
       `${key}.nodePools`,
-      `this would delete all pools of a protected cluster: ${names.join(", ")}. Keep one of them for this run, or set \`protect: false\`.`,
+      `this would delete all pools of a protected cluster: ${deleted.join(", ")}. Keep one of them for this run, or set \`protect: false\`.`,
     );
   });
 }

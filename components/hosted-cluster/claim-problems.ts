@@ -53,3 +53,10 @@ export function claimProblem({ cluster, claim }: LiveClaim, writer: Writer, key:
       `If that stack no longer exists, run \`kubectl delete configmap ${name} --namespace ${namespace}\`.`,
   };
 }
+
+export function strayPool({ metadata }: AnyObject): string {
+  return (
+    `the NodePool ${qualifiedName(metadata)} still runs, but is neither declared nor in this stack's state. Declare it for one ` +
+    `\`pulumi up\`, or run \`kubectl delete nodepool ${metadata.name} --namespace ${metadata.namespace}\`.`
+  );
+}

@@ -1,5 +1,13 @@
 import { KubeApi } from "../kubernetes/api";
-import { type AnyObject, apiPath, CONFIG_MAP, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
+import {
+  type AnyObject,
+  apiPath,
+  CONFIG_MAP,
+  HOSTED_CLUSTER,
+  NODE_POOL,
+  type ObjectRef,
+  qualifiedName,
+} from "../kubernetes/objects";
 import {
   isOwnedBy,
   isReleased,
@@ -16,7 +24,7 @@ import type { Writer } from "../management/ownership-problems";
 import { connectToSame, type KnownCluster } from "../management/steps";
 import { hasStatus, unlessMissing } from "../run/http";
 import type { Step } from "../run/step-registry";
-import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim } from "./claim-problems";
+import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim, strayPool } from "./claim-problems";
 import { wouldTakeOthers } from "./namespace-concerns";
 
 export type ClusterStepArgs = KnownCluster & StackMarks & ClusterName & { readonly onRemove: "delete" | "retain" };
@@ -66,8 +74,13 @@ async function writeClaim(api: KubeApi, args: ClusterStepArgs, claim: AnyObject 
   await api.request(apiPath(target), { method, body });
 }
 
+/** A killed run can leave Secrets that the state never got. They would keep every other stack from this cluster's name. */
+async function deleteLeftovers(api: KubeApi, objects: readonly ObjectRef[], marks: StackMarks): Promise<void> {
+  for (const ref of objects) if (isOwnedBy(await api.get(ref), marks)) await api.delete(ref);
+}
+
 /** The provider creates by a forced apply, which never fails. Of two stacks that race, only one can create this. */
-export const clusterClaim: Step<ClusterStepArgs & Writer> = {
+export const clusterClaim: Step<ClusterStepArgs & Writer & { readonly objects: readonly ObjectRef[] }> = {
   async apply(args) {
     const api = await KubeApi.connect(args.access);
     for (let attempt = 1; ; attempt++) {
@@ -92,6 +105,7 @@ export const clusterClaim: Step<ClusterStepArgs & Writer> = {
     });
     if (claim && isOwnedBy(claim, args)) {
       const body = JSON.stringify({ preconditions: { resourceVersion: claim.metadata.resourceVersion } });
+      if (!cluster && args.onRemove !== "retain") await deleteLeftovers(api, args.objects, args);
       if (holdsCluster) await api.mergePatch(claimRef(args), release(claim));
       else await unlessMissing(api.request(apiPath(claimRef(args)), { method: "DELETE", body }));
     }
@@ -120,6 +134,14 @@ export const clusterGone: Step<ClusterStepArgs> = {
     // The claim learns first of a change to `onRemove`, and this step last. If they agree, so does all in between.
     if (args.onRemove === "retain" && (isRetained(claim) || !isOwnedBy(claim, args))) return;
     throw isOwnedBy(cluster, args) ? missingFromState([cluster]) : notOurs(cluster, args);
+  },
+};
+
+/** Runs when a pool is removed from a cluster that stays, after the NodePool has left the state. */
+export const poolGone: Step<KnownCluster & StackMarks & ClusterName> = {
+  async remove(args) {
+    const pool = await (await connectToSame(args)).get({ ...NODE_POOL, namespace: args.namespace, name: args.name });
+    if (pool && isOwnedBy(pool, args) && !pool.metadata.deletionTimestamp) throw new Error(strayPool(pool));
   },
 };
 

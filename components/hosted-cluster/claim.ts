@@ -4,6 +4,8 @@ import type { z } from "zod";
 import { dnsLabel } from "../input/fields";
 import { mapValues, valueAt } from "../input/json";
 import { required, section } from "../input/schema";
+import type { ObjectRef } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import {
   isOwnedBy,
@@ -16,6 +18,7 @@ import { adoptedFrom } from "../management/ownership-problems";
 import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { failure } from "../run/failure";
 import { defaultOwner } from "../run/scope";
+import { afterDeclarations } from "../run/values";
 import { checkClaim } from "./claim-checks";
 import type { ClusterStepArgs } from "./claim-steps";
 import { custodyShape } from "./custody-settings";
@@ -80,6 +83,7 @@ export class ClusterClaim {
   /** Whether the cluster exists and was last written from this state. If not, what it uses may have to be imported. */
   readonly isInState: Promise<boolean | undefined>;
   private readonly step: pulumi.Resource;
+  private readonly objects: ObjectRef[] = [];
 
   /** The given claim if it agrees with a cluster's arguments, or else a new one. */
   static of(cluster: ClusterClaimArgs, given?: ClusterClaim): ClusterClaim {
@@ -109,9 +113,14 @@ export class ClusterClaim {
       ([live, writer]) => live && isOwnedBy(live.cluster, writer) && !isReleased(live.cluster),
     );
     const recoverFrom = management.writer.then((writer) => writer.recoverFrom);
+    const objects = afterDeclarations().then(() => this.objects);
     this.step = management.clusterStep(
       this.roleOf("claim"),
-      { step: "cluster-claim", actions: ["apply", "remove"], args: { ...this.stepArgs(), adopt, recoverFrom } },
+      {
+        step: "cluster-claim",
+        actions: ["apply", "remove"],
+        args: { ...this.stepArgs(), adopt, recoverFrom, objects },
+      },
       { dependsOn: management.sharedNamespace(namespace) },
     );
   }
@@ -149,8 +158,10 @@ export class ClusterClaim {
    * For the HostedCluster's `dependsOn`: a step that is in the state before the cluster exists, and that keeps all it
    * uses while it does. A cluster that is adopted or recovered exists already, so its Secrets get a step at once.
    */
-  async guardWhatItUses(uses: Ready, secrets: pulumi.Resource[]): Ready {
+  async guardWhatItUses(uses: Ready, secrets: readonly KubernetesObject[]): Ready {
     const { management, settings } = this;
+    const made = [...secrets];
+    this.objects.push(...made.map(({ ref }) => ref));
     const args = this.stepArgs();
     const gone = management.clusterStep(
       this.roleOf("gone"),
@@ -158,12 +169,23 @@ export class ClusterClaim {
       { dependsOn: allReady(this.step, uses) },
     );
     if (!settings.adopt && (await management.writer).recoverFrom.length === 0) return [gone];
-    return [gone, this.ownedStep("adopted", false, { dependsOn: secrets })];
+    return [gone, this.ownedStep("adopted", false, { dependsOn: made })];
   }
 
   /** Makes a delete confirm first that the live cluster is still this stack's. */
   guardCluster(cluster: pulumi.Resource, protect: boolean): void {
     this.ownedStep("owned", true, { dependsOn: cluster, protect: protect || undefined });
+  }
+
+  /** For a NodePool's `dependsOn`: a step that is in the state before the pool exists, and fails if the pool outlives it. */
+  guardPool(name: string, cluster: pulumi.Resource, uses: Ready): pulumi.Resource {
+    const { access, identity, owner, stackId, namespace } = this.stepArgs();
+    return this.management.clusterStep(
+      // No cluster's name has a dot, so this is never the name of a cluster's step.
+      `${this.settings.namespace}.${name}-gone`,
+      { step: "pool-gone", actions: ["remove"], args: { access, identity, owner, stackId, namespace, name } },
+      { dependsOn: allReady(cluster, uses), deletedWith: cluster },
+    );
   }
 
   private ownedStep(role: string, deletesCluster: boolean, opts: pulumi.CustomResourceOptions): pulumi.Resource {

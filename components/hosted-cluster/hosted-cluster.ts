@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { trackObjects } from "../changes/confirm-written";
+import { objectsOf, trackObjects } from "../changes/confirm-written";
 import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { OperatorCrds } from "../crds/operator-crds";
@@ -28,7 +28,7 @@ import { checkConcerns } from "../run/concerns";
 import { gate, type Verdict } from "../run/failure";
 import { createAttachments } from "./attachments";
 import { CLUSTER_CHANGE_RULES } from "./change-rules";
-import { type CheckedCluster, checkIfNew, checkKeepsPools, checkRelease, checkSshKey } from "./checks";
+import { type CheckedCluster, checkIfNew, checkPools, checkRelease, checkSshKey } from "./checks";
 import { ClusterClaim } from "./claim";
 import { clusterConcerns } from "./concerns";
 import { type ClusterPlan, planCluster } from "./manifest";
@@ -208,7 +208,7 @@ export class HostedCluster extends CheckedComponent {
     ];
     checkConcerns(management, below(key, concerns), isNew);
     checkSshKey(cluster);
-    checkKeepsPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
+    checkPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
     const agentNamespace = valueAt(cluster.spec, "platform.agent.agentNamespace") as string | undefined;
     cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, agentNamespace });
     const compared = found.then((result) => result?.before);
@@ -256,7 +256,7 @@ export class HostedCluster extends CheckedComponent {
         protect: settings.protect || undefined,
         customTimeouts: { delete: management.timeouts.delete },
         retainOnDelete: this.claim.retains || undefined,
-        dependsOn: allReady(uses, this.claim.guardWhatItUses(uses, objects), review.beforeWriting(existing)),
+        dependsOn: allReady(uses, this.claim.guardWhatItUses(uses, objectsOf(this)), review.beforeWriting(existing)),
       },
     );
     management.guard(object);

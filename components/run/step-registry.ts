@@ -24,6 +24,7 @@ export const steps = {
   "cluster-claim": () => claims().clusterClaim,
   "cluster-gone": () => claims().clusterGone,
   "cluster-owned": () => claims().clusterOwned,
+  "pool-gone": () => claims().poolGone,
   "operator-crds": () => operator().operatorCrds,
   "operator-unused": () => operator().operatorUnused,
   "object-accepted": () => engine().objectAccepted,

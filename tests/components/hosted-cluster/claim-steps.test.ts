@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
-import { clusterClaim, clusterGone, clusterOwned, clustersGone } from "../../../components/hosted-cluster/claim-steps";
+import {
+  clusterClaim,
+  clusterGone,
+  clusterOwned,
+  clustersGone,
+  poolGone,
+} from "../../../components/hosted-cluster/claim-steps";
 import { deepMerge } from "../../../components/input/json";
 import { kubeconfigText } from "../../../sandbox/cluster/control-plane";
 import { markedBy } from "../../support/marked";
@@ -21,7 +27,7 @@ describe("the steps that claim a cluster and guard its deletion", () => {
     const present = objects.get(path);
     if (method === "POST" ? present : !present) return [present ? 409 : 404, {}];
     if (method === "GET") return [200, present];
-    const expected = (body.metadata ?? body.preconditions).resourceVersion;
+    const expected = (body.metadata ?? body.preconditions)?.resourceVersion;
     if (expected && expected !== present.metadata.resourceVersion) return [409, {}];
     const written = method === "PATCH" ? deepMerge(present, body) : body;
     if (method === "DELETE") objects.delete(path);
@@ -42,6 +48,7 @@ describe("the steps that claim a cluster and guard its deletion", () => {
     owner: `hs.${name}`,
     stackId: `id-${name}`,
     recoverFrom: [],
+    objects: [],
     namespace: "clusters",
     name: "web",
     onRemove: "delete",
@@ -79,6 +86,23 @@ describe("the steps that claim a cluster and guard its deletion", () => {
   it("can be run again, and leave nothing of a cluster that is gone", async () => {
     for (const action of ["apply", "apply", "remove", "remove"]) await clusterClaim[action](stack("a"));
     assert.equal(holder(), undefined);
+  });
+
+  it("delete the Secrets that a killed run left outside the state, and no others", async () => {
+    const refs = ["own", "foreign"].map((name) => ({ apiVersion: "v1", kind: "Secret", namespace: "clusters", name }));
+    const paths = refs.map(({ name }) => `/api/v1/namespaces/clusters/secrets/${name}`);
+    objects.set(paths[0], markedBy("own", "hs.a", "id-a")).set(paths[1], markedBy("foreign", "hs.b", "id-b"));
+    for (const action of ["apply", "remove"]) await clusterClaim[action](stack("a", { objects: refs }));
+    assert.deepEqual(
+      paths.map((path) => objects.has(path)),
+      [false, true],
+    );
+  });
+
+  it("fail the removal of a pool that the state never got", async () => {
+    await poolGone.remove(stack("a"));
+    objects.set(CLUSTER.replace("hostedclusters", "nodepools"), markedBy("web", "hs.a", "id-a"));
+    await assert.rejects(poolGone.remove(stack("a")), /`kubectl delete nodepool web --namespace clusters`/);
   });
 
   it("never remove or release what is another stack's", async () => {

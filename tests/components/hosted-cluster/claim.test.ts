@@ -100,6 +100,12 @@ describe("a cluster's claim in a user's own program", function () {
     assert.ok(options["management-clusters-web-claim"]);
   });
 
+  it("refuses to recover a cluster without one of its pools, which nothing would ever delete", async () => {
+    const recovery = { management: { recoverFrom: "stack-000000000001" }, stackId: "stack-000000000002" };
+    const { errors } = await preview('cluster("web")', live, recovery);
+    assert.match(errors, /web\.nodePools: the NodePool clusters\/web-a still runs, but is neither declared nor in/);
+  });
+
   it("refuses to delete all pools of a protected cluster", async () => {
     const { errors } = await preview('pool("web-b", cluster("web", { protect: true }))', live);
     assert.match(errors, /web\.nodePools: this would delete all pools of a protected cluster: web-a/);
