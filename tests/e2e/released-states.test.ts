@@ -1,57 +1,19 @@
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { apiPath, refOf } from "../../components/kubernetes/objects";
-import { clusterIdentity } from "../../components/management/steps";
-import { unlessMissing } from "../../components/run/http";
-import { schemalessCrd } from "../../sandbox/cluster/crds";
+import { bastionRoot, eventLog } from "../../sandbox/agent/machines";
 import { CHECKOUT } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
+import { azureOf } from "./support/azure";
+import { clusterRef, poolRef } from "./support/configs";
 import { useKvmHost } from "./support/libvirt/kvm-host";
+import { liveObjects, openStackItems, rerun, restore, restoreAzure, stepsOf } from "./support/released";
 import { useSite } from "./support/site";
 
 const RELEASED = join(CHECKOUT, "tests", "released");
-
-/** The stack as that release left it. Its state is told that this sandbox is its management cluster, and nothing else. */
-async function restore(site, folder, example) {
-  const stack = await site.example(example, undefined, folder);
-  const text = readFileSync(join(folder, "state.json"), "utf8");
-  const memory = JSON.parse(text).deployment.resources.find(({ urn }) => urn.endsWith("::management-identity"));
-  const state = memory ? text.replaceAll(memory.inputs.environment.VALUE, await clusterIdentity(site.api)) : text;
-  writeFileSync(join(stack.folder, "state.json"), state);
-  await stack.pulumi(["stack", "import", "--file", "state.json"]);
-  await stack.pulumi(["stack", "export", "--show-secrets", "--file", "revealed.json"]);
-  const revealed = (_, value) => (value?.plaintext === undefined ? value : JSON.parse(value.plaintext));
-  const { resources } = JSON.parse(readFileSync(join(stack.folder, "revealed.json"), "utf8"), revealed).deployment;
-  restoreInstances(stack, resources);
-  await restoreObjects(site, resources);
-  return stack;
-}
-
-/** Runs the stored steps that made PowerVS instances, in the order in which the stand-in then gives them the same MACs. */
-function restoreInstances({ site, folder }, resources) {
-  const macOf = ({ urn }) =>
-    resources.find((other) => other.urn === urn.replace(/instance$/, "reboot")).inputs.triggers[0];
-  const steps = resources.filter(({ inputs }) => inputs?.stdin?.includes('"powervs-create"'));
-  for (const { inputs } of steps.sort((first, second) => macOf(first).localeCompare(macOf(second))))
-    execSync(inputs.create, { input: inputs.stdin, cwd: folder, env: site.env, timeout: 60_000 });
-}
-
-/** Puts the state's Kubernetes objects on the cluster, so that the checks and the provider compare with them. */
-async function restoreObjects({ api }, resources) {
-  const objects = resources.filter(({ type }) => type.startsWith("kubernetes:"));
-  const apply = (object, manager) => api.apply(refOf(object), JSON.stringify(object), manager).then(() => true);
-  for (const { inputs, outputs } of objects) {
-    const { apiVersion, kind, metadata } = inputs;
-    if (!(await unlessMissing(api.request(apiPath({ apiVersion, kind })))))
-      await apply(schemalessCrd({ apiVersion, kind }, { namespaced: Boolean(metadata.namespace) }), "test");
-    await eventually(`${kind} ${metadata.name}`, 30, () =>
-      apply(inputs, outputs.__fieldManager ?? "pulumi-kubernetes"),
-    );
-  }
-}
+const LINK_LINGERS_MS = 5000;
 
 /** What a preview would replace or delete, and the specs that it would change, since that can roll nodes. */
 async function harmOf(stack) {
@@ -64,26 +26,106 @@ async function harmOf(stack) {
     .map(({ op, urn }) => `${op} ${urn.split("::").at(-1)}`);
 }
 
+/** Each puts in place what its example has outside Kubernetes, runs `destroy`, and asserts that it is gone. */
+const AROUND_DESTROY = {
+  async openstack({ site, resources }, destroy) {
+    assert.equal((await openStackItems(site, resources)).length, 3);
+    await destroy();
+    assert.deepEqual(await openStackItems(site, resources), []);
+  },
+
+  async azure({ site, stack, resources }, destroy) {
+    const untouched = await azureOf(site).all();
+    await restoreAzure(site, resources);
+    assert.ok((await azureOf(site).all()).length > untouched.length + 50);
+    // A state of 0.1.0 has no pause between the private zone and its link, so this may take the second run that
+    // docs/azure.md names.
+    const { code, output } = await stack.start(["destroy", "--yes", "--skip-preview"]).done;
+    if (code !== 0) {
+      assert.match(output, /CannotDeleteResource/);
+      await sleep(LINK_LINGERS_MS);
+      await destroy();
+    }
+    assert.deepEqual(await azureOf(site).all(), untouched);
+  },
+
+  async "agent-powervs"({ site, stack, resources }, destroy) {
+    await rerun(stack, stepsOf(resources, /^bastion-(set-up|host)$/));
+    const { bastion, folder } = JSON.parse(stepsOf(resources, /^bastion-image$/)[0].inputs.stdin).args;
+    const onBastion = (...parts) => join(bastionRoot(site.layout), ...parts);
+    const image = onBastion(bastion.httpDirectory, folder);
+    mkdirSync(image, { recursive: true });
+    const dhcpHosts = () => readFileSync(onBastion(bastion.dhcpConfigFile), "utf8").match(/hardware ethernet/g) ?? [];
+    assert.equal(dhcpHosts().length, 2);
+    await destroy();
+    assert.deepEqual([dhcpHosts(), existsSync(image)], [[], false]);
+    assert.equal(readFileSync(eventLog(site.layout), "utf8").match(/^deleted /gm).length, 2);
+  },
+
+  async libvirt({ stack, resources, host }, destroy) {
+    const untouched = await host.inventory();
+    const steps = stepsOf(resources, /^libvirt-(?!install-result|lab-storage|lab-users)/);
+    // One VM is enough, and the steps of the others then meet what is gone already.
+    await rerun(
+      stack,
+      steps.filter(({ urn }) => !urn.includes("::lab-master-")),
+    );
+    assert.ok((await host.running()).includes("ocp-worker-0"));
+    await destroy();
+    assert.deepEqual(await host.inventory(), untouched);
+  },
+};
+
 for (const version of readdirSync(RELEASED).filter((name) => /^\d/.test(name))) {
   for (const example of readdirSync(join(RELEASED, version))) {
     describe(`the ${example} stack that ${version} wrote`, () => {
       const site = useSite("released");
-      if (example === "libvirt") useKvmHost(site);
-      let stack;
+      const host = example === "libvirt" ? useKvmHost(site) : undefined;
+      let stack, resources;
 
       it("opens with nothing replaced, deleted or rolled", async () => {
-        stack = await restore(site, join(RELEASED, version, example), example);
+        ({ stack, resources } = await restore(site, join(RELEASED, version, example), example));
         assert.deepEqual(await harmOf(stack), []);
       });
 
-      if (example !== "openstack") return;
-      it("would show a renamed pool and a changed spec", async () => {
-        const { nodePools } = stack.config.clusters.example;
-        nodePools.default.name = "renamed";
-        nodePools["extra-cpu"].flavor = "m1.medium";
-        const harm = await harmOf(stack);
-        assert.ok(harm.includes("delete example") && harm.includes("update example-extra-cpu"), harm.join("\n"));
+      if (example === "openstack") {
+        it("would show a renamed pool and a changed spec", async () => {
+          const edit = ({ clusters }) => {
+            clusters.example.nodePools.default.name = "renamed";
+            clusters.example.nodePools["extra-cpu"].flavor = "m1.medium";
+          };
+          const harm = await stack.withEdit(edit, () => harmOf(stack));
+          assert.ok(harm.includes("delete example") && harm.includes("update example-extra-cpu"), harm.join("\n"));
+        });
+      }
+
+      it("is destroyed by today's steps, which leave only the clusters' namespace", async () => {
+        await AROUND_DESTROY[example]({ site, stack, resources, host }, () => stack.destroy());
+        assert.deepEqual(await liveObjects(site, resources), host ? [] : ["Namespace clusters"]);
+        assert.deepEqual(stack.resources(), []);
       });
     });
   }
+
+  describe(`the first up over the openstack stack that ${version} wrote`, () => {
+    const site = useSite("released");
+
+    it("gives the cluster and its pools the stack's id, and leaves them otherwise as they are", async () => {
+      const { stack } = await restore(site, join(RELEASED, version, "openstack"), "openstack");
+      const refs = [clusterRef("example"), poolRef("example"), poolRef("example-extra-cpu")];
+      const read = () => Promise.all(refs.map(async (ref) => (await site.api.get(ref)).metadata));
+      const identities = (all) => all.map(({ uid, generation }) => ({ uid, generation }));
+      const stackIds = (all) => [...new Set(all.map(({ annotations }) => annotations["pulumi-hypershift/stack-id"]))];
+      // The operator writes to the spec once, together with its finalizer.
+      await eventually("the operator's first write", 60, async () => (await site.api.get(refs[0])).metadata.finalizers);
+      const before = await read();
+      assert.deepEqual(stackIds(before), [undefined]);
+
+      await stack.up();
+      const after = await read();
+      assert.deepEqual(identities(after), identities(before));
+      assert.match(stackIds(after).join(" "), /^\S+$/);
+      await stack.expectNoChanges();
+    });
+  });
 }
