@@ -4,6 +4,7 @@ import { durationSeconds } from "../input/units";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { doubtful } from "../management/progress";
+import { firstNameOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { gate, type Verdict } from "../run/failure";
 import type { Report } from "../run/scope";
@@ -57,22 +58,33 @@ export class AgentHost extends CheckedComponent {
     const hostname = parseSettings(hostnameField, givenName, `${key}.hostname`);
     const settings = parseSettings(approvalSchema, args, key);
     const { management, namespace, arch } = infraEnv;
-    super("AgentHost", name, management, opts);
-    const { owner, access, identity, timeouts } = management;
+    const { claim, madeBy: owner } = infraEnv.agentNamespace;
+    super("AgentHost", name, management, claim?.serve(opts) ?? opts);
+    const firstName = firstNameOf(name, opts);
+    const { access, identity, timeouts } = management;
     this.management = management;
     this.infraEnv = infraEnv;
-    this.declared = { owner, resourceName: name, hostname, pool, arch, method: boot.method };
+    this.declared = { owner, resourceName: firstName, hostname, pool, arch, method: boot.method };
 
     infraEnv.bootMethods.add(boot.method);
     const isNode = this.check(key, boot.mac);
-    const booting = boot.start({ management, infraEnv, hostname, key, resourceName: name, parent: this, isNode });
+    const booting = boot.start({
+      management,
+      infraEnv,
+      hostname,
+      key,
+      resourceName: name,
+      firstName,
+      parent: this,
+      isNode,
+    });
     const mac = fromVerdict(booting.mac, (seen) => seen);
     const removal = step(
       `${name}-agent`,
       {
         step: "agent-removal",
         actions: ["remove"],
-        args: { access, identity, namespace, owner, resourceName: name, hostname, mac, timeout: timeouts.hosts },
+        args: { access, identity, namespace, owner, resourceName: firstName, hostname, mac, timeout: timeouts.hosts },
         identity: [mac],
       },
       { parent: this, dependsOn: gate(booting.mac, allReady(infraEnv.guard, booting.resources)) },

@@ -1,14 +1,20 @@
 import * as pulumi from "@pulumi/pulumi";
+import { confirmPresent } from "../changes/confirm-present";
+import type { ClusterClaim, ClusterPartArgs } from "../hosted-cluster/claim";
 import { pullSecret as pullSecretField } from "../input/credentials";
 import { dnsLabel } from "../input/fields";
 import { type Manifest, NAMESPACE, SECRET, toBase64 } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
-import { ownerOf } from "../management/marks";
-import { ownedObject } from "../management/ownership";
+import { ownedObject, type OwnershipOptions } from "../management/ownership";
+import { adoptedFrom } from "../management/ownership-problems";
+import { firstNameOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import type { Verdict } from "../run/failure";
+import { step } from "../run/step";
+import { checkMayShare, declareOwnNamespace } from "./namespace-checks";
 
-export interface AgentNamespaceArgs extends ComponentArgs {
+export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
   /** The cluster that runs the control planes. */
   readonly management: Management;
   /** The namespace's name. */
@@ -25,67 +31,90 @@ export interface AgentNamespaceArgs extends ComponentArgs {
   readonly pullSecret?: pulumi.Input<string>;
 }
 
-/** Where a cluster's InfraEnvs and Agents live, with the pull secret and the Role that they need. */
+/** Where a cluster's InfraEnvs and Agents live, with the pull secret and the Role that they need. They have its claim. */
 export class AgentNamespace extends CheckedComponent {
   readonly management: Management;
   readonly namespace: string;
+  readonly key: string;
+  readonly shared: boolean;
+  readonly claim?: ClusterClaim;
+  /** The owner whose mark its Agents, machines and bastion entries carry, whichever stack holds the cluster now. */
+  readonly madeBy: string;
   /** Absent without a pull secret. */
   readonly pullSecretName?: string;
   readonly ready: Ready;
+  /** Good unless one of its objects was deleted by hand. Its InfraEnvs and pools fail with it. */
+  readonly present: Promise<Verdict>;
   /** The resource names of the hosts, and the names of the pools, that are declared with it. The checks read both. */
   readonly hosts = new Set<string>();
   readonly pools = new Set<string>();
 
   constructor(
     name: string,
-    { management, shared = false, pullSecret, configKey: key = name, ...args }: AgentNamespaceArgs,
+    { management, shared = false, pullSecret, claim, configKey: key = name, ...args }: AgentNamespaceArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const namespace = parseSettings(dnsLabel, args.namespace, key);
     const login = pullSecret && parseSettings(pullSecretField, pullSecret, `${key}.pullSecret`);
-    super("AgentNamespace", name, management, opts);
+    super("AgentNamespace", name, management, claim?.serve(opts) ?? opts);
     this.management = management;
     this.namespace = namespace;
-    this.pullSecretName = login ? `${name}-pull-secret` : undefined;
+    this.key = key;
+    this.shared = shared;
+    this.claim = claim;
+    this.madeBy = claim?.madeBy ?? management.owner;
+    const secretName = `${firstNameOf(name, opts)}-pull-secret`;
+    this.pullSecretName = login ? secretName : undefined;
     const own = (role: string, manifest: Manifest, dependsOn?: pulumi.Resource): KubernetesObject =>
-      ownedObject(management, `${name}-${role}`, manifest, { key }, { parent: this, dependsOn });
+      ownedObject(management, `${name}-${role}`, manifest, this.ownership(key), { parent: this, dependsOn });
 
     const home = shared
       ? management.sharedNamespace(namespace)
       : own("namespace", { ...NAMESPACE, metadata: { name: namespace } });
-    if (shared) this.refuseIfOwn(key);
+    if (shared) checkMayShare(this);
+    const guard = shared ? undefined : this.guard(name, home);
     const role = shared ? sharedRole(management, namespace, home) : own("role", providerRole(namespace), home);
     const secret = login && {
       ...SECRET,
-      metadata: { name: `${name}-pull-secret`, namespace },
+      metadata: { name: secretName, namespace },
       type: "kubernetes.io/dockerconfigjson",
       data: { ".dockerconfigjson": pulumi.secret(login).apply(toBase64) },
     };
-    this.ready = allReady(home, role, secret ? own("pull-secret", secret, home) : undefined);
+    const objects = secret ? [role, own("pull-secret", secret, home)] : [role];
+    this.ready = allReady(home, guard, ...objects);
+    this.present = confirmPresent(management, objects, `namespace ${namespace}`);
     this.registerOutputs();
   }
 
-  private refuseIfOwn(key: string): void {
+  /** For the objects in it. `adopt: true` is about the cluster alone, and takes no InfraEnv or host that nobody made. */
+  ownership(key: string): OwnershipOptions {
+    const from = adoptedFrom(this.claim?.settings.adopt);
+    return { key, adopt: from ? { from } : undefined };
+  }
+
+  private guard(name: string, home: pulumi.Resource): pulumi.Resource {
     const { management, namespace } = this;
-    void management.inspect(key, "who owns it", async (live, report) => {
-      const owner = ownerOf(await live.find({ ...NAMESPACE, name: namespace }));
-      if (!owner) return;
-      report.error(
-        key,
-        `the stack ${owner} made ${namespace} for one cluster, and would delete it with every Agent in it. Remove this key, or name another namespace.`,
-      );
-    });
+    declareOwnNamespace(this);
+    const args = { access: management.access, identity: management.identity, namespace };
+    return step(
+      `${name}-unused`,
+      { step: "agent-namespace-unused", actions: ["remove"], args },
+      { parent: this, dependsOn: home },
+    );
   }
 }
 
-const sharedRoles = new WeakMap<pulumi.Resource, pulumi.Resource>();
+/** By the namespace's name, and then by its resource, of which each management cluster has its own. */
+const sharedRoles = new Map<string, Map<pulumi.Resource, KubernetesObject>>();
 
 /** One for all clusters that name the namespace. Other stacks may need it too, so it stays. */
-function sharedRole({ provider }: Management, namespace: string, home: pulumi.Resource): pulumi.Resource {
+function sharedRole({ provider }: Management, namespace: string, home: pulumi.Resource): KubernetesObject {
+  const roles = sharedRoles.get(namespace) ?? new Map<pulumi.Resource, KubernetesObject>();
+  // A URN holds the parent's type and not its name, so the Role of a second management cluster needs a number.
+  const name = `${namespace}-provider-role${roles.size > 0 ? `-${roles.size + 1}` : ""}`;
   const opts = { parent: home, provider, dependsOn: home, retainOnDelete: true };
-  const role =
-    sharedRoles.get(home) ?? new KubernetesObject(`${namespace}-provider-role`, providerRole(namespace), opts);
-  sharedRoles.set(home, role);
+  const role = roles.get(home) ?? new KubernetesObject(name, providerRole(namespace), opts);
+  sharedRoles.set(namespace, roles.set(home, role));
   return role;
 }
 

@@ -1,13 +1,14 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { fetch } from "undici";
 import type { z } from "zod";
+import { confirmPresent } from "../changes/confirm-present";
 import { messageOf } from "../input/invalid";
 import { withoutEmpty } from "../input/json";
-import { DEPLOYMENT, type Manifest } from "../kubernetes/objects";
+import { DEPLOYMENT, type Manifest, type Metadata, qualifiedName } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import { ownerOf } from "../management/marks";
-import { marked, neverSkipped } from "../management/ownership";
+import { checkSameState, marked, neverSkipped } from "../management/ownership";
 import { DONE, waiting } from "../management/progress";
 import { MulticlusterEngine } from "../mce/multicluster-engine";
 import type { Operator } from "../operator/operator";
@@ -18,7 +19,7 @@ import type { Report } from "../run/scope";
 import { step } from "../run/step";
 import { AGENT_SERVICE_CONFIG, STATEFUL_SET } from "./kinds";
 import { type ImageNeed, missingImages, type OsImage, osImageOf, planImages } from "./os-images";
-import { assessService, checkForeignService, checkOwnService, type LiveService } from "./service-checks";
+import { assessService, checkForeignService, checkOwnService, imagesToKeep, type LiveService } from "./service-checks";
 import { assessImageService, hasRolledOut, IMAGE_SERVICE, type Workload } from "./service-rollout";
 import { serviceSchema, type ServiceSettings } from "./service-settings";
 
@@ -66,6 +67,8 @@ export class AgentService extends CheckedComponent {
   readonly ready: Ready;
   private readonly management: Management;
   private readonly needs: ImageNeed[] = [];
+  /** Those that are declared, by namespace and name. */
+  private readonly infraEnvs = new Set<string>();
 
   constructor(
     private readonly name: string,
@@ -88,22 +91,35 @@ export class AgentService extends CheckedComponent {
         );
       }
       const foreign = existing && ownerOf(existing) !== management.owner;
+      const wanted = (await images) ?? [];
+      const all = foreign
+        ? wanted
+        : [
+            ...wanted,
+            ...(await imagesToKeep(live, existing, { wanted, owner: management.owner, declared: this.infraEnvs })),
+          ];
       if (foreign) checkForeignService(existing, { key, needs }, report);
-      else await checkOwnService(live, existing, { key, needs, settings, images: await images, management }, report);
-      return { foreign, earlierImages: existing?.spec?.osImages };
+      else await checkOwnService(live, existing, { key, needs, settings, images: all, management }, report);
+      return { existing, foreign, all };
     });
+    checkSameState(
+      management,
+      key,
+      found.then((result) => result?.existing),
+    );
     this.ready = management.checked().then(async () => {
       const below = await allReady(operator?.ready);
-      const { foreign, earlierImages } = (await found) ?? {};
-      const made = foreign ? [] : await this.create(serviceManifest(settings, (await images) ?? []), below);
-      return gate(this.waitForService(earlierImages), [...below, ...made]);
+      const { existing, foreign, all = (await images) ?? [] } = (await found) ?? {};
+      const made = foreign ? [] : await this.create(serviceManifest(settings, all), below);
+      return gate(this.waitForService(existing?.spec?.osImages), [...below, ...made]);
     });
     management.guard(this.ready);
     this.registerOutputs();
   }
 
   /** `InfraEnv` calls this while it is declared, so that the service lists the image that it boots. */
-  addImage(need: ImageNeed): void {
+  addImage(need: ImageNeed, infraEnv?: Pick<Metadata, "namespace" | "name">): void {
+    if (infraEnv) this.infraEnvs.add(qualifiedName(infraEnv));
     this.needs.push(need);
   }
 
@@ -152,12 +168,14 @@ export class AgentService extends CheckedComponent {
 
   private async create(manifest: Manifest, below: pulumi.Resource[]): Ready {
     const { access, identity, provider, timeouts } = this.management;
+    const shared = await this.management.sharedOptions;
     const accepted = step(
       `${this.name}-accepted`,
       { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
       { parent: this, dependsOn: below },
     );
     const config = new KubernetesObject(this.name, marked(manifest, this.management, this.name), {
+      ...shared,
       parent: this,
       provider,
       dependsOn: [accepted, ...below],
@@ -165,9 +183,8 @@ export class AgentService extends CheckedComponent {
     const guard = step(
       `${this.name}-guard`,
       { step: "agent-service-unused", actions: ["remove"], args: { access, identity } },
-      { parent: this, dependsOn: config },
+      { ...shared, parent: this, dependsOn: config },
     );
-    await config.written();
-    return [guard];
+    return gate(confirmPresent(this.management, [config], "the assisted service"), [guard]);
   }
 }

@@ -24,7 +24,9 @@ export type Agent = KubeObject<
 
 /** A host as the stack declares it. */
 export interface DeclaredHost {
+  /** The stack that made its cluster. */
   readonly owner: string;
+  /** The first name that its resource had. */
   readonly resourceName: string;
   readonly hostname: string;
   readonly pool: string;

@@ -1,14 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { trackObjects } from "../changes/confirm-written";
 import { sha256 } from "../input/digest";
 import { durationSeconds } from "../input/units";
 import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
+import { isOwnedBy, RESOURCE_ANNOTATION } from "../management/marks";
 import { ownedObject } from "../management/ownership";
 import { waiting } from "../management/progress";
 import { untilObject } from "../management/wait";
 import type { Architecture } from "../node-pool/settings";
+import { firstNameOf, namesOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { reportConcerns } from "../run/concerns";
 import { failure, gate, type Verdict } from "../run/failure";
@@ -20,9 +23,10 @@ import { awaitsNewImage, ignoredRemovals } from "./infra-env-changes";
 import { infraEnvConcerns, placed } from "./infra-env-concerns";
 import { assessInfraEnv, infraEnvManifest, infraEnvSchema, type LiveInfraEnv } from "./infra-env-manifest";
 import { appendedArguments, nmStateManifests } from "./infra-env-manifest";
+import { INFRA_ENV } from "./kinds";
 
 export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, ComponentArgs {
-  /** It must have a pull secret. */
+  /** It must have a pull secret. Its claim serves the InfraEnv and its hosts too. */
   readonly agentNamespace: AgentNamespace;
   /**
    * The service to wait for, which then lists this architecture's image and outlives the InfraEnv.
@@ -36,9 +40,12 @@ export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, 
   readonly configKeys?: Readonly<Record<string, string>>;
 }
 
-/** The discovery image of one architecture. The object has the resource's name. */
+/** The discovery image of one architecture. The object has the resource's name, or that of its oldest alias. */
 export class InfraEnv extends CheckedComponent {
   readonly management: Management;
+  /** The name of the object. */
+  readonly name: string;
+  readonly agentNamespace: AgentNamespace;
   readonly namespace: string;
   readonly arch: Architecture;
   readonly object: KubernetesObject;
@@ -55,35 +62,39 @@ export class InfraEnv extends CheckedComponent {
   readonly bootMethods = new Set<string>();
 
   constructor(
-    readonly name: string,
-    { agentNamespace, service, configKey: key = name, configKeys = {}, ...args }: InfraEnvArgs,
+    resourceName: string,
+    { agentNamespace, service, configKey: key = resourceName, configKeys = {}, ...args }: InfraEnvArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(infraEnvSchema, args, key);
-    const { management, namespace } = agentNamespace;
+    const { management, namespace, claim } = agentNamespace;
     if (!agentNamespace.pullSecretName) throw failure(`${key}: its AgentNamespace has no pullSecret. Give it one.`);
-    super("InfraEnv", name, management, opts);
+    super("InfraEnv", resourceName, management, claim?.serve(opts) ?? opts);
+    const name = firstNameOf(resourceName, opts);
+    this.name = name;
+    this.agentNamespace = agentNamespace;
     this.management = management;
     this.namespace = namespace;
     this.arch = settings.arch;
-    service?.addImage({ arch: settings.arch, release: settings.osImageVersion });
+    service?.addImage({ arch: settings.arch, release: settings.osImageVersion }, { namespace, name });
 
+    this.checkKeepsName(key, namesOf(resourceName, opts));
+    trackObjects(management, this, key);
+    const ownership = agentNamespace.ownership(key);
     const below = allReady(agentNamespace.ready, service?.ready);
     const networks = nmStateManifests(name, namespace, settings).map((config) =>
-      ownedObject(management, `${config.metadata.name}-network`, config, { key }, { parent: this, dependsOn: below }),
+      ownedObject(management, `${config.metadata.name}-network`, config, ownership, { parent: this, dependsOn: below }),
     );
     const manifest = infraEnvManifest(name, agentNamespace, settings, pulumi.secret);
     this.kernelArguments = appendedArguments(manifest);
-    this.object = ownedObject(
-      management,
-      name,
-      manifest,
-      { key },
-      { parent: this, dependsOn: allReady(below, ...networks), additionalSecretOutputs: ["status"] },
-    );
+    this.object = ownedObject(management, resourceName, manifest, ownership, {
+      parent: this,
+      dependsOn: allReady(below, ...networks),
+      additionalSecretOutputs: ["status"],
+    });
     const { access, identity } = management;
     this.guard = step(
-      `${name}-guard`,
+      `${resourceName}-guard`,
       { step: "infra-env-unused", actions: ["remove"], args: { access, identity, namespace, name } },
       { parent: this, dependsOn: this.object },
     );
@@ -115,10 +126,27 @@ export class InfraEnv extends CheckedComponent {
     return `kubectl get infraenv ${this.name} --namespace ${this.namespace} --output jsonpath='{.status.isoDownloadURL}'`;
   }
 
+  /** Under another name the object would be replaced, which deletes its Agents. */
+  private checkKeepsName(key: string, resourceNames: readonly string[]): void {
+    const { management, namespace, name } = this;
+    void management.inspect(key, "the InfraEnv's name", async (live, report) => {
+      const [all, writer] = await Promise.all([live.list({ ...INFRA_ENV, namespace }), management.writer]);
+      for (const { metadata } of all.filter((object) => isOwnedBy(object, writer))) {
+        if (metadata.name === name || !resourceNames.includes(metadata.annotations?.[RESOURCE_ANNOTATION] ?? ""))
+          continue;
+        report.error(
+          key,
+          `the InfraEnv ${metadata.name} would be made anew as ${name}, and lose its Agents. Keep ${metadata.name} as the component's name or as its last alias.`,
+        );
+      }
+    });
+  }
+
   /** The status names no generation, so after a change the old image looks current until the service replaces it. */
   private async waitForImage(found?: Promise<LiveInfraEnv | undefined>): Promise<Verdict<LiveInfraEnv>> {
     const { timeouts } = this.management;
-    const [before] = await Promise.all([found, this.object.written()]);
+    const [before, around] = await Promise.all([found, this.agentNamespace.present, this.object.written()]);
+    if (!around.ok) return { ok: false, error: around.error };
     const dueBy = Date.now() + durationSeconds(timeouts.grace) * 1000;
     return untilObject<LiveInfraEnv>(this.management, this.object, {
       subject: `InfraEnv ${this.name}`,

@@ -7,6 +7,7 @@ import type { ClusterPlatform } from "../hosted-cluster/platform";
 import { type Section, section } from "../input/schema";
 import { NODE_POOL } from "../kubernetes/objects";
 import { ownerOf } from "../management/marks";
+import { adoptedFrom } from "../management/ownership-problems";
 import type { PoolPlatform } from "../node-pool/platform";
 import { type Architecture, architecture } from "../node-pool/settings";
 import { allReady, parseSettings, type Ready } from "../run/component";
@@ -14,11 +15,12 @@ import { gate, type Verdict } from "../run/failure";
 import { step } from "../run/step";
 import type { AgentHost } from "./agent-host";
 import type { AgentNamespace } from "./agent-namespace";
-import { type Agent, assessFitness } from "./agents";
+import { type Agent, agentsOfPool, assessFitness } from "./agents";
 import { explainAgents } from "./bound-agents";
 import type { InfraEnv } from "./infra-env";
 import { AGENT } from "./kinds";
-import { checkLeaving, checkSupply } from "./pool-checks";
+import { doomedNamespace } from "./namespace-checks";
+import { checkKeepsHosts, checkLeaving, checkSupply } from "./pool-checks";
 import { usualSelector } from "./selectors";
 import { agentServices, publishingConcerns, publishingRules, publishingShape } from "./services";
 import { AGENT_CLUSTER_RULES, AGENT_POOL_LIMITS, AGENT_POOL_RULES, type Selector, selectorOrNone } from "./settings";
@@ -44,6 +46,13 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
     rules: AGENT_CLUSTER_RULES,
     concerns: (settings) => publishingConcerns({ ...settings, ...publishing }),
     needs: allReady(agentNamespace.ready, needs),
+    // With no pull secret it has no InfraEnv either, so a shared one holds nothing that the stack deletes.
+    parts: agentNamespace.shared && !agentNamespace.pullSecretName ? [] : [agentNamespace],
+    async checkNew(live, report, key, settings) {
+      if (!settings || settings.namespace === agentNamespace.namespace) return;
+      const problem = await doomedNamespace(live, agentNamespace.management, settings.namespace);
+      if (problem) report.error(`${key}.namespace`, `${problem} Choose another namespace.`);
+    },
   };
 }
 
@@ -100,24 +109,42 @@ export function agentPool(args: AgentPoolArgs): PoolPlatform {
       const { management, clusterName, settings } = cluster;
       void management.inspect(key, "its Agents", async (live, report) => {
         const agents = await live.list<Agent>({ ...AGENT, namespace: agentNamespace.namespace });
-        const pool = { key, name, size, owner: management.owner, agents, live: await existing };
+        const owner = approverOf(args);
+        const pool = { key, name, size, owner, agents, live: await existing };
         checkLeaving(pool, agentNamespace.hosts, report);
-        if (hosts.length > 0) return;
-        const removed = (await live.list({ ...NODE_POOL, namespace: settings.namespace })).filter(
-          (other) =>
-            ownerOf(other) === management.owner &&
-            other.spec?.clusterName === clusterName &&
-            !agentNamespace.pools.has(other.metadata.name),
+        const pools = (await live.list({ ...NODE_POOL, namespace: settings.namespace })).filter(
+          (other) => ownerOf(other) === management.owner && other.spec?.clusterName === clusterName,
         );
+        if (settings.protect) {
+          const own = pools.flatMap(({ metadata }) => agentsOfPool(agents, owner, metadata.name));
+          await live.once(`hosts of ${cluster.key}`, async () =>
+            checkKeepsHosts(cluster.key, own, agentNamespace.hosts, report),
+          );
+        }
+        if (hosts.length > 0) return;
+        const removed = pools.filter(({ metadata }) => !agentNamespace.pools.has(metadata.name));
         checkSupply(pool, selector, removed, report);
       });
     },
   };
 }
 
+/** It is no label value, so no Agent has it as its owner. */
+const NOBODY = "(nobody)";
+
+/**
+ * The owner whose Agents leave when the pool no longer declares their hosts. A cluster that is adopted without its
+ * InfraEnvs, as the `adopt` command writes it, comes without its hosts too, and they must stay as they are.
+ */
+function approverOf({ cluster, agentNamespace, infraEnv, hosts = [] }: AgentPoolArgs): string {
+  const { claim, management } = cluster;
+  const changedHands = claim.madeBy !== management.owner || adoptedFrom(claim.settings.adopt) !== undefined;
+  return changedHands && !infraEnv && hosts.length === 0 ? NOBODY : agentNamespace.madeBy;
+}
+
 async function prepare(args: AgentPoolArgs, kept: string[]): Promise<Verdict<pulumi.Resource[]>> {
   const { cluster, agentNamespace, name: pool, hosts = [], records } = args;
-  const { access, owner } = cluster.management;
+  const { access } = cluster.management;
   const arrived = Promise.all(hosts.map(({ arrival }) => arrival)).then(
     (arrivals): Verdict => arrivals.find(({ ok }) => !ok) ?? { ok: true },
   );
@@ -128,7 +155,7 @@ async function prepare(args: AgentPoolArgs, kept: string[]): Promise<Verdict<pul
       actions: ["apply"],
       args: {
         access,
-        owner,
+        owner: approverOf(args),
         pool,
         namespace: agentNamespace.namespace,
         controlPlaneNamespace: controlPlaneNamespace(cluster.settings.namespace, cluster.clusterName),
@@ -141,8 +168,13 @@ async function prepare(args: AgentPoolArgs, kept: string[]): Promise<Verdict<pul
     },
   );
   const fit = arrived.then((verdict) => (verdict.ok ? waitForValidation(args) : verdict));
-  const [hostsFit, published = { ok: true }] = await Promise.all([fit, records]);
-  if (!hostsFit.ok) return { ok: false, error: hostsFit.error };
+  const [published = { ok: true }, ...others] = await Promise.all([
+    records,
+    fit,
+    agentNamespace.present,
+    args.infraEnv?.image,
+  ]);
+  for (const verdict of others) if (verdict && !verdict.ok) return { ok: false, error: verdict.error };
   return published.ok ? { ok: true, seen: [release, ...(published.seen ?? [])] } : published;
 }
 

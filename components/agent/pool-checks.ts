@@ -41,6 +41,21 @@ export function checkLeaving(pool: CheckedPool, declaredHosts: ReadonlySet<strin
   );
 }
 
+/** Without its hosts a cluster loses every workload and disk, which `protect` is there to prevent. */
+export function checkKeepsHosts(
+  key: string,
+  agents: readonly Agent[],
+  declaredHosts: ReadonlySet<string>,
+  report: Report,
+): void {
+  if (agents.length === 0 || agents.some((agent) => declaredHosts.has(hostOf(agent)))) return;
+  const names = agents.map(({ spec }) => spec?.hostname).join(", ");
+  report.error(
+    `${key}.nodePools`,
+    `this would delete all hosts of a protected cluster: ${names}. Keep one of them for this run, or set \`protect: false\`.`,
+  );
+}
+
 /** A pool with too few Agents just waits. Those of a `removed` pool come free only after every wait of the run. */
 export function checkSupply(
   { key, size, live, agents }: CheckedPool,

@@ -1,14 +1,15 @@
 import { valueAt } from "../input/json";
 import { minorOf } from "../input/release";
-import { condition, describeCondition, type KubeObject, qualifiedName } from "../kubernetes/objects";
+import { condition, describeCondition, HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { ownerOf } from "../management/marks";
+import { isReleased, isRetained, makerOf, ownerOf } from "../management/marks";
 import { DONE, doubtful, type Progress, waiting } from "../management/progress";
 import { lacksStorageClass, storageClass, workers } from "../management/requirements";
 import { architecture } from "../node-pool/settings";
 import type { Report } from "../run/scope";
 import { INFRA_ENV } from "./kinds";
+import { agentNamespaceOf } from "./namespace-concerns";
 import { describeNeed, type ImageNeed, type OsImage, provides } from "./os-images";
 import type { ServiceSettings } from "./service-settings";
 
@@ -39,6 +40,34 @@ export function checkForeignService(service: LiveService, { key, needs }: Wanted
   }
 }
 
+type LiveInfraEnv = KubeObject<{ cpuArchitecture?: string; osImageVersion?: string }>;
+
+function needOf({ spec: { cpuArchitecture = "x86_64", osImageVersion } = {} }: LiveInfraEnv): ImageNeed | undefined {
+  const arch = architecture.safeParse(cpuArchitecture).data;
+  return arch && { arch, release: osImageVersion && minorOf(osImageVersion) };
+}
+
+/** The listed images that the stack no longer asks for, and that a cluster which it has let go of still boots. */
+export async function imagesToKeep(
+  live: Snapshot,
+  service: LiveService | undefined,
+  { wanted, owner, declared }: { wanted: readonly OsImage[]; owner: string; declared: ReadonlySet<string> },
+): Promise<OsImage[]> {
+  const listed = service?.spec?.osImages ?? [];
+  // With no list, the service has its own images of every release.
+  if (listed.length === 0 || wanted.length === 0) return [];
+  const letGo = (await live.list(HOSTED_CLUSTER)).filter((cluster) =>
+    ownerOf(cluster) === owner ? isRetained(cluster) || isReleased(cluster) : makerOf(cluster) === owner,
+  );
+  const namespaces = letGo.map(agentNamespaceOf);
+  const needs = (await live.list<LiveInfraEnv>(INFRA_ENV))
+    .filter(({ metadata }) => namespaces.includes(metadata.namespace))
+    .filter(({ metadata }) => !declared.has(qualifiedName(metadata)))
+    .flatMap((infraEnv) => needOf(infraEnv) ?? [])
+    .filter((need) => !wanted.some((image) => provides(image, need)));
+  return listed.filter((image) => needs.some((need) => provides(image, need)));
+}
+
 export async function checkOwnService(
   live: Snapshot,
   existing: LiveService | undefined,
@@ -56,17 +85,13 @@ export async function checkOwnService(
     const fix = liveClass ? `Restore ${String(liveClass)}` : "Remove this key";
     report.error(`${key}.storageClassName`, `cannot change: volumes stay in their class. ${fix}.`);
   }
-  for (const infraEnv of await live.list<KubeObject<{ cpuArchitecture?: string; osImageVersion?: string }>>(
-    INFRA_ENV,
-  )) {
-    const { cpuArchitecture = "x86_64", osImageVersion } = infraEnv.spec ?? {};
-    const arch = architecture.safeParse(cpuArchitecture).data;
-    if (!arch || images.length === 0 || ownerOf(infraEnv) === management.owner) continue;
-    const need = { arch, release: osImageVersion && minorOf(osImageVersion) };
+  for (const infraEnv of await live.list<LiveInfraEnv>(INFRA_ENV)) {
+    const need = needOf(infraEnv);
+    if (!need || images.length === 0 || ownerOf(infraEnv) === management.owner) continue;
     if (images.some((image) => provides(image, need))) continue;
     report.warn(
       `${key}.osImages`,
-      `has no image for ${describeNeed(need)}, which the InfraEnv ${qualifiedName(infraEnv.metadata)} boots. List it, with \`architectures: [${arch}]\`.`,
+      `has no image for ${describeNeed(need)}, which the InfraEnv ${qualifiedName(infraEnv.metadata)} boots. List it, with \`architectures: [${need.arch}]\`.`,
     );
   }
 }

@@ -8,6 +8,7 @@ export const agentSteps = {
   "agent-release": () => agents().agentRelease,
   "agent-removal": () => agents().agentRemoval,
   "agent-service-unused": () => agents().agentServiceUnused,
+  "agent-namespace-unused": () => agents().agentNamespaceUnused,
   "infra-env-unused": () => agents().infraEnvUnused,
   "bastion-set-up": () => bastion().bastionSetUp,
   "bastion-image": () => bastion().bastionImage,

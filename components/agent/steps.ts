@@ -1,7 +1,7 @@
 import { valueAt } from "../input/json";
 import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { type KubeObject, qualifiedName } from "../kubernetes/objects";
+import { HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../kubernetes/objects";
 import { ownerOf, RESOURCE_ANNOTATION, STACK_LABEL } from "../management/marks";
 import { connectToSame, type KnownCluster } from "../management/steps";
 import { hasStatus } from "../run/http";
@@ -10,6 +10,7 @@ import type { Step } from "../run/step-registry";
 import { type Agent, agentsOfPool, type DeclaredHost, hasMac, hostOf, isApprovedAs, isBound } from "./agents";
 import { AGENT, BOOT_ANNOTATION, DELETE_MACHINE, INFRA_ENV, INFRA_ENV_LABEL, MACHINE } from "./kinds";
 import { HOST_LABEL, LABELS_ANNOTATION, POOL_LABEL, RELEASED_ANNOTATION } from "./kinds";
+import { agentNamespaceOf } from "./namespace-concerns";
 
 export interface Approval {
   readonly access: ClusterAccess;
@@ -162,6 +163,21 @@ export const agentServiceUnused: Step<KnownCluster> = {
     const names = users.map(({ metadata }) => qualifiedName(metadata)).join(", ");
     throw new Error(
       `The assisted service stays, since these InfraEnvs need it: ${names}. Delete them, then run this again.`,
+    );
+  },
+};
+
+/** It runs once the namespace's own cluster is gone, so any that is left is another. */
+export const agentNamespaceUnused: Step<KnownCluster & { namespace: string }> = {
+  async remove({ namespace, ...target }) {
+    const clusters = await (await connectToSame(target)).list(HOSTED_CLUSTER);
+    const users = clusters.filter((cluster) =>
+      [cluster.metadata.namespace, agentNamespaceOf(cluster)].includes(namespace),
+    );
+    if (users.length === 0) return;
+    const names = users.map(({ metadata }) => qualifiedName(metadata)).join(", ");
+    throw new Error(
+      `The namespace ${namespace} stays, since these HostedClusters lie in it or have their Agents there: ${names}. Run this again once they are gone.`,
     );
   },
 };

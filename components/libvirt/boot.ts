@@ -59,6 +59,8 @@ export function libvirtBoot({ network, hostname, ...args }: LibvirtBootArgs): Ho
     method: "libvirt",
     mac,
     start({ management, infraEnv, key, resourceName, parent }) {
+      const { claim } = infraEnv.agentNamespace;
+      if (claim) host.addCluster(claim);
       const image = imageOf(host, infraEnv);
       const before = (domainUuid: Promise<string>, disk: string): pulumi.Resource =>
         step(

@@ -1,6 +1,6 @@
 import type { Step } from "../run/step-registry";
 import { type HostChange, scriptsFor } from "./host-changes";
-import { LIBVIRT } from "./resource-steps";
+import { LIBVIRT, REFUSE_IF_RETAINED } from "./resource-steps";
 import { DOWNLOAD_SECONDS, exportFolder, type HostAccess, runOnHost } from "./shell";
 
 const UNDO = `
@@ -13,7 +13,8 @@ export const folder: Step<{ host: HostAccess }> = {
     await runOnHost(host, `mkdir -p "$state"`);
   },
   async remove({ host }) {
-    const script = `${UNDO}
+    const script = `${UNDO}${REFUSE_IF_RETAINED}
+refuse_if_retained
 for left in "$state"/*.undo; do undo "$left"; done
 if has virsh; then
 ${LIBVIRT}
@@ -23,6 +24,22 @@ fi
 rm -rf "$state"
 rmdir "$(dirname "$state")" "$export" 2>/dev/null || true`;
     await runOnHost(host, script, { export: exportFolder(host) });
+  },
+};
+
+/** A retained cluster leaves the stack without this step's `remove`, so its file stays. */
+export const cluster: Step<{ host: HostAccess; cluster: string; retains: boolean }> = {
+  async apply({ host, cluster: id, retains }) {
+    await runOnHost(host, `${retains ? "touch" : "rm -f"} "$state/$id.retained"`, { id });
+  },
+  async remove({ host, cluster: id }) {
+    await runOnHost(host, `rm -f "$state/$id.retained"`, { id });
+  },
+};
+
+export const unused: Step<{ host: HostAccess }> = {
+  async remove({ host }) {
+    await runOnHost(host, `${REFUSE_IF_RETAINED}refuse_if_retained`);
   },
 };
 

@@ -1,7 +1,9 @@
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import type { ClusterClaim } from "../hosted-cluster/claim";
+import { controlPlaneNamespace } from "../hosted-cluster/names";
+import { CheckedComponent, Dependencies, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { failure } from "../run/failure";
 import { isPending, PENDING } from "../run/pending";
 import type { Scope } from "../run/scope";
@@ -10,6 +12,7 @@ import { afterDeclarations, settled } from "../run/values";
 import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
 import { freshUuid } from "./plan";
+import { keptOnDestroy } from "./retention";
 import { hostSchema, type HostSettings } from "./settings";
 import type { HostAccess } from "./shell";
 import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
@@ -17,6 +20,11 @@ import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
 export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, ComponentArgs {
   /** Whose checks gate all that is made on the host. With a lab it is not the management cluster, which comes later. */
   readonly scope: Scope;
+  /**
+   * Whether `destroy` leaves the host as it is, with its network, pool and lab. Set it while a cluster on it is retained.
+   * @default false: a `destroy` then stops at the host for as long as such a cluster is on it
+   */
+  readonly retain?: boolean;
 }
 
 /** A KVM host, checked and prepared, with the stack's storage pool. */
@@ -32,15 +40,20 @@ export class LibvirtHost extends CheckedComponent {
   private readonly survey: Promise<Survey | undefined>;
   private readonly programs = new Set<Program>(PROGRAMS);
   private readonly machines: WantedMachine[] = [];
+  private readonly kept: pulumi.ComponentResourceOptions;
+  private readonly guarded = new Dependencies();
+  private readonly claims = new Set<ClusterClaim>();
   private hasLab = false;
 
   constructor(
     name: string,
-    { scope, configKey: key = name, ...args }: LibvirtHostArgs,
+    { scope, retain = false, configKey: key = name, ...args }: LibvirtHostArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(hostSchema, args, key);
-    super("LibvirtHost", name, scope, opts);
+    const kept = retain ? keptOnDestroy(name, scope, opts) : {};
+    super("LibvirtHost", name, scope, pulumi.mergeOptions(opts, kept));
+    this.kept = kept;
     this.scope = scope;
     this.settings = settings;
     this.key = key;
@@ -89,7 +102,44 @@ export class LibvirtHost extends CheckedComponent {
       { parent: this, dependsOn: this.prepared },
     );
     if (settings.configure.forwarding) this.change(name, "forwarding", { kind: "forwarding" }, this);
+    this.guard(this.pool);
+    step(
+      `${name}-unused`,
+      { step: "libvirt-unused", actions: ["remove"], args: { host } },
+      { parent: this, dependsOn: this.guarded.ready },
+    );
     this.registerOutputs();
+  }
+
+  /** The options of a component that all clusters on the host share. */
+  share(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
+    return pulumi.mergeOptions(opts, this.kept);
+  }
+
+  /** Makes a `destroy` stop before it deletes these, while a cluster that the stack has let go of is on the host. */
+  guard(resources: Ready | pulumi.Resource): void {
+    this.guarded.add(resources);
+  }
+
+  /** Records on the host whether a cluster is retained, since the stack may later have no way to ask its management cluster. */
+  addCluster(claim: ClusterClaim): void {
+    if (this.claims.has(claim)) return;
+    this.claims.add(claim);
+    const { key, madeBy, retains, settings } = claim;
+    void this.scope.check(key, "whose its VMs are", async (report) => {
+      if (madeBy === this.scope.owner) return;
+      report.error(
+        `${key}.${settings.madeBy ? "madeBy" : "adopt"}`,
+        `a cluster on libvirt cannot change owners: its VMs lie in the network and pool of ${madeBy}, and cannot leave them while they run. ` +
+          `Adopt it in that stack, or in one that takes over the whole host with \`hypershift:owner: ${madeBy}\`.`,
+      );
+    });
+    const cluster = controlPlaneNamespace(settings.namespace, settings.name);
+    step(
+      `${cluster}-on-${this.settings.name}`,
+      { step: "libvirt-cluster", actions: ["apply", "remove"], args: { host: this.access, cluster, retains } },
+      claim.serve({ parent: this, dependsOn: this.prepared }),
+    );
   }
 
   /** A check that reads the host. It gives nothing if the host did not answer. */
@@ -123,11 +173,13 @@ export class LibvirtHost extends CheckedComponent {
     parent: pulumi.Resource,
     after: pulumi.Resource[] = [],
   ): Command {
-    return step(
+    const made = step(
       `${owner}-${role}`,
       { step: "libvirt-host-change", actions: ["apply", "remove"], args: { host: this.access, role, change } },
       { parent, dependsOn: [this.prepared, ...after] },
     );
+    this.guard(made);
+    return made;
   }
 
   /** Gives the pool's UUID, if it exists. */

@@ -2,6 +2,8 @@ import type { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { DnsProvider } from "../dns/provider";
+import type { ClusterPartArgs } from "../hosted-cluster/claim";
+import { firstNameOf } from "../run/aliases";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../run/component";
 import { step } from "../run/step";
 import { checkSubnet, ownObject } from "./checks";
@@ -32,7 +34,7 @@ export class LibvirtNetwork extends CheckedComponent {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(networkSchema, args, key);
-    super("LibvirtNetwork", name, host.scope, opts);
+    super("LibvirtNetwork", name, host.scope, host.share(opts));
     this.host = host;
     this.settings = settings;
     this.key = key;
@@ -51,6 +53,7 @@ export class LibvirtNetwork extends CheckedComponent {
       },
       { parent: this, dependsOn: host.prepared },
     );
+    host.guard(this.resource);
     this.registerOutputs();
   }
 
@@ -76,18 +79,21 @@ export class LibvirtNetwork extends CheckedComponent {
 
   /** Names that the network's DNS server answers. With `closedDomain`, it denies all others under that. */
   addNames(
-    id: string,
+    name: string,
     records: pulumi.Input<Record<string, string[]>>,
-    { closedDomain, parent }: { closedDomain?: string; parent: pulumi.Resource },
+    { closedDomain, parent, claim }: ClusterPartArgs & { closedDomain?: string; parent: pulumi.Resource },
   ): Command {
+    // The names are in a file of this name, which a renamed resource must keep.
+    const id = firstNameOf(name, { parent });
+    const opts = { parent, dependsOn: this.resource };
     return step(
-      id,
+      name,
       {
         step: "libvirt-names",
         actions: ["apply", "remove"],
         args: { host: this.host.access, cidr: this.settings.cidr, id, records, closedDomain },
       },
-      { parent, dependsOn: this.resource },
+      claim?.serve(opts) ?? opts,
     );
   }
 

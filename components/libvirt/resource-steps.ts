@@ -5,8 +5,17 @@ import { type HostAccess, LIBVIRT_ANSWERS, runOnHost } from "./shell";
 import { type DomainDefinition, domainXml, leaseRangeXml, type NetworkDefinition, networkXml } from "./xml";
 import { poolXml, reservationXml } from "./xml";
 
+/** Fails while a cluster that the stack has let go of is on the host. The step `libvirt-cluster` writes these files. */
+export const REFUSE_IF_RETAINED = `
+refuse_if_retained() {
+  for file in "$state"/*.retained; do
+    [ ! -e "$file" ] || fail "the network, the pool and the lab stay, since the retained cluster $(basename "$file" .retained) needs them. To delete it too, adopt it in this stack with onRemove: delete, and run pulumi up. If it is gone, delete $file."
+  done
+}
+`;
+
 /** A kind is virsh's prefix: "", "net-" or "pool-". A list that fails stops the script: silence is not "gone". */
-export const LIBVIRT = `
+export const LIBVIRT = `${REFUSE_IF_RETAINED}
 lock
 ${LIBVIRT_ANSWERS} || exit
 uuid_of() { case $1 in "") virsh domuuid "$2" ;; *) virsh "$1uuid" "$2" ;; esac 2>/dev/null | grep . || true; }
@@ -35,6 +44,7 @@ remove_leftover_domains() {
   for left in $(virsh list --all --uuid | grep "^$mark"); do remove_domain "$(virsh domname "$left")"; done
 }
 remove_network() {
+  refuse_if_retained
   ! is_foreign net- "$name" || return 0
   for other in $(virsh list --all --uuid | grep -v "^$mark"); do
     ! virsh dumpxml "$other" | grep -q "<source network='$name'" ||
@@ -45,6 +55,7 @@ remove_network() {
   rm -f "$records"
 }
 remove_pool() {
+  refuse_if_retained
   ! is_foreign pool- "$name" || return 0
   remove_leftover_domains
   undefine pool-

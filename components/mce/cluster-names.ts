@@ -21,6 +21,15 @@ export function takenNamespace(name: string, holds: string): string {
   return `the namespace ${name} ${holds}. The engine takes the namespace of a cluster's name for that cluster, and deletes it with all that it holds once the cluster is gone.`;
 }
 
+/** Where the engine runs a cluster's agents. The klusterlet operator deletes it when the cluster is detached. */
+export function klusterletNamespace(name: string): string {
+  return `klusterlet-${name}`;
+}
+
+export function takenForKlusterlet(name: string, holds: string): string {
+  return `the namespace ${klusterletNamespace(name)} ${holds}. The engine runs the agents of the cluster ${name} there, and deletes it with all that it holds once that cluster is gone.`;
+}
+
 /** The namespaces that a cluster's settings name. */
 export function namespacesOf({ namespace, agentNamespace }: NamedCluster): [field: string, namespace: string][] {
   return Object.entries({ namespace, ...(agentNamespace && { agentNamespace }) });
@@ -44,12 +53,22 @@ export function clusterNameConcerns(
     for (const [field, namespace] of namespacesOf(cluster))
       uses.set(namespace, `is in use as the \`${field}\` of the cluster ${cluster.name}`);
   }
+  const byKlusterlet = new Map(clusters.map((cluster) => [klusterletNamespace(cluster.name), cluster]));
   return clusters.flatMap((cluster) => {
     const { key, name } = cluster;
     const use = SYSTEM_NAMESPACE.test(name) ? "is the management cluster's own" : uses.get(name);
+    const klusterletUse = uses.get(klusterletNamespace(name));
     const inLocalCluster = namespacesOf(cluster).filter(([, namespace]) => namespace === localClusterName);
     return [
       ...(use ? [refusedIfNew(key, `${takenNamespace(name, use)} Give the cluster another name.`)] : []),
+      ...(klusterletUse
+        ? [refusedIfNew(key, `${takenForKlusterlet(name, klusterletUse)} Give the cluster another name.`)]
+        : []),
+      ...namespacesOf(cluster).flatMap(([field, namespace]) => {
+        const other = byKlusterlet.get(namespace);
+        if (!other || other === cluster) return [];
+        return refusedIfNew(`${key}.${field}`, `${takenForKlusterlet(other.name, "is not free")} Choose another.`);
+      }),
       ...inLocalCluster.map(([field]) =>
         refusedIfNew(`${key}.${field}`, `the engine deletes ${localClusterName} when it goes. Choose another.`),
       ),

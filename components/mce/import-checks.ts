@@ -1,10 +1,11 @@
-import { isBelow, refusedIfNew } from "../input/concerns";
+import { type Concern, isBelow, refusedIfNew } from "../input/concerns";
 import { valueAt } from "../input/json";
 import { type AnyObject, HOSTED_CLUSTER, NAMESPACE, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { reportConcerns } from "../run/concerns";
 import type { Report } from "../run/scope";
-import { clusterNameConcerns, type NamedCluster, namespacesOf, takenNamespace } from "./cluster-names";
+import { clusterNameConcerns, klusterletNamespace, type NamedCluster, namespacesOf } from "./cluster-names";
+import { takenForKlusterlet, takenNamespace } from "./cluster-names";
 import { MANAGED_CLUSTER } from "./manifests";
 import type { EngineSettings } from "./settings";
 
@@ -43,6 +44,23 @@ async function namespaceProblem(live: Snapshot, name: string, own: AnyObject | u
   return `${takenNamespace(name, "exists")} Give the cluster another name, or ${howToRetain(name)}.`;
 }
 
+/** Holds a cluster against the live ones that the program does not declare, for the namespaces of their klusterlets. */
+function klusterletConcerns(cluster: NamedCluster, others: readonly NamedCluster[]): Concern[] {
+  const { key, name } = cluster;
+  return others.flatMap((other) => {
+    const holds = namespacesOf(other).some(([, namespace]) => namespace === klusterletNamespace(name));
+    const inside = namespacesOf(cluster).filter(([, namespace]) => namespace === klusterletNamespace(other.name));
+    return [
+      ...(holds
+        ? [refusedIfNew(key, `${takenForKlusterlet(name, `is in use by ${other.key}`)} Give the cluster another name.`)]
+        : []),
+      ...inside.map(([field]) =>
+        refusedIfNew(`${key}.${field}`, `${takenForKlusterlet(other.name, "is not free")} Choose another.`),
+      ),
+    ];
+  });
+}
+
 /** Holds the names of a stack's clusters against each other, and against all that the management cluster has. */
 export async function checkImports(
   live: Snapshot,
@@ -54,6 +72,16 @@ export async function checkImports(
   for (const found of await live.list(HOSTED_CLUSTER))
     byName.set(found.metadata.name, [...(byName.get(found.metadata.name) ?? []), found]);
   const amongThemselves = clusterNameConcerns(clusters, settings);
+  const declared = new Set(clusters.map(qualifiedName));
+  const others = [...byName.values()]
+    .flat()
+    .filter(({ metadata }) => !declared.has(qualifiedName(metadata)))
+    .map(({ metadata, spec }) => ({
+      key: `the hosted cluster ${qualifiedName(metadata)}`,
+      name: metadata.name,
+      namespace: metadata.namespace ?? "",
+      agentNamespace: valueAt(spec, "platform.agent.agentNamespace") as string | undefined,
+    }));
 
   for (const cluster of clusters) {
     const { key, name } = cluster;
@@ -71,6 +99,6 @@ export async function checkImports(
       const taken = takenNamespace(namespace, `has the name of the hosted cluster ${qualifiedName(taker.metadata)}`);
       concerns.push(refusedIfNew(`${key}.${field}`, `${taken} Choose another, or ${howToRetain(namespace)}.`));
     }
-    reportConcerns(concerns, !own, report);
+    reportConcerns([...concerns, ...klusterletConcerns(cluster, others)], !own, report);
   }
 }

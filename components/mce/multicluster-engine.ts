@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { confirmPresent } from "../changes/confirm-present";
 import { type CrdSource, OperatorCrds } from "../crds/operator-crds";
 import { type AnyObject, CONFIG_MAP, DEPLOYMENT, type Manifest, NAMESPACE, POD } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
-import { marked, neverSkipped } from "../management/ownership";
+import { checkSameState, marked, neverSkipped } from "../management/ownership";
 import { DONE, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
@@ -59,6 +60,8 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   private readonly needs: OperatorNeeds;
   private readonly flags: string[];
   private readonly key: string;
+  /** The options of all that a `destroy` leaves to a retained cluster. They are known once the checks have passed. */
+  private shared: pulumi.ResourceOptions = {};
   /** Those that the next round of checks will look at. */
   private readonly unchecked: NamedCluster[] = [];
 
@@ -79,6 +82,8 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     const foreign = management.inspect(key, "who owns the engine", (live, report) =>
       neverSkipped(surveyEngine(live, survey, report)),
     );
+    const engine = management.inspect(key, "the engine", async (live) => (await live.list(manifests.ENGINE))[0]);
+    checkSameState(management, key, engine);
     void management.inspect(key, "who may install the engine", async (live, report) => {
       if (!(await foreign)?.engine) await checkClusterAdmin(live, key, report);
     });
@@ -90,6 +95,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     });
     const change = management.inspect(key, "whether the channel changes", (live) => channelChange(live, survey));
     this.ready = management.checked().then(async () => {
+      this.shared = await management.sharedOptions;
       const parts = (await foreign) ?? {};
       const resources = parts.engine ? await this.use(parts.engine) : await this.install(parts, await change);
       await this.waitForOperator();
@@ -141,15 +147,15 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
         actions: ["remove"],
         args: { access, identity, localClusterName, timeout: timeouts.operator },
       },
-      { parent: this, dependsOn: engine },
+      { ...this.shared, parent: this, dependsOn: engine },
     );
-    await engine.written();
+    await this.confirm(engine);
     await this.waitForEngine(manifest.metadata.name);
 
     // The engine makes this namespace, and removes it with all that it holds.
     if (this.flags.length > 0) {
       const flags = manifests.flagsManifest(localClusterName, this.flags);
-      await this.create("flags", flags, { dependsOn: engine, deletedWith: engine }).written();
+      await this.confirm(this.create("flags", flags, { dependsOn: engine, deletedWith: engine }));
     }
     await this.waitForAddOn(localClusterName);
     return [guard];
@@ -160,7 +166,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     const { settings } = this;
     const { access, identity } = this.management;
     const namespace = settings.targetNamespace;
-    const made: pulumi.Resource[] = [];
+    const made: KubernetesObject[] = [];
     if (!foreign.subscription) {
       if (!foreign.namespace) made.push(this.create("namespace", { ...NAMESPACE, metadata: { name: namespace } }, {}));
       if (!foreign.operatorGroup)
@@ -168,11 +174,11 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
       const csv = step(
         `${this.name}-csv`,
         { step: "engine-operator", actions: ["remove"], args: { access, identity, namespace } },
-        { parent: this, dependsOn: [...made] },
+        { ...this.shared, parent: this, dependsOn: [...made] },
       );
       const subscription = this.create("subscription", manifests.subscriptionManifest(settings), { dependsOn: csv });
       made.push(subscription);
-      await subscription.written();
+      await this.confirm(...made);
     }
     await this.waitFor<LiveSubscription>({
       of: { ...manifests.SUBSCRIPTION, namespace, name: foreign.subscription?.metadata.name ?? manifests.PACKAGE },
@@ -214,6 +220,11 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     });
   }
 
+  /** Resolves once they are written. A wait for one that was deleted by hand would last until its limit. */
+  private confirm(...objects: KubernetesObject[]): Promise<void> {
+    return gate(confirmPresent(this.management, objects, "the multicluster engine"), undefined);
+  }
+
   private waitFor<T extends AnyObject>(wait: Pick<Wait<T>, "of" | "related" | "assess">): Promise<void> {
     return gate(this.until(wait), undefined);
   }
@@ -227,6 +238,11 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   private create(role: string, manifest: Manifest, opts: pulumi.CustomResourceOptions): KubernetesObject {
     const { provider } = this.management;
     const name = `${this.name}-${role}`;
-    return new KubernetesObject(name, marked(manifest, this.management, name), { ...opts, parent: this, provider });
+    return new KubernetesObject(name, marked(manifest, this.management, name), {
+      ...this.shared,
+      ...opts,
+      parent: this,
+      provider,
+    });
   }
 }

@@ -10,7 +10,7 @@ import { manualDns } from "../../components/dns/manual";
 import type { DnsProvider } from "../../components/dns/provider";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import type { Scope } from "../../components/run/scope";
-import { buildFoundation, pick } from "../common/build";
+import { buildFoundation, declareClaim, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { dnsProvider } from "../common/dns";
 import { declareAgentCluster } from "./cluster";
@@ -45,11 +45,12 @@ export function buildAgent(config: AgentConfig, context: StackContext): JsonObje
   const dns = { provider: context.offline ? NO_DNS : chosen, ttl: config.dns?.ttl };
   const boot = waysToBoot(config.agent, management);
   const shared = sharedHostConcerns(config);
-  for (const [name, settings] of Object.entries(config.clusters)) checkHostConcerns(management, name, settings, shared);
   return {
-    clusters: mapValues(config.clusters, (settings, name) =>
-      declareAgentCluster({ ...foundation, service, dns }, name, settings, boot),
-    ),
+    clusters: mapValues(config.clusters, (settings, key) => {
+      const claim = declareClaim(foundation, key, settings);
+      checkHostConcerns(claim, settings, shared);
+      return declareAgentCluster({ ...foundation, service, dns }, claim, settings, boot);
+    }),
   };
 }
 

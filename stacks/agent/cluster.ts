@@ -7,9 +7,10 @@ import { agentCluster, agentPool } from "../../components/agent/platform";
 import { publishingShape } from "../../components/agent/services";
 import { type ApprovalSettings, approvalShape } from "../../components/agent/settings";
 import { boundsOf } from "../../components/changes/forecast";
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import { type JsonObject, mapValues } from "../../components/input/json";
 import { allReady } from "../../components/run/component";
-import { declareClaim, declareCluster, declarePools, type Foundation, pick } from "../common/build";
+import { declareCluster, declarePools, type Foundation, pick } from "../common/build";
 import { poolName } from "../common/schema";
 import { type AgentClusterConfig, type HostBasics, sizeOfPool, wayToBoot } from "./cluster-schema";
 import { checkHostConcerns } from "./host-checks";
@@ -29,21 +30,23 @@ export type { HostBasics };
 /** Declares one cluster with its namespace, images, hosts, records and pools, and gives its outputs. */
 export function declareAgentCluster<Host extends HostBasics>(
   foundation: AgentFoundation,
-  name: string,
+  claim: ClusterClaim,
   settings: AgentClusterConfig<Host>,
   bootOf: (host: Host, hostname: string, poolKey: string) => HostBoot,
 ): JsonObject {
   const { management, service, dns, config } = foundation;
-  const key = `clusters.${name}`;
+  const { key } = claim;
+  const { name } = claim.settings;
   const agentNamespace = new AgentNamespace(`${name}-agents`, {
     management,
+    claim,
     namespace: settings.agentNamespace ?? usualAgentNamespace(settings.namespace, name),
     shared: settings.agentNamespace !== undefined,
     pullSecret: settings.discovery.enabled ? (settings.pullSecret ?? config.pullSecret) : undefined,
     configKey: `${key}.agentNamespace`,
   });
-  checkHostConcerns(management, name, settings, clusterHostConcerns(name, settings));
-  const images = declareInfraEnvs(foundation, name, settings, agentNamespace);
+  checkHostConcerns(claim, settings, clusterHostConcerns(key, settings));
+  const images = declareInfraEnvs(foundation, claim, settings, agentNamespace);
   const hosts = mapValues(settings.nodePools, (pool, poolKey) => {
     const own = images[pool.arch];
     if (!own) return [];
@@ -61,11 +64,11 @@ export function declareAgentCluster<Host extends HostBasics>(
     );
   });
 
-  const records = new ClusterRecords(management, dns, name, settings);
+  const records = new ClusterRecords(claim, dns, settings);
   const guards = new Set(Object.values(images).flatMap(({ usual, manual }) => [usual.guard, manual.guard]));
   const needs = allReady(service?.ready, records.beforeCluster, ...guards);
   const platform = agentCluster({ ...pick(settings, publishingShape), agentNamespace, needs });
-  const cluster = declareCluster(foundation, declareClaim(foundation, name, settings), settings, platform);
+  const cluster = declareCluster(foundation, claim, settings, platform);
   const awaited = Object.values(hosts).flatMap((own) => own.filter(({ approval }) => approval));
   const published = records.complete(cluster, awaited);
 

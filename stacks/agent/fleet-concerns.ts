@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { usualAgentNamespace } from "../../components/agent/names";
+import { agentNamespaceConcerns } from "../../components/agent/namespace-concerns";
 import { agentEndpoints, apiEndpoint, publishingConcerns } from "../../components/agent/services";
 import { boundsOf } from "../../components/changes/forecast";
 import { unreachableAddressConcerns } from "../../components/hosted-cluster/endpoint-concerns";
@@ -7,7 +8,7 @@ import { appsDomain, clusterDomain } from "../../components/hosted-cluster/names
 import { below, type Concern, refusedIfNew, warning } from "../../components/input/concerns";
 import { valueAt } from "../../components/input/json";
 import { fleetConcerns } from "../common/concerns";
-import type { CommonConfig } from "../common/schema";
+import { clusterName, type CommonConfig } from "../common/schema";
 import { type AgentClusterConfig, sizeOfPool } from "./cluster-schema";
 
 /** The host under which nodes reach the API. A load balancer's is not known before the cluster exists. */
@@ -102,18 +103,23 @@ export function agentFleetConcerns(
   stack: CommonConfig & { dns?: { provider: string }; clusters: Record<string, AgentClusterConfig> },
 ): Concern[] {
   const hasDnsService = stack.dns !== undefined && stack.dns.provider !== "manual";
-  const own = Object.entries(stack.clusters).flatMap(([name, cluster]) =>
-    below(`clusters.${name}`, [
+  const own = Object.entries(stack.clusters).flatMap(([key, cluster]) =>
+    below(`clusters.${key}`, [
       ...publishingConcerns(cluster),
       ...targetConcerns(cluster),
       ...baseDomainConcerns(cluster),
       ...ingressConcerns(cluster),
-      ...(hasDnsService ? hostNameConcerns(name, cluster) : []),
+      ...(hasDnsService ? hostNameConcerns(clusterName(key, cluster), cluster) : []),
     ]),
   );
-  const shared = fleetConcerns(stack, undefined, (name, cluster) => ({
+  const shared = fleetConcerns(stack, undefined, (key, cluster) => ({
     endpoints: agentEndpoints(cluster),
-    agentNamespace: cluster.agentNamespace ?? usualAgentNamespace(cluster.namespace, name),
+    agentNamespace: cluster.agentNamespace ?? usualAgentNamespace(cluster.namespace, clusterName(key, cluster)),
   }));
-  return [...shared, ...own];
+  const placed = Object.entries(stack.clusters).map(([key, cluster]) => ({
+    ...cluster,
+    key: `clusters.${key}`,
+    name: clusterName(key, cluster),
+  }));
+  return [...shared, ...agentNamespaceConcerns(placed), ...own];
 }

@@ -1,18 +1,16 @@
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import { type Concern, isBelow } from "../../components/input/concerns";
 import { HOSTED_CLUSTER, NODE_POOL } from "../../components/kubernetes/objects";
-import type { Management } from "../../components/management/management";
 import { reportConcerns } from "../../components/run/concerns";
 import { poolName } from "../common/schema";
 import type { AgentClusterConfig } from "./cluster-schema";
 
 /** Adds those of the concerns that are below a cluster to the checks. One of a host counts as new if its pool is. */
 export function checkHostConcerns(
-  management: Management,
-  name: string,
+  { management, key, settings: { name } }: ClusterClaim,
   { namespace, nodePools }: AgentClusterConfig,
   concerns: readonly Concern[],
 ): void {
-  const key = `clusters.${name}`;
   const own = concerns.filter((concern) => isBelow(key, concern));
   if (own.length === 0) return;
   void management.inspect(key, "its hosts", async (live, report) => {

@@ -4,6 +4,7 @@ import { InfraEnv } from "../../components/agent/infra-env";
 import { INFRA_ENV } from "../../components/agent/kinds";
 import { fitted } from "../../components/agent/names";
 import { discoveryShape } from "../../components/agent/settings";
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import { ownerOf } from "../../components/management/marks";
 import { pick } from "../common/build";
 import type { CommonConfig } from "../common/schema";
@@ -20,12 +21,13 @@ export interface Images {
 /** Declares a cluster's InfraEnvs, and gives them by architecture. */
 export function declareInfraEnvs(
   { service, config }: { service?: AgentService; config: Pick<CommonConfig, "sshKey"> },
-  name: string,
+  claim: ClusterClaim,
   settings: AgentClusterConfig<HostBasics>,
   agentNamespace: AgentNamespace,
 ): Record<string, Images> {
   const { discovery, nodePools, proxy, additionalTrustBundle } = settings;
-  const key = `clusters.${name}.discovery`;
+  const { name } = claim.settings;
+  const key = `${claim.key}.discovery`;
   const made = imageNeeds(settings).map(({ arch, release }) => {
     const declare = (infraEnvName: string, hosts: [string, HostBasics][]): InfraEnv =>
       new InfraEnv(infraEnvName, {
@@ -41,7 +43,7 @@ export function declareInfraEnvs(
           hosts.flatMap(([host, { mac, nmState }]) => (mac && nmState ? [[host, { mac, nmState }]] : [])),
         ),
         configKey: key,
-        configKeys: infraEnvKeys(name, settings),
+        configKeys: infraEnvKeys(claim.key, settings),
       });
     const pools = Object.values(nodePools).filter((pool) => pool.arch === arch);
     const hosts = pools.flatMap((pool) => Object.entries(pool.hosts));

@@ -4,6 +4,7 @@ import { apiBalancer, hostAddresses, nodeAddresses } from "../../components/agen
 import { apiEndpoint } from "../../components/agent/services";
 import { DnsRecords } from "../../components/dns/dns-records";
 import { type DnsProvider, type DnsRecord, recordsFor } from "../../components/dns/provider";
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import type { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
 import { appsDomain, clusterDomain } from "../../components/hosted-cluster/names";
 import { isIpv6 } from "../../components/input/addresses";
@@ -30,22 +31,26 @@ export class ClusterRecords {
   /** The names to publish, by role. */
   private readonly apiNames: Record<string, string>;
   private readonly appsNames: Record<string, string>;
+  private readonly management: Management;
+  private readonly name: string;
   private readonly key: string;
   private readonly published: Promise<Verdict<DnsRecords>>[] = [];
   private readonly needsBalancer: boolean;
 
   constructor(
-    private readonly management: Management,
+    private readonly claim: ClusterClaim,
     private readonly dns: DnsChoice,
-    private readonly name: string,
     private readonly settings: AgentClusterConfig,
   ) {
+    const { name } = claim.settings;
+    this.management = claim.management;
+    this.name = name;
     const domain = clusterDomain(name, settings);
     // Only a DNS service has a zone. `hostNameConcerns` says why it gets no extra names.
     const extra = dns.provider.zone ? undefined : extraHostNames(name, settings);
     this.apiNames = { api: `api.${domain}`, "api-int": `api-int.${domain}`, ...extra?.api };
     this.appsNames = { apps: `*.${appsDomain(name, settings)}`, ...extra?.apps };
-    this.key = `clusters.${name}`;
+    this.key = claim.key;
     const targets = settings.dnsTargets.api ?? this.apiTargets();
     this.needsBalancer = !targets;
     if (targets) this.beforeCluster = this.publishApi(targets).then(({ seen }) => seen?.ready ?? []);
@@ -108,7 +113,13 @@ export class ClusterRecords {
       const records = Object.entries(names).map(([role, name]) =>
         known ? recordsFor(role, name, known) : unknownRecords(role, name, this.settings.networking.clusterNetwork),
       );
-      const args = { ...this.dns, scope: this.management, configKey: this.key, records: Object.assign({}, ...records) };
+      const args = {
+        ...this.dns,
+        scope: this.management,
+        claim: this.claim,
+        configKey: this.key,
+        records: Object.assign({}, ...records),
+      };
       return { ok: true, seen: new DnsRecords(`${this.name}-dns-${set}`, args) };
     };
     const verdict = Array.isArray(targets)

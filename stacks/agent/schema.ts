@@ -10,7 +10,14 @@ import { dnsLabel, oneOf } from "../../components/input/fields";
 import { claimsOf, mapOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
 import { poolRules } from "../../components/node-pool/settings";
 import { dnsRules, dnsShape } from "../common/dns-schema";
-import { clusterConfigRules, commonShape, entriesAt, fleetRules, managementConfig } from "../common/schema";
+import {
+  clusterConfigRules,
+  clusterName,
+  commonShape,
+  entriesAt,
+  fleetRules,
+  managementConfig,
+} from "../common/schema";
 import type { PlatformStack } from "../platforms";
 import {
   agentClusterShape,
@@ -96,17 +103,17 @@ const shape = {
     {},
     "The assisted service, and what hosts share.",
   ),
-  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
+  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
 };
 
 export type AgentConfig = z.output<z.ZodObject<typeof shape>>;
 
 function hostRules({ agent, clusters }: AgentConfig, rules: Rules): void {
   const claim = claimsOf(rules);
-  for (const [name, cluster, clusterAt] of entriesAt(clusters, "clusters", rules)) {
+  for (const [clusterKey, cluster, clusterAt] of entriesAt(clusters, "clusters", rules)) {
     for (const [, pool, poolAt] of entriesAt(cluster.nodePools, `${clusterAt}.nodePools`, rules)) {
       for (const [hostname, host, at] of entriesAt(pool.hosts, `${poolAt}.hosts`, rules)) {
-        claim(`name ${name}-${hostname}`, at);
+        if (rules.valid(`${clusterAt}.name`)) claim(`name ${clusterName(clusterKey, cluster)}-${hostname}`, at);
         if (host.mac && rules.valid(`${at}.mac`)) claim(`MAC ${host.mac}`, at);
         const boot = rules.valid(`${at}.boot`) && bootOf(host);
         if (boot !== "powervs" && boot !== "powervc") continue;

@@ -1,5 +1,6 @@
 import { AgentService } from "../../components/agent/agent-service";
 import type { DnsProvider } from "../../components/dns/provider";
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import { clusterDomain } from "../../components/hosted-cluster/names";
 import { isBelow } from "../../components/input/concerns";
 import { type JsonObject, mapValues } from "../../components/input/json";
@@ -11,7 +12,7 @@ import { hostShape, type MachineSize } from "../../components/libvirt/settings";
 import { allReady } from "../../components/run/component";
 import { reportConcerns } from "../../components/run/concerns";
 import { declareAgentCluster, type HostBasics } from "../agent/cluster";
-import { buildFoundation, type Foundation, pick } from "../common/build";
+import { buildFoundation, declareClaim, type Foundation, pick } from "../common/build";
 import type { StackContext } from "../common/context";
 import { dnsProvider } from "../common/dns";
 import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
@@ -22,7 +23,8 @@ export function buildLibvirt(config: LibvirtConfig, context: StackContext): Json
   const hasClusters = Object.keys(config.clusters).length > 0;
   const existing = hasClusters && !libvirt.lab ? buildFoundation(config, context, "Agent") : undefined;
   const scope = existing?.management ?? context.scope(config.owner);
-  const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope });
+  const retain = Object.values(config.clusters).some(({ onRemove }) => onRemove === "retain");
+  const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope, retain });
   const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
   const dns =
     config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;
@@ -62,19 +64,22 @@ function declareClusters(
     publish: (record) => allReady(network.dns().publish(record), publicDns?.publish(record)),
   };
   const dns = { provider, ttl: config.dns?.ttl };
-  return mapValues(config.clusters, (given, name) => {
-    if (config.libvirt.lab) closeDomain(name, given, network);
+  return mapValues(config.clusters, (given, key) => {
+    const claim = declareClaim(foundation, key, given);
+    network.host.addCluster(claim);
+    if (config.libvirt.lab) closeDomain(claim, given, network);
     return declareAgentCluster<MachineSize & HostBasics>(
       { ...foundation, service, dns },
-      name,
-      asAgentCluster(name, given, config.libvirt),
+      claim,
+      asAgentCluster(key, given, config.libvirt),
       (size, hostname) => libvirtBoot({ ...size, network, hostname }),
     );
   });
 }
 
 /** The installer refuses a wildcard right under a cluster's domain, as nip.io has. */
-function closeDomain(name: string, cluster: LibvirtClusterConfig, network: LibvirtNetwork): void {
+function closeDomain(claim: ClusterClaim, cluster: LibvirtClusterConfig, network: LibvirtNetwork): void {
   if (cluster.baseDomainPrefix === "none") return;
-  network.addNames(`${name}-domain`, {}, { closedDomain: clusterDomain(name, cluster), parent: network });
+  const { name } = claim.settings;
+  network.addNames(`${name}-domain`, {}, { closedDomain: clusterDomain(name, cluster), parent: network, claim });
 }

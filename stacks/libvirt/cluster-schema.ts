@@ -8,7 +8,7 @@ import { addressAt, PLACES } from "../../components/libvirt/plan";
 import { type MachineSize, workerSizeShape } from "../../components/libvirt/settings";
 import { DEFAULT_REPLICAS, poolRules, type PoolSettings, poolShape } from "../../components/node-pool/settings";
 import { type AgentClusterConfig, agentClusterShape, architectureRules } from "../agent/cluster-schema";
-import { clusterConfigRules, entriesAt, poolName } from "../common/schema";
+import { clusterConfigRules, clusterName, entriesAt, poolName } from "../common/schema";
 
 const MOST_MACHINES = 200;
 
@@ -59,11 +59,12 @@ function withApiOnLab(cluster: LibvirtClusterConfig, cidr: string): LibvirtClust
 
 /** The cluster as the agent platform sees it: each pool with numbered hosts, of which the last ones leave first. */
 export function asAgentCluster(
-  name: string,
+  clusterKey: string,
   given: LibvirtClusterConfig,
   { lab, network }: { lab?: object; network: { cidr: string } },
 ): AgentClusterConfig<MachineSize> {
   const cluster = lab ? withApiOnLab(given, network.cidr) : given;
+  const name = clusterName(clusterKey, given);
   const pools = Object.entries(cluster.nodePools).map(([key, { memoryMiB, cpus, diskGiB, ...pool }]) => {
     const hosts = Array.from({ length: machineCount(pool) }, (_, index) => [
       `${poolName(name, key, pool)}-${index}`,

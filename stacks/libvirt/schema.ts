@@ -10,7 +10,8 @@ import { labSchema } from "../../components/libvirt/lab/settings";
 import { subnetProblems } from "../../components/libvirt/plan";
 import { hostShape, networkSchema } from "../../components/libvirt/settings";
 import { dnsRules, dnsShape } from "../common/dns-schema";
-import { commonShape, entriesAt, fleetRules, managementConfig, NO_PULL_SECRET, poolName } from "../common/schema";
+import { clusterName, commonShape, entriesAt, fleetRules, managementConfig } from "../common/schema";
+import { NO_PULL_SECRET, poolName } from "../common/schema";
 import type { PlatformStack } from "../platforms";
 import { clusterSchema, machineCount } from "./cluster-schema";
 import { libvirtConcerns, networksAround } from "./concerns";
@@ -20,7 +21,7 @@ const shape = {
   ...dnsShape,
   management: managementConfig("mce"),
   agent: withDefault(serviceSchema, {}, "The assisted service, which installs the hosted clusters' nodes."),
-  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
+  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
   libvirt: required(
     section({
       ...hostShape,
@@ -75,7 +76,10 @@ function neighbourRules({ libvirt, clusters }: LibvirtConfig, rules: Rules): voi
   const { lab } = libvirt;
   const claim = claimsOf(rules);
   if (lab) claim(`domain ${libvirt.name}.${lab.baseDomain}`, "libvirt.lab");
-  for (const [name, cluster, at] of entriesAt(clusters, "clusters", rules).filter(([, , path]) => rules.valid(path))) {
+  for (const [clusterKey, cluster, at] of entriesAt(clusters, "clusters", rules).filter(([, , path]) =>
+    rules.valid(path),
+  )) {
+    const name = clusterName(clusterKey, cluster);
     claim(`domain ${clusterDomain(name, cluster)}`, `${at}.baseDomainPrefix`);
     for (const key of ["clusterNetwork", "serviceNetwork"] as const) {
       for (const [user, cidr] of networksAround(libvirt)) {

@@ -71,7 +71,7 @@ export class Bastion extends CheckedComponent {
     link: Promise<Verdict<Link>>,
     machine: pulumi.Resource | Promise<pulumi.Resource[]>,
   ): pulumi.Resource {
-    const { management, infraEnv, hostname, resourceName, parent } = request;
+    const { infraEnv, hostname, resourceName, parent } = request;
     const known = (field: keyof Link): pulumi.Output<string> => fromVerdict(link, (seen) => seen[field]);
     const host = pulumi.output({
       hostname,
@@ -85,7 +85,7 @@ export class Bastion extends CheckedComponent {
       {
         step: "bastion-host",
         actions: ["apply", "remove"],
-        args: { bastion: this.access, owner: management.owner, host },
+        args: { bastion: this.access, owner: infraEnv.agentNamespace.madeBy, host },
         identity: [known("mac")],
       },
       { parent, dependsOn: gate(link, allReady(machine, this.imageOf(infraEnv))) },
@@ -93,29 +93,30 @@ export class Bastion extends CheckedComponent {
   }
 
   private imageOf(infraEnv: InfraEnv): pulumi.Resource {
-    const image =
-      this.images.get(infraEnv) ??
-      step(
-        `${infraEnv.name}-netboot`,
-        {
-          step: "bastion-image",
-          actions: ["apply", "remove"],
-          args: {
-            bastion: this.access,
-            access: infraEnv.management.access,
-            infraEnv: infraEnv.object.ref,
-            folder: folderOf(infraEnv),
-            digest: infraEnv.imageDigest,
-          },
+    const known = this.images.get(infraEnv);
+    if (known) return known;
+    const opts = { parent: this, dependsOn: allReady(infraEnv.ready, this.setUp) };
+    const image = step(
+      `${infraEnv.name}-netboot`,
+      {
+        step: "bastion-image",
+        actions: ["apply", "remove"],
+        args: {
+          bastion: this.access,
+          access: infraEnv.management.access,
+          infraEnv: infraEnv.object.ref,
+          folder: folderOf(infraEnv),
+          digest: infraEnv.imageDigest,
         },
-        { parent: this, dependsOn: allReady(infraEnv.ready, this.setUp) },
-      );
+      },
+      infraEnv.agentNamespace.claim?.serve(opts) ?? opts,
+    );
     this.images.set(infraEnv, image);
     return image;
   }
 }
 
 /** Short, since Power's firmware passes on only so much of a kernel's command line. */
-function folderOf({ name, management }: InfraEnv): string {
-  return `hypershift-${sha256(`${management.owner} ${name}`).slice(0, 12)}`;
+function folderOf({ name, agentNamespace }: InfraEnv): string {
+  return `hypershift-${sha256(`${agentNamespace.madeBy} ${name}`).slice(0, 12)}`;
 }

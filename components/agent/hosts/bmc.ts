@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { confirmPresent } from "../../changes/confirm-present";
 import { valueAt, withoutEmpty } from "../../input/json";
 import { refOf, SECRET, toBase64 } from "../../kubernetes/objects";
 import { checkOwnership, markedObject, ownedObject } from "../../management/ownership";
@@ -40,15 +41,16 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
     method: "bmc",
     mac,
     start(request) {
-      const { management, infraEnv, hostname, key, resourceName: name, parent } = request;
+      const { management, infraEnv, hostname, key, resourceName, firstName: name, parent } = request;
       const { namespace } = infraEnv;
+      const ownership = infraEnv.agentNamespace.ownership(key);
       checkMetal3(request);
       const data = { username: toBase64(username), password: pulumi.secret(password).apply(toBase64) };
       const credentials = ownedObject(
         management,
-        `${name}-bmc`,
+        `${resourceName}-bmc`,
         { ...SECRET, metadata: { name: `${name}-bmc`, namespace }, type: "Opaque", data },
-        { key },
+        ownership,
         { parent, dependsOn: infraEnv.object },
       );
       const annotations = {
@@ -72,13 +74,13 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
         spec,
       };
       const ref = refOf(manifest);
-      const existing = checkOwnership(management, namesOf(name, { parent }), ref, { key });
+      const existing = checkOwnership(management, namesOf(resourceName, { parent }), ref, ownership);
       const replaced = management.inspect(key, "its BareMetalHost", async (live, report) => {
         const agents = await live.list<Agent>({ ...AGENT, namespace });
         return fieldsToReplace({ key, mac, address: bmc.address }, await live.find(ref), agents, report);
       });
       const host = replaced.then((replaceOnChanges) =>
-        markedObject(management, name, manifest, existing, {
+        markedObject(management, resourceName, manifest, existing, {
           parent,
           dependsOn: allReady(infraEnv.ready, credentials),
           replaceOnChanges,
@@ -89,7 +91,9 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
         }),
       );
       return {
-        mac: host.then((object) => object.written()).then(() => ({ ok: true, seen: mac })),
+        mac: host
+          .then((object) => confirmPresent(management, [credentials, object], `host ${hostname}`))
+          .then((verdict) => ({ ...verdict, seen: mac })),
         resources: host.then((object) => [object]),
         hint: `see the BareMetalHost ${namespace}/${name} and the machine's console`,
         monitor: {

@@ -23,6 +23,8 @@ export interface BootRequest {
   /** The key that messages name. */
   readonly key: string;
   readonly resourceName: string;
+  /** The name that the resource had at first. Objects and machines are named after it, so that a rename keeps them. */
+  readonly firstName: string;
   readonly parent: pulumi.Resource;
   /** For the checks: whether the host is a running node. */
   readonly isNode: Promise<boolean>;

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { type Cloud, readCloud } from "../../openstack/clouds";
 import { OpenStackCloud } from "../../openstack/openstack-cloud";
+import { recordNames } from "../../run/aliases";
 import { type ComponentArgs, parseSettings } from "../../run/component";
 import { failure, type Verdict } from "../../run/failure";
 import { PENDING } from "../../run/pending";
@@ -16,6 +17,7 @@ import { idOf, type Named } from "./lookup";
 import { powervcReboot } from "./power-steps";
 import { secondBoot } from "./second-boot";
 import { powervcMachineSchema, powervcSchema } from "./settings";
+import { checkNoReboot } from "./take-over";
 
 export interface PowerVcArgs extends Readonly<z.input<typeof powervcSchema>>, ComponentArgs {
   /** The `ManagementCluster`, or another scope whose checks gate what is made in PowerVC. */
@@ -33,6 +35,7 @@ export class PowerVc extends pulumi.ComponentResource {
     const { network, image, ...credentials } = parseSettings(powervcSchema, args, configKey);
     // The checks read what its cloud remembers, so it cannot wait for them.
     super("hypershift:index:PowerVc", name, {}, opts);
+    recordNames(this, name, opts);
     const account = readCloud(credentials);
     this.cloud = new OpenStackCloud(`${name}-cloud`, { ...credentials, scope, configKey }, { parent: this });
     this.access = account.fromStack
@@ -57,7 +60,7 @@ type Machine = z.output<typeof powervcMachineSchema>;
 
 interface Server {
   readonly flavor?: { readonly id?: string };
-  readonly addresses?: Record<string, { readonly addr: string }[]>;
+  readonly addresses?: Record<string, { readonly addr: string; readonly "OS-EXT-IPS-MAC:mac_addr"?: string }[]>;
 }
 
 /** Resizing or rebuilding a server would take its node down, so a setting that differs from it is refused. */
@@ -66,7 +69,7 @@ function checkServer(
   { cloud }: PowerVc,
   name: string,
   { flavor, ipAddress }: Machine,
-): Promise<{ flavorId?: string; id?: string } | undefined> {
+): Promise<{ flavorId?: string; id?: string; mac?: string } | undefined> {
   return cloud.inspect(key, "its server", async (api, report) => {
     const flavorId = idOf(await api.list<Named>("compute", "flavors"), flavor, `${key}.powervc.flavor`, report);
     const id = (await api.list<Named>("compute", "servers", { name })).find((server) => server.name === name)?.id;
@@ -79,14 +82,13 @@ function checkServer(
       return { flavorId };
     }
     const { server } = await api.call<{ server: Server }>("GET", "compute", `servers/${id}`);
-    const addresses = Object.values(server.addresses ?? {})
-      .flat()
-      .map(({ addr }) => addr);
+    const ports = Object.values(server.addresses ?? {}).flat();
+    const addresses = ports.map(({ addr }) => addr);
     const fix = "is not that of the server. Restore it, or add a new host and then remove this one.";
     if (flavorId && server.flavor?.id !== flavorId) report.error(`${key}.powervc.flavor`, fix);
     if (ipAddress && addresses.length > 0 && !addresses.includes(ipAddress))
       report.error(`${key}.powervc.ipAddress`, fix);
-    return { flavorId, id };
+    return { flavorId, id, mac: normalizeMac(ports[0]?.["OS-EXT-IPS-MAC:mac_addr"] ?? "") };
   });
 }
 
@@ -99,8 +101,12 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
       const { management, infraEnv, hostname, resourceName, parent } = request;
       const { Instance } =
         require("@pulumi/openstack/compute/instance") as typeof import("@pulumi/openstack/compute/instance");
-      const name = machineName(management.owner, resourceName, hostname);
+      const name = machineName(infraEnv.agentNamespace.madeBy, request.firstName, hostname);
       const found = checkServer(request, powervc, name, machine);
+      checkNoReboot(
+        request,
+        found.then((existing) => existing?.mac),
+      );
       const server = Promise.all([powervc.ids, found, management.checked()]).then(([ids, existing]) => {
         const { network = PENDING, image: imageId = PENDING } = ids ?? {};
         return new Instance(

@@ -4,6 +4,7 @@ import { messageOf } from "../../input/invalid";
 import { durationSeconds } from "../../input/units";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../../run/component";
 import { failure, type Verdict } from "../../run/failure";
+import { appliesChanges } from "../../run/operation";
 import { PENDING } from "../../run/pending";
 import { poll } from "../../run/poll";
 import type { Scope } from "../../run/scope";
@@ -18,6 +19,7 @@ import { powervsReboot, STEADY_STATES } from "./power-steps";
 import { type Instance, PowerVsApi, type WorkspaceAccess } from "./powervs-api";
 import { secondBoot } from "./second-boot";
 import { powervsMachineSchema, workspaceSchema } from "./settings";
+import { checkNoReboot } from "./take-over";
 
 export interface PowerVsWorkspaceArgs extends Readonly<z.input<typeof workspaceSchema>>, ComponentArgs {
   /** The `ManagementCluster`, or another scope whose checks gate what is made in the workspace. */
@@ -156,8 +158,10 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
     method: "powervs",
     start(request) {
       const { management, infraEnv, hostname, resourceName, parent } = request;
-      const serverName = machineName(management.owner, resourceName, hostname);
+      const serverName = machineName(infraEnv.agentNamespace.madeBy, request.firstName, hostname);
       const before = checkInstance(request, workspace, serverName, machine);
+      const liveMac = before.then(async (existing) => linkOf(existing, (await workspace.session)?.networkID)?.mac);
+      checkNoReboot(request, liveMac);
       const wanted = workspace.session.then((session) => {
         const { imageID = PENDING, networkID = PENDING } = session ?? {};
         return { serverName, imageID, memory, ...shape, networks: [{ networkID, ipAddress }] };
@@ -188,7 +192,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
       const link = (async (): Promise<Verdict<Link>> => {
         const [session, existing, image] = await Promise.all([workspace.session, before, infraEnv.image]);
         if (!image.ok) return { ok: false, error: image.error };
-        if (!session || pulumi.runtime.isDryRun()) return { ok: true, seen: linkOf(existing, session?.networkID) };
+        if (!session || !appliesChanges()) return { ok: true, seen: linkOf(existing, session?.networkID) };
         return (await settled(instance.id)) === PENDING ? { ok: true } : waitForLink(request, session, serverName);
       })();
       const mac = link.then((verdict) => ({ ...verdict, seen: verdict.seen?.mac }));

@@ -8,6 +8,7 @@ import { listProblems } from "../../input/invalid";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../../run/component";
 import { checkConcerns } from "../../run/concerns";
 import { failure, gate, type Verdict } from "../../run/failure";
+import { appliesChanges } from "../../run/operation";
 import { PENDING } from "../../run/pending";
 import { step } from "../../run/step";
 import { settled } from "../../run/values";
@@ -88,7 +89,7 @@ export class LibvirtLab extends CheckedComponent {
     if (lab.install && !secret) problems.push({ key: "pullSecret", message: "is required. Add it." });
     if (problems.length > 0) throw failure(listProblems(`The arguments of ${key} have`, problems));
     const { host } = network;
-    super("LibvirtLab", name, host.scope, opts);
+    super("LibvirtLab", name, host.scope, host.share(opts));
     const plan = planLab(host.settings.name, network.settings.cidr, lab);
     this.network = network;
     this.settings = lab;
@@ -131,6 +132,7 @@ export class LibvirtLab extends CheckedComponent {
           .all([found.kubeconfig, address, storage.id])
           .apply(([text, at]) => kubeconfigAt(text, at));
     }
+    host.guard(this);
     this.registerOutputs();
   }
 
@@ -143,7 +145,8 @@ export class LibvirtLab extends CheckedComponent {
     };
     if (dns && address) {
       const { scope } = this.network.host;
-      new DnsRecords(`${this.name}-dns`, { ...dns, scope, records, configKey: this.key }, { parent: this });
+      const args = { ...dns, scope, records, configKey: this.key };
+      this.network.host.guard(new DnsRecords(`${this.name}-dns`, args, { parent: this }).ready);
     }
     const lines = Object.values(records).map((record) => zoneFileLines(record, dns?.ttl ?? DEFAULT_TTL));
     return {
@@ -203,7 +206,7 @@ export class LibvirtLab extends CheckedComponent {
   }
 
   private async wait(domains: pulumi.CustomResource[], complete: Promise<boolean | undefined>): Promise<Verdict> {
-    if (pulumi.runtime.isDryRun() || (await complete) !== false) return { ok: true };
+    if (!appliesChanges() || (await complete) !== false) return { ok: true };
     const [access, ids] = await Promise.all([settled(this.network.host.access), settled(domains.map(({ id }) => id))]);
     // A run with --target may have left the VMs out.
     if (access === PENDING || ids === PENDING || ids.some((id) => !id || String(id) === PENDING)) return { ok: true };

@@ -1,0 +1,44 @@
+import { clusterRef } from "../hosted-cluster/claim-problems";
+import { NAMESPACE } from "../kubernetes/objects";
+import type { Snapshot } from "../kubernetes/snapshot";
+import type { Management } from "../management/management";
+import { isOwnedBy, isReleased, ownerOf } from "../management/marks";
+import type { AgentNamespace } from "./agent-namespace";
+import { agentNamespaceOf, goesWith } from "./namespace-concerns";
+
+/** The keys of the namespaces that the program will delete, by name. */
+const ownNamespaces = new WeakMap<Management, Map<string, string>>();
+
+export function declareOwnNamespace({ management, namespace, key }: AgentNamespace): void {
+  ownNamespaces.set(management, (ownNamespaces.get(management) ?? new Map<string, string>()).set(namespace, key));
+}
+
+/** Why no other cluster may use this namespace: this program, or another stack, makes it and deletes it. */
+export async function doomedNamespace(
+  live: Snapshot,
+  management: Management,
+  namespace: string,
+): Promise<string | undefined> {
+  const owner = ownerOf(await live.find({ ...NAMESPACE, name: namespace }));
+  if (owner) return `the stack ${owner} made ${namespace}, and would delete it with all that it holds.`;
+  const key = ownNamespaces.get(management)?.get(namespace);
+  return key && goesWith(namespace, key);
+}
+
+/** A cluster that has changed hands may keep as a shared namespace the one that its earlier stack let go of. */
+export function checkMayShare({ management, namespace, key, claim }: AgentNamespace): void {
+  void management.inspect(key, "who owns it", async (live, report) => {
+    const [existing, cluster, writer] = await Promise.all([
+      live.find({ ...NAMESPACE, name: namespace }),
+      claim && live.find(clusterRef(claim.settings)),
+      management.writer,
+    ]);
+    const isInState = isOwnedBy(existing, writer) && !isReleased(cluster);
+    if (agentNamespaceOf(cluster) === namespace && !isInState) return;
+    const owner = ownerOf(existing);
+    const problem = owner
+      ? `the stack ${owner} made ${namespace} for one cluster, and would delete it with every Agent in it.`
+      : await doomedNamespace(live, management, namespace);
+    if (problem) report.error(key, `${problem} Remove this key, or name another namespace.`);
+  });
+}
