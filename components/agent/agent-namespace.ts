@@ -10,6 +10,7 @@ import { ownedObject, type OwnershipOptions } from "../management/ownership";
 import { adoptedFrom } from "../management/ownership-problems";
 import { firstNameOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { DeclaredSet } from "../run/declaration-window";
 import type { Verdict } from "../run/failure";
 import { step } from "../run/step";
 import { checkMayShare, declareOwnNamespace } from "./namespace-checks";
@@ -31,6 +32,8 @@ export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
   readonly pullSecret?: pulumi.Input<string>;
 }
 
+const TAKEN_FOR_REMOVED = "the checks take the pools and hosts that they do not know of for removed";
+
 /** Where a cluster's InfraEnvs and Agents live, with the pull secret and the Role that they need. They have its claim. */
 export class AgentNamespace extends CheckedComponent {
   readonly management: Management;
@@ -46,8 +49,12 @@ export class AgentNamespace extends CheckedComponent {
   /** Good unless one of its objects was deleted by hand. Its InfraEnvs and pools fail with it. */
   readonly present: Promise<Verdict>;
   /** The resource names of the hosts, and the names of the pools, that are declared with it. The checks read both. */
-  readonly hosts = new Set<string>();
-  readonly pools = new Set<string>();
+  readonly hosts = new DeclaredSet<string>(
+    this.declarations,
+    (host) => `The pool of the host ${host}`,
+    TAKEN_FOR_REMOVED,
+  );
+  readonly pools = new DeclaredSet<string>(this.declarations, (pool) => `The pool ${pool}`, TAKEN_FOR_REMOVED);
 
   constructor(
     name: string,

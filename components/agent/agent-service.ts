@@ -92,12 +92,14 @@ export class AgentService extends CheckedComponent {
       }
       const foreign = existing && ownerOf(existing) !== management.owner;
       const wanted = (await images) ?? [];
-      const all = foreign
-        ? wanted
-        : [
-            ...wanted,
-            ...(await imagesToKeep(live, existing, { wanted, owner: management.owner, declared: this.infraEnvs })),
-          ];
+      // With no list, the service has its own images of every release.
+      const all =
+        foreign || !settings.osImages?.length
+          ? wanted
+          : [
+              ...wanted,
+              ...(await imagesToKeep(live, existing, { wanted, owner: management.owner, declared: this.infraEnvs })),
+            ];
       if (foreign) checkForeignService(existing, { key, needs }, report);
       else await checkOwnService(live, existing, { key, needs, settings, images: all, management }, report);
       return { existing, foreign, all };
@@ -120,6 +122,11 @@ export class AgentService extends CheckedComponent {
   /** `InfraEnv` calls this while it is declared, so that the service lists the image that it boots. */
   addImage(need: ImageNeed, infraEnv?: Pick<Metadata, "namespace" | "name">): void {
     if (infraEnv) this.infraEnvs.add(qualifiedName(infraEnv));
+    if (!this.needs.some(({ arch, release }) => arch === need.arch && release === need.release))
+      this.declarations.refuseLate(
+        `An InfraEnv with a new ${need.arch} image`,
+        "its list of OS images is already settled",
+      );
     this.needs.push(need);
   }
 

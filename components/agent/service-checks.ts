@@ -54,8 +54,7 @@ export async function imagesToKeep(
   { wanted, owner, declared }: { wanted: readonly OsImage[]; owner: string; declared: ReadonlySet<string> },
 ): Promise<OsImage[]> {
   const listed = service?.spec?.osImages ?? [];
-  // With no list, the service has its own images of every release.
-  if (listed.length === 0 || wanted.length === 0) return [];
+  if (listed.length === 0) return [];
   const letGo = (await live.list(HOSTED_CLUSTER)).filter((cluster) =>
     ownerOf(cluster) === owner ? isRetained(cluster) || isReleased(cluster) : makerOf(cluster) === owner,
   );

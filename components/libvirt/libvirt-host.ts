@@ -4,11 +4,12 @@ import type { z } from "zod";
 import type { ClusterClaim } from "../hosted-cluster/claim";
 import { controlPlaneNamespace } from "../hosted-cluster/names";
 import { CheckedComponent, Dependencies, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { DeclaredSet } from "../run/declaration-window";
 import { failure } from "../run/failure";
 import { isPending, PENDING } from "../run/pending";
 import type { Scope } from "../run/scope";
 import { step } from "../run/step";
-import { afterDeclarations, settled } from "../run/values";
+import { settled } from "../run/values";
 import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
 import { freshUuid } from "./plan";
@@ -38,9 +39,15 @@ export class LibvirtHost extends CheckedComponent {
   readonly pool: pulumi.Resource;
   private readonly key: string;
   private readonly survey: Promise<Survey | undefined>;
-  private readonly programs = new Set<Program>(PROGRAMS);
+  private readonly programs = new DeclaredSet<Program>(
+    this.declarations,
+    (program) => `What needs ${program}`,
+    "its packages are already settled",
+  );
   private readonly machines: WantedMachine[] = [];
   private readonly kept: pulumi.ComponentResourceOptions;
+  /** For steps that wait for the lab. As children they would deadlock a lab whose `dependsOn` names this host. */
+  private readonly beside: pulumi.ResourceOptions;
   private readonly guarded = new Dependencies();
   private readonly claims = new Set<ClusterClaim>();
   private hasLab = false;
@@ -54,9 +61,11 @@ export class LibvirtHost extends CheckedComponent {
     const kept = retain ? keptOnDestroy(name, scope, opts) : {};
     super("LibvirtHost", name, scope, pulumi.mergeOptions(opts, kept));
     this.kept = kept;
+    this.beside = { parent: opts?.parent };
     this.scope = scope;
     this.settings = settings;
     this.key = key;
+    for (const program of PROGRAMS) this.need(program);
     const { ssh, sudo, imageDirectory } = settings;
     const login = pulumi.output({
       ssh: ssh && { ...ssh, privateKey: ssh.privateKey && pulumi.secret(ssh.privateKey) },
@@ -79,7 +88,7 @@ export class LibvirtHost extends CheckedComponent {
     this.access = host;
 
     const unmoved = this.refuseMove(name, machine);
-    const programs = afterDeclarations().then(() => [...this.programs].sort());
+    const programs = this.declarations.closed.then(() => [...this.programs].sort());
     const packages =
       settings.installPackages &&
       step(
@@ -106,7 +115,7 @@ export class LibvirtHost extends CheckedComponent {
     step(
       `${name}-unused`,
       { step: "libvirt-unused", actions: ["remove"], args: { host } },
-      { parent: this, dependsOn: this.guarded.ready },
+      pulumi.mergeOptions(this.share(this.beside), { dependsOn: this.guarded.ready }),
     );
     this.registerOutputs();
   }
@@ -138,7 +147,7 @@ export class LibvirtHost extends CheckedComponent {
     step(
       `${cluster}-on-${this.settings.name}`,
       { step: "libvirt-cluster", actions: ["apply", "remove"], args: { host: this.access, cluster, retains } },
-      claim.serve({ parent: this, dependsOn: this.prepared }),
+      claim.serve({ ...this.beside, dependsOn: this.prepared }),
     );
   }
 
@@ -158,10 +167,14 @@ export class LibvirtHost extends CheckedComponent {
   /** Counts a VM in the checks of memory, CPUs and disk. */
   count(machine: WantedMachine): void {
     this.machines.push(machine);
+    // The host's own check has counted only what was declared with it.
+    if (!this.declarations.isOpen)
+      void this.inspect(this.key, (inspection) => checkCapacity(inspection, this.machines));
   }
 
   /** Without this, an installed lab that the program no longer declares is refused and not deleted. */
   keepLab(): void {
+    this.declarations.refuseLate("The LibvirtLab", "the checks take a lab that they do not know of for removed");
     this.hasLab = true;
   }
 

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
 import { TOKEN_START } from "../../sandbox/agent/images";
+import { CHECKOUT } from "../../sandbox/layout";
 import { AGENT_KINDS, useAgentSite } from "./support/agent-site";
 import { useSite } from "./support/site";
 
@@ -11,7 +13,7 @@ describe("examples/agent-heterogeneous", () => {
       .filter(([, { spec }]) => spec.clusterDeploymentName)
       .map(([name, { metadata }]) => `${name} ${metadata.labels[ARCHITECTURE_LABEL]}`)
       .sort();
-  let stack;
+  let stack, maker;
 
   it("goes up with two architectures, in an engine's namespace that somebody left behind", async () => {
     lab.site.kubectl(["create", "namespace", "multicluster-engine"]);
@@ -91,6 +93,34 @@ describe("examples/agent-heterogeneous", () => {
     stack.assertNeverShown("made-up-bmc-password", TOKEN_START);
   });
 
+  it("changes hands with every host as it runs, though the stack that made it is destroyed", async () => {
+    const kinds = "hostedclusters,nodepools,infraenvs,nmstateconfigs,baremetalhosts,agents,agentserviceconfigs";
+    const blocks = (text) => text.split("# BEGIN").sort();
+    const world = () => ({
+      objects: lab
+        .get(`${kinds},multiclusterengines,subscriptions`, "--all-namespaces")
+        .items.map(({ metadata, spec }) => ({ name: metadata.name, uid: metadata.uid, spec })),
+      machines: lab.events(),
+      bastion: [blocks(lab.bastion.dhcp()), blocks(lab.bastion.grub())],
+      records: ["api", "console.apps"].map((name) => lab.bind.dig(`${name}.example.example.com`)),
+    });
+    const before = world();
+    const entry = stack.config.clusters.example;
+    stack.config.clusters = { renamed: { ...entry, name: "example", onRemove: "retain" } };
+    assert.doesNotMatch(await stack.up(), /\d+ (created|deleted|replaced)/);
+    await stack.destroy();
+    assert.deepEqual(world(), before);
+
+    maker = stack;
+    const clusters = { example: { ...entry, adopt: { from: `hypershift.${maker.name}` } } };
+    const copyOf = join(CHECKOUT, "examples", maker.name);
+    stack = await lab.site.stack("heir", { ...maker.config, clusters }, { copyOf });
+    await stack.up();
+    assert.deepEqual(world(), before);
+    assert.deepEqual(lab.site.objectsOf(maker, "hostedclusters,infraenvs,nmstateconfigs,baremetalhosts,secrets"), []);
+    await stack.expectNoChanges();
+  });
+
   it("cannot finish an upgrade while the first address of `*.apps` has no router, as it was warned", async () => {
     Object.assign(stack.config.clusters.example, { release: "4.20.5" });
     assert.match(await stack.up({ fails: true }), /Cluster operator ingress is degraded/);
@@ -99,9 +129,14 @@ describe("examples/agent-heterogeneous", () => {
   it("goes away with nothing left but the namespace that it found", async () => {
     assert.equal(lab.get("namespace", "example").status.phase, "Active");
     await stack.destroy();
+    // The engine and the service stayed for the retained cluster, and carry the id of the state that was destroyed.
+    const { annotations } = lab.get("agentserviceconfig", "agent").metadata;
+    Object.assign(maker.config, { clusters: {}, recoverFrom: annotations["pulumi-hypershift/stack-id"] });
+    await maker.up();
+    await maker.destroy();
     const left = lab.site.kubectl(["get", "namespaces,clusterroles,customresourcedefinitions", "--output", "name"]);
     assert.doesNotMatch(left, /hypershift|namespace\/(example|local-cluster)/);
-    assert.deepEqual(lab.site.objectsOf(stack, AGENT_KINDS), []);
+    for (const one of [stack, maker]) assert.deepEqual(lab.site.objectsOf(one, AGENT_KINDS), []);
     assert.equal(lab.events().filter((line) => line.startsWith("deleted ")).length, 2);
     assert.doesNotMatch(lab.bastion.dhcp(), /hardware ethernet/);
     assert.deepEqual(lab.bind.dig("api.example.example.com"), []);

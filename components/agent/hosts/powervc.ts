@@ -2,8 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { type Cloud, readCloud } from "../../openstack/clouds";
 import { OpenStackCloud } from "../../openstack/openstack-cloud";
-import { recordNames } from "../../run/aliases";
-import { type ComponentArgs, parseSettings } from "../../run/component";
+import { type ComponentArgs, parseSettings, UncheckedComponent } from "../../run/component";
 import { failure, type Verdict } from "../../run/failure";
 import { PENDING } from "../../run/pending";
 import type { Scope } from "../../run/scope";
@@ -25,7 +24,7 @@ export interface PowerVcArgs extends Readonly<z.input<typeof powervcSchema>>, Co
 }
 
 /** A PowerVC project of yours, with its network and its empty image. Both are checked, and never changed. */
-export class PowerVc extends pulumi.ComponentResource {
+export class PowerVc extends UncheckedComponent {
   readonly cloud: OpenStackCloud;
   /** For the arguments of steps. */
   readonly access: pulumi.Input<Cloud | string>;
@@ -34,10 +33,13 @@ export class PowerVc extends pulumi.ComponentResource {
   constructor(name: string, { scope, configKey = name, ...args }: PowerVcArgs, opts?: pulumi.ComponentResourceOptions) {
     const { network, image, ...credentials } = parseSettings(powervcSchema, args, configKey);
     // The checks read what its cloud remembers, so it cannot wait for them.
-    super("hypershift:index:PowerVc", name, {}, opts);
-    recordNames(this, name, opts);
+    super("PowerVc", name, opts);
     const account = readCloud(credentials);
-    this.cloud = new OpenStackCloud(`${name}-cloud`, { ...credentials, scope, configKey }, { parent: this });
+    this.cloud = new OpenStackCloud(
+      `${name}-cloud`,
+      { ...credentials, scope, configKey },
+      { parent: this, dependsOn: this.dependsOn },
+    );
     this.access = account.fromStack
       ? pulumi.secret(JSON.stringify(account)).apply((text): Cloud => JSON.parse(text))
       : account.name;
