@@ -1,6 +1,5 @@
 import { clusterRef } from "../hosted-cluster/claim-problems";
 import { NAMESPACE } from "../kubernetes/objects";
-import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { isOwnedBy, isReleased, ownerOf } from "../management/marks";
 import type { AgentNamespace } from "./agent-namespace";
@@ -13,14 +12,8 @@ export function declareOwnNamespace({ management, namespace, key }: AgentNamespa
   ownNamespaces.set(management, (ownNamespaces.get(management) ?? new Map<string, string>()).set(namespace, key));
 }
 
-/** Why no other cluster may use this namespace: this program, or another stack, makes it and deletes it. */
-export async function doomedNamespace(
-  live: Snapshot,
-  management: Management,
-  namespace: string,
-): Promise<string | undefined> {
-  const owner = ownerOf(await live.find({ ...NAMESPACE, name: namespace }));
-  if (owner) return `the stack ${owner} made ${namespace}, and would delete it with all that it holds.`;
+/** Why no other cluster may use a namespace that this program makes. Once it exists, its mark says the same. */
+export function doomedNamespace(management: Management, namespace: string): string | undefined {
   const key = ownNamespaces.get(management)?.get(namespace);
   return key && goesWith(namespace, key);
 }
@@ -38,7 +31,7 @@ export function checkMayShare({ management, namespace, key, claim }: AgentNamesp
     const owner = ownerOf(existing);
     const problem = owner
       ? `the stack ${owner} made ${namespace} for one cluster, and would delete it with every Agent in it.`
-      : await doomedNamespace(live, management, namespace);
+      : doomedNamespace(management, namespace);
     if (problem) report.error(key, `${problem} Remove this key, or name another namespace.`);
   });
 }

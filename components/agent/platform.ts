@@ -48,9 +48,9 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
     needs: allReady(agentNamespace.ready, needs),
     // With no pull secret it has no InfraEnv either, so a shared one holds nothing that the stack deletes.
     parts: agentNamespace.shared && !agentNamespace.pullSecretName ? [] : [agentNamespace],
-    async checkNew(live, report, key, settings) {
+    async checkNew(_live, report, key, settings) {
       if (!settings || settings.namespace === agentNamespace.namespace) return;
-      const problem = await doomedNamespace(live, agentNamespace.management, settings.namespace);
+      const problem = doomedNamespace(agentNamespace.management, settings.namespace);
       if (problem) report.error(`${key}.namespace`, `${problem} Choose another namespace.`);
     },
   };

@@ -10,6 +10,7 @@ import { GENERATED } from "../../stacks/offline";
 
 const nameOf = (urn) => urn.split("::").slice(2).join("::").split("$").at(-1);
 const resources = [];
+const flags = process.argv.slice(3);
 
 /** What the resources give whose result the program reads. */
 const RESULTS = {
@@ -25,6 +26,7 @@ MockMonitor.prototype.registerResource = function (request, done) {
     id: nameOf(urn),
     dependsOn: request.getDependenciesList().map(nameOf),
     deletedWith: request.getDeletedwith() && nameOf(request.getDeletedwith()),
+    inputs: flags.includes("--inputs") ? request.getObject().toJavaScript() : undefined,
     deleteTimeout: request.getCustomtimeouts()?.getDelete(),
   });
   return register.call(this, request, done);

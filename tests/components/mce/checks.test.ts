@@ -36,6 +36,17 @@ describe("the check of the names that the engine will import", () => {
     assert.equal(await web({ Namespace: [object("shop")] }), "");
   });
 
+  it("keeps a cluster and the klusterlet namespace of another stack's cluster apart", async () => {
+    assert.match(
+      await web({ HostedCluster: [cluster("shop")] }, { agentNamespace: "klusterlet-shop" }),
+      /^error web\.agentNamespace: the namespace klusterlet-shop is not free/,
+    );
+    assert.match(
+      await web({ HostedCluster: [cluster("shop", "klusterlet-web")] }),
+      /^error web: the namespace klusterlet-web is in use by the hosted cluster klusterlet-web\/shop/,
+    );
+  });
+
   it("lets a cluster come back while its old namespace lingers, but not take another managed cluster's name", async () => {
     const Namespace = [object("web", imported)];
     const hosted = { annotations: { "import.open-cluster-management.io/klusterlet-deploy-mode": "Hosted" } };
@@ -102,7 +113,8 @@ describe("the check of a new cluster's endpoints", () => {
 describe("the step that waits until the engine's kind is served", () => {
   let answers;
   const server = useServer((request, response) => {
-    const status = answers.shift();
+    // After a 404 the client asks the discovery API, which does not know the kind either.
+    const status = request.method === "GET" ? 404 : answers.shift();
     if (status === "reset") request.socket.destroy();
     else response.writeHead(status, { "content-type": "application/json" }).end('{"message":"the answer"}');
   });
