@@ -61,7 +61,6 @@ describe("the package, outside the checkout", () => {
     writeFiles(fromTarball, { "wrong.ts": withComponents.replace("replicas: 2", 'replicas: "two"') });
     const options = {
       strict: true,
-      skipLibCheck: true,
       noEmit: true,
       module: ts.ModuleKind.Node16,
       target: ts.ScriptTarget.ES2022,
@@ -70,8 +69,13 @@ describe("the package, outside the checkout", () => {
       ["index.ts", "wrong.ts"].map((file) => join(fromTarball, file)),
       options,
     );
-    const errors = ts
-      .getPreEmitDiagnostics(program)
+    // The package's own declarations are checked too, here without the Azure SDKs. Those of other packages are not ours.
+    const ours = program
+      .getSourceFiles()
+      .filter(({ fileName }) => !/node_modules\/(?!pulumi-hypershift\/dist)/.test(fileName));
+    assert.ok(ours.some(({ fileName }) => fileName.endsWith("azure-cloud.d.ts")));
+    const errors = ours
+      .flatMap((file) => [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)])
       .map(
         ({ file, messageText }) =>
           `${file?.fileName.split("/").at(-1)}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`,
