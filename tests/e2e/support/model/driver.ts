@@ -23,6 +23,10 @@ export class Driver {
   keys = new oracles.EtcdKeys();
   /** By cluster: the owner that last let go of it. */
   releasedBy = {};
+  /** The uids of the clusters that have changed hands. */
+  adopted = new Set();
+  /** By a cluster's uid: the keys that errors have asked for in its entry. */
+  advised = {};
   /** The commands of the present step with their output, and a word for each. */
   log = [];
 
@@ -100,11 +104,21 @@ export class Driver {
     const previewed = preview ? await this.pulumi(stack, ["preview", ...flags]) : undefined;
     if (previewed && !previewed.ok) return previewed;
     const result = await this.pulumi(stack, [destroy ? "destroy" : "up", ...UNATTENDED, ...flags], killAfter);
-    if (result.ok) await this.assertDone(stack);
+    // A state that has no trace of a cluster cannot tell it from another repository's, so it may only warn.
+    const disowns =
+      result.ok &&
+      stack.disturbed &&
+      /is not in this state.* Declare it to take it back/.test(result.output) &&
+      this.dropped(stack).length > 0;
+    if (result.ok && !disowns) await this.assertDone(stack);
     const announced = destroy
       ? oracles.announcedByDestroy(stack.own, this.live)
       : oracles.announcedBy((previewed ?? result).output, this.namespace, stack.clusters);
     await this.judge([stack], announced);
+    if (disowns) {
+      await this.takeBack(stack);
+      return this.attempt(stack, { destroy });
+    }
     if (result.ok) stack.succeeded();
     return result;
   }
@@ -125,17 +139,43 @@ export class Driver {
     }
   }
 
-  withAdoptions(clusters) {
-    const filled = structuredClone(clusters);
-    for (const { name, cluster } of clustersIn(filled))
+  /** Adds to planned entries what only the runs have shown: who released a cluster, and what errors have asked for. */
+  completed(clusters) {
+    const entries = clustersIn(structuredClone(clusters)).map(({ key, name, cluster }) => {
+      const advised = this.advised[this.live.clusters[name]?.metadata.uid] ?? {};
+      if (!cluster.generateSshKey && !cluster.sshKey) delete advised.savedSshKey;
+      const { savedSshKey, ...keys } = advised;
       if (cluster.adopt) cluster.adopt = { from: this.releasedBy[name] };
-    return filled;
+      return [key, { ...cluster, ...keys, ...(savedSshKey && { generateSshKey: undefined, sshKey: savedSshKey }) }];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  adviseEntry(stack, key, keys) {
+    const { uid } = this.live.clusters[stack.clusters[key].name ?? key].metadata;
+    this.advised[uid] = { ...this.advised[uid], ...keys };
+    stack.declare(this.completed(stack.clusters));
+  }
+
+  dropped({ own, clusters }) {
+    return own.filter((name) => this.live.clusters[name] && !namesIn(clusters).includes(name));
+  }
+
+  /** Declares once more the running clusters that the stack has dropped, runs `up`, and drops them again. */
+  async takeBack(stack) {
+    const wanted = stack.clusters;
+    const dropped = this.dropped(stack);
+    assert.ok(dropped.length > 0, "there is no cluster to take back");
+    const entries = dropped.map((name) => [name, stack.lastEntries[name]]);
+    stack.declare(this.completed({ ...wanted, ...Object.fromEntries(entries) }));
+    await this.converge(stack, {});
+    stack.declare(wanted);
   }
 
   /** Runs an `up` that must fail with these words, and must harm nothing. */
   async refused(stack, clusters, words) {
     const { own, clusters: earlier } = stack;
-    stack.declare(this.withAdoptions(clusters));
+    stack.declare(this.completed(clusters));
     const { ok, output } = await this.pulumi(stack, ["up", ...UNATTENDED]);
     stack.declare(earlier);
     stack.own = own;
@@ -149,7 +189,7 @@ export class Driver {
 
   async up(side, clusters, options) {
     const stack = await this.stack(side);
-    stack.declare(this.withAdoptions(clusters));
+    stack.declare(this.completed(clusters));
     await this.converge(stack, options);
   }
 
@@ -161,6 +201,9 @@ export class Driver {
 
   async adopt(side, clusters, name) {
     const { uid, generation } = this.live.clusters[name].metadata;
+    // A cluster that changes hands a second time needs one more key, which an error names.
+    (await this.stack(side)).disturbed = this.adopted.has(uid);
+    this.adopted.add(uid);
     await this.up(side, clusters, {});
     const { metadata } = this.live.clusters[name];
     assert.deepEqual([metadata.uid, metadata.generation], [uid, generation], `${name} was changed by its adoption`);
@@ -206,11 +249,13 @@ export class Driver {
     return this.newStack(original.owner.replace("hypershift.", ""));
   }
 
-  /** A second state under the same name is refused, and its destroy takes nothing with it. */
+  /** A second state under the same name is refused, also once it has its own owner, and its destroy takes nothing with it. */
   async intrudeAsTwin(side, clusters) {
     const twin = await this.twinOf(side);
     const errors = errorsIn(await this.refused(twin, clusters, /hypershift:owner/));
     assert.match(errors, /hypershift:recoverFrom/);
+    twin.advise({ owner: "another-repository" });
+    await this.refused(twin, clusters, /belongs to/);
     await this.converge(twin, { destroy: true });
   }
 

@@ -124,7 +124,7 @@ export function shortfalls(live, clusters, owner) {
       owner: [ownerOf(found), owner],
       release: [versionIn(found), cluster.release],
       available: [isTrue(found, "Available"), true],
-      "having an SSH key": [Boolean(found.spec.sshKey?.name), Boolean(cluster.generateSshKey)],
+      "having an SSH key": [Boolean(found.spec.sshKey?.name), Boolean(cluster.generateSshKey ?? cluster.sshKey)],
       noProxy: [found.spec.configuration?.proxy?.noProxy, cluster.proxy?.noProxy],
       "having an address": [
         live.addresses.includes(found.spec.platform.openstack.ingressFloatingIP),

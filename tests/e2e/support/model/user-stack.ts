@@ -14,6 +14,8 @@ export class UserStack extends Stack {
   applied = {};
   /** The names of those, and of all that runs have tried to make since. */
   own = [];
+  /** By name: the latest entry of each cluster that it ever declared. */
+  lastEntries = {};
   /** Something has happened for which the next run may stop, if it says what to do. */
   disturbed = false;
   limitSeconds = 120;
@@ -35,6 +37,7 @@ export class UserStack extends Stack {
   declare(clusters) {
     const { namespace } = this;
     this.clusters = clusters;
+    for (const { name, cluster } of clustersIn(clusters)) this.lastEntries[name] = cluster;
     this.own = [...new Set([...this.own, ...clustersIn(clusters).map(({ name }) => name)])];
     this.config = sandboxConfig(clusters, {
       management: { operator: { source: "existing" } },
