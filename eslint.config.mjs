@@ -39,7 +39,7 @@ export default typescript.config(
   forbidImports(["cli/**", "index.ts"], "sandbox"),
   {
     // A stand-in that shared the product's logic or constants would agree with it by construction.
-    files: ["sandbox/**", "tests/e2e/support/{libvirt,openstack}/**", "tests/e2e/support/{bastion,bind}.ts"],
+    files: ["sandbox/**", "tests/e2e/support/{libvirt,model,openstack}/**", "tests/e2e/support/{bastion,bind}.ts"],
     ignores: ["sandbox/common/kubernetes.ts"],
     rules: {
       "no-restricted-imports": [

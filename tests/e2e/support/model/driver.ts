@@ -113,7 +113,7 @@ export class Driver {
     if (result.ok && !disowns) await this.assertDone(stack);
     const announced = destroy
       ? oracles.announcedByDestroy(stack.own, this.live)
-      : oracles.announcedBy((previewed ?? result).output, this.namespace, stack.clusters);
+      : oracles.announcedBy((previewed ?? result).output, stack, refresh);
     await this.judge([stack], announced);
     if (disowns) {
       await this.takeBack(stack);
@@ -267,7 +267,10 @@ export class Driver {
     const results = await Promise.all(racers.map((stack) => this.pulumi(stack, ["up", ...UNATTENDED])));
     assert.equal(results.filter(({ ok }) => ok).length, 1, "exactly one of two racing stacks succeeds");
     const [winner, loser] = results[0].ok ? racers : racers.toReversed();
-    assert.match(errorsIn(results.find(({ ok }) => !ok).output), new RegExp(name));
+    assert.match(
+      errorsIn(results.find(({ ok }) => !ok).output),
+      otherSide ? /belongs to the stack/ : /another state made/,
+    );
     await this.assertDone(winner);
     await this.judge(racers, oracles.NOTHING_ANNOUNCED);
     winner.succeeded();

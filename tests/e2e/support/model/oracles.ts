@@ -19,7 +19,8 @@ const secretsOf = (cluster) => {
 };
 
 /** What the text of an `up`, or of its preview, lets the run delete or roll. */
-export function announcedBy(output, namespace, clusters) {
+export function announcedBy(text, { namespace, clusters }, refresh) {
+  const output = refresh ? text : text.replaceAll(/with `pulumi up --refresh`: .*/g, "");
   const doomed = (kind, name) => new RegExp(`${kind} ${namespace}/${name}: .*WILL BE DELETED`).test(output);
   return {
     deletesCluster: (name) => doomed("HostedCluster", name),

@@ -132,7 +132,7 @@ const kill = {
   apply(kind, context) {
     const { model, side, dice } = context;
     const text = EDITS[kind].apply(dice.oneOf(EDITS[kind].targets(model.stacks[side], model)), context);
-    const killAfter = dice.between(1, { "add-cluster": 7, "remove-cluster": 4 }[kind] ?? 1);
+    const killAfter = dice.between(1, { "add-cluster": 6, "remove-cluster": 4 }[kind] ?? 1);
     up(context, { killAfter, preview: false });
     const unsure = ["protect", "retain", "remove-cluster"].includes(kind) || /retain/.test(text);
     const barred = { upgrade: ["generate-ssh-key", "hand-patch"], "generate-ssh-key": ["upgrade"] }[kind] ?? [];
@@ -263,7 +263,8 @@ export function planSequence(seed, length) {
     const [calls, kinds] = [[], []];
     const context = { model, side, dice, depth: 0, barred: [], kinds, act: (...call) => calls.push(call) };
     const fresh = KINDS.filter((kind) => !steps.some((step) => step.kind === kind));
-    const step = choose(context, [...KINDS, ...FAVOURED, ...fresh, ...fresh]);
+    const beginning = busy.length === 0 ? Array(8).fill("add-cluster") : [];
+    const step = choose(context, [...KINDS, ...FAVOURED, ...fresh, ...fresh, ...beginning]);
     if (step) steps.push({ ...step, side, calls, kinds });
     else model.released = [];
   }
