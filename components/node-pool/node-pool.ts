@@ -123,8 +123,9 @@ export class NodePool extends CheckedComponent {
     const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
     const uses = allReady(...createAttachments(owner, this.plan.attachments), platform.uses);
     const clearance = this.clearance(platform);
+    const guard = cluster.claim.guardPool(poolName, cluster.object, uses);
     const dependsOn = clearance.then(({ seen = [] }) =>
-      gate(clearance, allReady(cluster.object, uses, ...seen, review.beforeWriting(existing))),
+      gate(clearance, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
     );
     const object = this.createObject(name, dependsOn, dependsOnExcept(opts?.dependsOn, cluster));
     if (opts?.dependsOn)
