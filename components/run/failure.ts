@@ -10,7 +10,9 @@ export function failure(reason: string): Error {
   // One failure may quote another.
   const hint = plainCommandHint();
   const message = reason.replaceAll(hint, "") + hint;
-  return Object.assign(new RunError(message), { stack: message, [inspect.custom]: () => message });
+  const error = Object.assign(new RunError(message), { stack: message, [inspect.custom]: () => message });
+  // The SDK puts `error serializing property` before the message, once for each input through which it arrives.
+  return Object.defineProperty(error, "message", { get: () => message, set: () => undefined });
 }
 
 /** How a wait ended. It is a value and never a rejection, so that one failure lets the other clusters finish. */
