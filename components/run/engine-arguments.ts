@@ -34,3 +34,12 @@ export function engineArguments(project: string, stack: string): string[] {
     return [];
   }
 }
+
+/** What the engine was given for a flag that takes a value: the last on its command line, or else its variable. */
+export function flagValue(name: string, words: readonly string[], env: NodeJS.ProcessEnv): string | undefined {
+  const given = words.flatMap((word, at) => {
+    if (word === `--${name}`) return words[at + 1] ?? [];
+    return word.startsWith(`--${name}=`) ? word.slice(word.indexOf("=") + 1) : [];
+  });
+  return given.at(-1) ?? env[`PULUMI_OPTION_${name.replaceAll("-", "_").toUpperCase()}`];
+}

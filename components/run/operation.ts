@@ -26,9 +26,10 @@ const SWITCH =
 /** As Pulumi finds it: the first word that is neither a flag nor the value of one. */
 function verbOf([word = "", ...rest]: readonly string[]): string {
   if (!word.startsWith("-")) return word;
-  const takesNext = /^(-.|--[^=]+)$/.test(word) && !SWITCH.test(word);
+  const hasValue = !SWITCH.test(word);
+  const takesNext = hasValue && /^(-.|--[^=]+)$/.test(word);
   // Outside Linux a value with spaces arrives as several words, so one of those could pass for the verb.
-  if (takesNext && rest.some((later) => /^(up|update|watch|preview|pre)$/.test(later))) return "";
+  if (hasValue && rest.some((later) => /^(up|update|watch|preview|pre)$/.test(later))) return "";
   return verbOf(rest.slice(takesNext ? 1 : 0));
 }
 
@@ -43,7 +44,7 @@ export function parseOperation(words: readonly string[], env: NodeJS.ProcessEnv)
   return {
     name,
     isPartial:
-      words.some((word) => /^(-[a-z]*[tx]|--target|--exclude)/.test(word)) ||
+      words.some((word) => /^(-[a-zQ]*[tx]|--target|--exclude)/.test(word)) ||
       Object.keys(env).some((variable) => /^PULUMI_OPTION_(TARGET|EXCLUDE)/.test(variable)),
     continuesOnError: /^(1|t|true)$/i.test(goesOn ?? ""),
   };

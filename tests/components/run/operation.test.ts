@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import { flagValue } from "../../../components/run/engine-arguments";
 import { parseOperation } from "../../../components/run/operation";
 import { CHECKOUT } from "../../../sandbox/layout";
 import { folderWith } from "../../support/files";
@@ -18,6 +19,8 @@ describe("telling a destroy or a refresh from the command line", () => {
     ["-C destroy up", undefined],
     ["--stack refresh preview", undefined],
     ["-C my destroy up", undefined],
+    ["--cwd=/tear down up", undefined],
+    ["-C/tear down up", undefined],
     ["--color=never some-new-verb destroy", undefined],
     ["some-new-verb destroy", undefined],
     ["", undefined],
@@ -25,7 +28,7 @@ describe("telling a destroy or a refresh from the command line", () => {
     it(`takes "pulumi ${line}" for ${name ?? "neither"}`, () => assert.equal(parse(line)?.name, name));
 
   it("sees each way to leave a part out", () => {
-    for (const flags of ["--target=a", "-t a", "-yt a", "--exclude a", "-x a", "--exclude-protected"])
+    for (const flags of ["--target=a", "-t a", "-yt a", "-Qt a", "--exclude a", "-x a", "--exclude-protected"])
       assert.equal(parse(`destroy ${flags}`).isPartial, true, flags);
     assert.equal(parse("destroy", { PULUMI_OPTION_TARGET: "a" }).isPartial, true);
     assert.equal(parse("destroy -y -f --non-interactive --stack test").isPartial, false);
@@ -43,6 +46,18 @@ describe("telling a destroy or a refresh from the command line", () => {
       found.map(({ continuesOnError }) => continuesOnError),
       [false, true, true, false],
     );
+  });
+});
+
+describe("the value of one of the engine's flags", () => {
+  const valueIn = (line, env = {}) => flagValue("config-file", line.split(" "), env);
+
+  it("is the last one given, in either form, and else that of its variable", () => {
+    const env = { PULUMI_OPTION_CONFIG_FILE: "c.yaml" };
+    assert.equal(valueIn("up --config-file a.yaml -y", env), "a.yaml");
+    assert.equal(valueIn("up --config-file a.yaml --config-file=b=1.yaml"), "b=1.yaml");
+    assert.equal(valueIn("up --config-files a.yaml", env), "c.yaml");
+    assert.equal(valueIn("up"), undefined);
   });
 });
 
