@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { resolvePath, useInputFolder } from "../components/input/files";
 import { Invalid, listProblems } from "../components/input/invalid";
 import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
+import { engineArguments, flagValue } from "../components/run/engine-arguments";
 import { failure } from "../components/run/failure";
 import { operationRefusal, passiveOperation } from "../components/run/operation";
 import { Preflight } from "../components/run/scope";
@@ -39,9 +41,16 @@ function configValues(): JsonObject {
 // The SDK exports it, but leaves it out of its typings.
 const { isConfigSecret } = pulumi.runtime as unknown as { isConfigSecret(key: string): boolean };
 
+/** The file that the engine read. A path after `--config-file` is tried from the project's folder, where most runs start. */
+function configFile(): string {
+  const named = flagValue("config-file", engineArguments(pulumi.getProject(), pulumi.getStack()), process.env);
+  const isFile = named && statSync(named, { throwIfNoEntry: false })?.isFile();
+  return isFile ? resolve(named) : resolvePath(`Pulumi.${pulumi.getStack()}.yaml`);
+}
+
 /** What the values alone do not show: which were secret, and which keys never arrived. */
 function checkSources(platform: PlatformStack, given: JsonObject, title: string): void {
-  const file = resolvePath(`Pulumi.${pulumi.getStack()}.yaml`);
+  const file = configFile();
   const { values: inFile = {}, outside = [] } = existsSync(file) ? readStackText(file, pulumi.getProject()) : {};
   const secretKeys = Object.keys(given).filter((key) => isConfigSecret(CONFIG_PREFIX + key));
   const { certain, possible } = misplacedSecrets(platform, { given, inFile, secretKeys });

@@ -30,7 +30,7 @@ export function secretsInClear(platform: PlatformStack, values: JsonObject): Pro
 export interface SecretSources {
   /** What the program was given, decrypted. */
   readonly given: JsonObject;
-  /** What `Pulumi.<stack>.yaml` has, with placeholders. With `--config-file` or an environment it is not the source. */
+  /** What the stack's file has, with placeholders. An environment, or a `--config-file` that was not found, gives more. */
   readonly inFile: JsonObject;
   /** The top-level keys of which the engine says that they hold a secret somewhere. */
   readonly secretKeys: readonly string[];

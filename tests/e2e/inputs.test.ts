@@ -41,9 +41,11 @@ describe("what only the engine can say of a program's input", () => {
       writeFiles(stack.folder, { "other.yaml": text });
       return stack.up({ flags: OTHER_FILE, fails: true });
     };
-    const config = sandboxConfig({ web: cluster(undefined, { annotations: { token: secure("hidden-word") } }) });
+    // With a key of the type secret beside it, the engine's word alone cannot tell which of the two is secure.
+    const proxy = { httpProxy: "http://proxy.example.com:3128" };
+    const config = sandboxConfig({ web: cluster(undefined, { proxy, annotations: { token: secure("hidden-word") } }) });
     const text = stackFileText(config, { encryptionsalt });
-    assert.match(await refusal(text), /clusters: holds a secure value, but none of the keys/);
+    assert.match(await refusal(text), /clusters\.web\.annotations\.token: .*Store it as plain text/);
     assert.match(
       await refusal(text.replace("hypershift:clusters", "hypershfit:clusters")),
       /Did you mean hypershift:clusters/,
