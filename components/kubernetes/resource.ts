@@ -8,10 +8,28 @@ import { type Manifest, type Metadata, type ObjectRef, refOf } from "./objects";
 // On loading, so that it also covers what a program declares before its first component.
 keepValuesOutOfDebugLog();
 
-/** Only an output can be secret, and whether it is comes out too late for a resource's options. */
-function mayHoldSecret(value: unknown): boolean {
-  if (pulumi.Output.isInstance(value)) return true;
-  return (Array.isArray(value) || isPlainObject(value)) && Object.values(value).some(mayHoldSecret);
+function outputsIn(value: unknown): pulumi.Output<unknown>[] {
+  if (pulumi.Output.isInstance(value)) return [value];
+  return Array.isArray(value) || isPlainObject(value) ? Object.values(value).flatMap(outputsIn) : [];
+}
+
+/**
+ * `kubectl apply` copies the whole object into an annotation, which Pulumi reads back into the state. So the metadata of
+ * an object that holds a secret is secret too.
+ */
+function secretOutputsOf(manifest: Manifest, given: readonly string[] = []): string[] {
+  if (manifest.kind === "Secret") return [...given, "data", "stringData", "metadata"];
+  if (given.includes("spec")) return [...given, "metadata"];
+  const outputs = outputsIn({ ...manifest, metadata: undefined });
+  if (outputs.length === 0) return [...given];
+  // Whether an output is secret comes out only with its value. The SDK reads this list once it has all values, and if
+  // it ever read it sooner, the metadata would only stay hidden.
+  const names = [...given, "metadata"];
+  Promise.all(outputs.map((output) => pulumi.isSecret(output))).then(
+    (marks) => marks.includes(true) || names.pop(),
+    () => undefined,
+  );
+  return names;
 }
 
 /** Any Kubernetes object, under the type token that the SDK's own class has, without loading those classes. */
@@ -23,18 +41,11 @@ export class KubernetesObject extends pulumi.CustomResource {
     const { apiVersion, kind } = manifest;
     const isSecret = kind === "Secret";
     const hidden = ["data", "stringData"].filter((key) => isSecret && manifest[key] !== undefined);
-    // `kubectl apply` copies the whole object into an annotation, which Pulumi reads back into the state.
-    const hidesMetadata =
-      isSecret || opts.additionalSecretOutputs?.includes("spec") || mayHoldSecret({ ...manifest, metadata: undefined });
-    const additionalSecretOutputs = [
-      ...(isSecret ? ["data", "stringData"] : []),
-      ...(hidesMetadata ? ["metadata"] : []),
-    ];
     super(
       `kubernetes:${apiVersion === "v1" ? "core/v1" : apiVersion}:${kind}`,
       name,
       { ...manifest, ...Object.fromEntries(hidden.map((key) => [key, pulumi.secret(manifest[key])])) },
-      pulumi.mergeOptions(opts, { additionalSecretOutputs }),
+      { ...opts, additionalSecretOutputs: secretOutputsOf(manifest, opts.additionalSecretOutputs) },
     );
     this.ref = refOf(manifest);
   }

@@ -94,6 +94,8 @@ function declare(resourceName, management, { objects = [], adopt, signingKey, ss
     );
   object("plain", { list: [{ url: "http://proxy" }] });
   object("marked", { list: [{ url: pulumi.secret("http://user:password@proxy") }] });
+  object("computed", { address: pulumi.output(Promise.resolve("203.0.113.10")) });
+  object("late", { url: pulumi.output("proxy").apply((host) => pulumi.secret(`http://user:password@${host}`)) });
   object("filled", {}, { additionalSecretOutputs: ["spec"] });
   void keys.verdict.then(({ error }) => (result.error = error?.message));
 }

@@ -160,10 +160,10 @@ describe("a cluster's generated keys", function () {
     assert.deepEqual(first.recovered.secretOutputs["etcd-key-memory"], ["environment"]);
   });
 
-  it("hide what `kubectl apply` copies into the metadata, as do all objects that may hold a secret", () => {
-    const hidden = ["etcd-encryption-key", "marked", "filled", "plain"].filter((role) =>
+  it("hide what `kubectl apply` copies into the metadata, as do all objects that hold a secret, and no others", () => {
+    const hidden = ["etcd-encryption-key", "marked", "late", "filled", "plain", "computed"].filter((role) =>
       first.fresh.secretOutputs[role].includes("metadata"),
     );
-    assert.deepEqual(hidden, ["etcd-encryption-key", "marked", "filled"]);
+    assert.deepEqual(hidden, ["etcd-encryption-key", "marked", "late", "filled"]);
   });
 });
