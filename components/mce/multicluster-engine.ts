@@ -23,7 +23,7 @@ import { operatorWillChange } from "./operator-change";
 import { engineSchema, type EngineSettings, newestReleaseOf } from "./settings";
 import { assessAddOn, assessEngine, assessOperator, assessSubscription } from "./status";
 import type { LiveEngine, LiveSubscription } from "./status";
-import { type ForeignParts, localClusterOf, surveyEngine } from "./survey";
+import { type ForeignParts, localClusterOf, lostCrds, surveyEngine } from "./survey";
 
 export interface MulticlusterEngineArgs extends ComponentArgs {
   /** The cluster that runs the control planes. */
@@ -82,7 +82,12 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     const foreign = management.inspect(key, "who owns the engine", (live, report) =>
       neverSkipped(surveyEngine(live, survey, report)),
     );
-    const engine = management.inspect(key, "the engine", async (live) => (await live.list(manifests.ENGINE))[0]);
+    const engine = management.inspect(key, "the engine", async (live, report) => {
+      const [found] = await live.list<LiveEngine>(manifests.ENGINE);
+      const problem = await lostCrds(live, found);
+      if (problem) report.error(key, problem);
+      return found;
+    });
     checkSameState(management, key, engine);
     void management.inspect(key, "who may install the engine", async (live, report) => {
       if (!(await foreign)?.engine) await checkClusterAdmin(live, key, report);

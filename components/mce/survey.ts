@@ -2,6 +2,7 @@ import { type AnyObject, CONFIG_MAP, NAMESPACE } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
 import { type OperatorNeeds, runningOperator, unmetNeed } from "../operator/checks";
+import { missingKinds } from "../operator/missing-crds";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { Report } from "../run/scope";
 import { ENGINE, FLAGS_NAME, neededComponents, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manifests";
@@ -89,6 +90,23 @@ export async function surveyEngine(live: Snapshot, survey: Survey, report: Repor
     );
   }
   return { namespace: foreign(liveNamespace), operatorGroup: foreign(group), subscription: foreign(subscription) };
+}
+
+/**
+ * The add-on never looks at the operator's CRDs. It installs them again only when its settings change, as `Start` in
+ * pkg/install/upgrade.go of stolostron/hypershift-addon-operator shows.
+ */
+export async function lostCrds(live: Snapshot, engine: LiveEngine | undefined): Promise<string | undefined> {
+  // The operator writes this listing, so without it the first installation may still be under way.
+  const listing = { ...CONFIG_MAP, namespace: DEFAULT_OPERATOR_NAMESPACE, name: "supported-versions" };
+  if (!engine || !(await live.get(listing))) return undefined;
+  const missing = await missingKinds(live);
+  if (missing.length === 0) return undefined;
+  return (
+    `the management cluster has no CRD for ${missing.join(" or ")}. To have the engine install the operator again, add ` +
+    `any entry to the ConfigMap ${localClusterOf(engine)}/${FLAGS_NAME}, which you may have to create. Once the CRD ` +
+    "is back, remove what you added, and run `pulumi up --refresh`."
+  );
 }
 
 function checkForeignEngine(engine: LiveEngine, unmet: string | undefined, survey: Survey, report: Report): void {

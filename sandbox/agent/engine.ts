@@ -115,10 +115,12 @@ export function engines(layout: Layout): Controller<LiveEngine> {
       ({ metadata }) => metadata.name === FLAGS_NAME,
     );
     const flags = String(valueAt(settings, "data.installFlagsToAdd") ?? "");
-    if (installedWith.get(engine.metadata.uid) === flags || !world.elapsed(engine, `install ${flags}`)) return;
+    // As in the add-on's `configmapDataChanged`, a change to any entry installs the operator again.
+    const entries = JSON.stringify(settings?.data ?? {});
+    if (installedWith.get(engine.metadata.uid) === entries || !world.elapsed(engine, `install ${entries}`)) return;
     for (const object of await renderOperator(world, layout, flags)) await world.apply(object);
     await installCrds(world.api, layout, [AGENT_SERVICE_CONFIG, INFRA_ENV, NM_STATE_CONFIG, AGENT]);
-    installedWith.set(engine.metadata.uid, flags);
+    installedWith.set(engine.metadata.uid, entries);
   }
   return { kind: ENGINE, reconcile };
 }

@@ -174,6 +174,17 @@ describe("what clusters whose nodes are Agents share", function () {
     });
   }
 
+  it("is refused while the engine's operator has lost its CRDs", async () => {
+    const objects = [
+      { kind: "MultiClusterEngine", metadata: { name: "engine" } },
+      { kind: "ConfigMap", metadata: { name: "supported-versions", namespace: "hypershift" } },
+    ];
+    assert.match(
+      (await preview(shared, { objects })).error,
+      /no CRD for HostedCluster or NodePool.* ConfigMap local-cluster\/hypershift-operator-install-flags/,
+    );
+  });
+
   it("has a Role of its own on each of two management clusters", async () => {
     const { resources } = await preview(`
       [management, new hs.ManagementCluster("standby")].forEach((management, index) =>
