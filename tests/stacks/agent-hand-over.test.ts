@@ -67,7 +67,7 @@ describe("a cluster whose nodes are Agents", function () {
     const graph = await graphOf(edited("libvirt-hosted", copies({ onRemove: "retain" })), "--inputs");
     const deleting = graph.filter(({ inputs }) => inputs.delete && /libvirt-/.test(JSON.stringify(inputs.stdin)));
     const keepers = Object.fromEntries(deleting.map(({ id, deletedWith }) => [nameOf(id), nameOf(deletedWith)]));
-    for (const name of ["web-general-0-domain", "lab-master-0-domain", "libvirt-pool", "clusters-web-on-ocp"])
+    for (const name of ["web-web-general-0-domain", "lab-master-0-domain", "libvirt-pool", "clusters-web-on-ocp"])
       assert.ok(name in keepers, name);
     for (const [name, keeper] of Object.entries(keepers)) {
       const shared = name === "lab-users" ? "lab-install" : "libvirt-retained";
