@@ -31,14 +31,18 @@ export function isOurs({ uuid }: LiveObject, owner: string): boolean {
 
 /** The stack's own object of this name. Somebody else's is an error. */
 export function ownObject<T extends LiveObject>(
-  { report, owner, hostKey }: Inspection,
+  { live, report, owner, hostKey }: Inspection,
   kind: string,
   objects: readonly T[],
   name: string,
 ): T | undefined {
   const found = objects.find((object) => object.name === name);
   if (!found || isOurs(found, owner)) return found;
-  report.error(`${hostKey}.name`, `the ${kind} ${name} exists, and this stack did not make it. Choose another name.`);
+  const maker = live.owners.find((other) => isOurs(found, other));
+  const fix = maker
+    ? `If this is the stack ${maker} under a new name, set \`hypershift:owner: ${maker}\`. Otherwise choose another name.`
+    : "Choose another name.";
+  report.error(`${hostKey}.name`, `the ${kind} ${name} exists, and this stack did not make it. ${fix}`);
   return undefined;
 }
 
@@ -86,7 +90,7 @@ export function checkPlace({ live, report, owner, settings, hostKey }: Inspectio
   const [key, was] = pool.name === settings.name ? ["imageDirectory", dirname(pool.folder)] : ["name", pool.name];
   report.error(
     `${hostKey}.${key}`,
-    `cannot change from ${was}, with which the stack ${owner} is on this host. Restore it. If that is somebody else's stack, rename yours.`,
+    `cannot change from ${was}, with which the stack ${owner} is on this host. Restore it. If that is somebody else's stack, give yours its own \`hypershift:owner\`.`,
   );
   return false;
 }

@@ -8,9 +8,9 @@ undo() { [ ! -e "$1" ] || { sh -e "$1" >&2 9>&-; rm "$1"; }; }
 `;
 
 /** The stack's folder on the host. It goes last, and takes along what a failed create left. */
-export const folder: Step<{ host: HostAccess }> = {
-  async apply({ host }) {
-    await runOnHost(host, `mkdir -p "$state"`);
+export const folder: Step<{ host: HostAccess; stackId?: string }> = {
+  async apply({ host, stackId: id = "" }) {
+    await runOnHost(host, `mkdir -p "$state"; [ -z "$id" ] || printf '%s\\n' "$id" >"$state/stack-id"`, { id });
   },
   async remove({ host }) {
     const script = `${UNDO}${REFUSE_IF_RETAINED}
@@ -37,9 +37,14 @@ export const cluster: Step<{ host: HostAccess; cluster: string; retains: boolean
   },
 };
 
-export const unused: Step<{ host: HostAccess }> = {
-  async remove({ host }) {
-    await runOnHost(host, `${REFUSE_IF_RETAINED}refuse_if_retained`);
+/** Runs before a `destroy` deletes anything that the stack's clusters share on the host. */
+export const unused: Step<{ host: HostAccess; stackId?: string }> = {
+  async remove({ host, stackId: id = "" }) {
+    const script = `${REFUSE_IF_RETAINED}refuse_if_retained
+holder=$(cat "$state/stack-id" 2>/dev/null || true)
+[ -z "$holder" ] || [ "$holder" = "$id" ] ||
+  fail "the network, the pool and the lab belong to the state $holder by now. To drop this state and delete nothing, run pulumi stack rm --force."`;
+    await runOnHost(host, script, { id });
   },
 };
 

@@ -3,7 +3,17 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { ClusterClaim } from "../hosted-cluster/claim";
 import { controlPlaneNamespace } from "../hosted-cluster/names";
-import { CheckedComponent, Dependencies, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { listProblems } from "../input/invalid";
+import { ownerShape } from "../management/settings";
+import { rememberStackId } from "../management/stack-id";
+import {
+  allReady,
+  CheckedComponent,
+  Dependencies,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../run/component";
 import { DeclaredSet } from "../run/declaration-window";
 import { failure } from "../run/failure";
 import { isPending, PENDING } from "../run/pending";
@@ -12,6 +22,7 @@ import { step } from "../run/step";
 import { settled } from "../run/values";
 import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
+import { hostStateProblem } from "./ownership";
 import { freshUuid } from "./plan";
 import { keptOnDestroy } from "./retention";
 import { hostSchema, type HostSettings } from "./settings";
@@ -26,6 +37,11 @@ export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, C
    * @default false: a `destroy` then stops at the host for as long as such a cluster is on it
    */
   readonly retain?: boolean;
+  /**
+   * The id of a lost state, as the error gives it. It confirms that this stack may take back what that state has on the host.
+   * @default none
+   */
+  readonly recoverFrom?: string;
 }
 
 /** A KVM host, checked and prepared, with the stack's storage pool. */
@@ -54,10 +70,11 @@ export class LibvirtHost extends CheckedComponent {
 
   constructor(
     name: string,
-    { scope, retain = false, configKey: key = name, ...args }: LibvirtHostArgs,
+    { scope, retain = false, recoverFrom, configKey: key = name, ...args }: LibvirtHostArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(hostSchema, args, key);
+    const lostStates = parseSettings(ownerShape.recoverFrom, recoverFrom, `${key}.recoverFrom`)?.split(",") ?? [];
     const kept = retain ? keptOnDestroy(name, scope, opts) : {};
     super("LibvirtHost", name, scope, pulumi.mergeOptions(opts, kept));
     this.kept = kept;
@@ -87,19 +104,21 @@ export class LibvirtHost extends CheckedComponent {
     const host = pulumi.all([login, machine]).apply(([known, id]) => ({ ...known, machine: id }));
     this.access = host;
 
-    const unmoved = this.refuseMove(name, machine);
+    // A lab comes before its management cluster, or has none, so the host has an id of its own.
+    const { id: stackId, known: knownId } = rememberStackId(`${name}-stack-id`, this);
+    const allowed = allReady(this.refuseMove(name, machine), this.refuseOtherState(knownId, lostStates));
     const programs = this.declarations.closed.then(() => [...this.programs].sort());
     const packages =
       settings.installPackages &&
       step(
         `${name}-packages`,
         { step: "libvirt-packages", actions: ["apply"], args: { host, programs } },
-        { parent: this, dependsOn: unmoved },
+        { parent: this, dependsOn: allowed },
       );
     this.prepared = step(
       `${name}-folder`,
-      { step: "libvirt-folder", actions: ["apply", "remove"], args: { host } },
-      { parent: this, dependsOn: packages || unmoved },
+      { step: "libvirt-folder", actions: ["apply", "remove"], args: { host, stackId } },
+      { parent: this, dependsOn: packages || allowed },
     );
     this.pool = step(
       `${name}-pool`,
@@ -114,7 +133,7 @@ export class LibvirtHost extends CheckedComponent {
     this.guard(this.pool);
     step(
       `${name}-unused`,
-      { step: "libvirt-unused", actions: ["remove"], args: { host } },
+      { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },
       pulumi.mergeOptions(this.share(this.beside), { dependsOn: this.guarded.ready }),
     );
     this.registerOutputs();
@@ -205,6 +224,14 @@ export class LibvirtHost extends CheckedComponent {
         "is missing, which would delete the installed lab. Restore it, or run `pulumi destroy`.",
       );
     return checkPool(inspection)?.uuid;
+  }
+
+  /** The id is known only once this component is registered, which is after the checks. */
+  private async refuseOtherState(knownId: Promise<string>, recoverFrom: string[]): Ready {
+    const [live, stackId] = await Promise.all([this.survey, knownId]);
+    const problem = live && hostStateProblem(live, { owner: this.scope.owner, stackId, recoverFrom });
+    if (problem) throw failure(listProblems("Nothing was changed on the KVM host. It shows", [problem]));
+    return [];
   }
 
   /** A command that does nothing and ignores changes: its output stays what the first run had. */

@@ -62,6 +62,10 @@ export interface Survey {
   readonly exportHasData: boolean;
   /** The files in the stack's own folder. It has none until the stack has been here. */
   readonly stateFiles: string[];
+  /** The owners of all stacks that have a folder on the host. */
+  readonly owners: string[];
+  /** The ids of their states, by owner. */
+  readonly stackIds: Partial<Record<string, string>>;
   readonly install?: InstallRecord & { readonly complete: boolean; readonly expired: boolean };
 }
 
@@ -88,6 +92,8 @@ tell publishers grep -H '^# published on ' "$root"/*/publish.undo
 tell volumes ls -A "$pool"
 tell export ls -A "$export"
 tell state ls -A "$state"
+tell owners ls -A "$root"
+tell ids grep -H . "$root"/*/stack-id
 tell install cat "$state/install/record.json"
 tell complete ls "$state/install/complete"
 tell expired find "$state/install/record.json" -mmin +1440
@@ -170,6 +176,8 @@ export async function surveyHost(access: HostAccess): Promise<Survey> {
     volumes: lines("volumes"),
     exportHasData: one("export") !== "",
     stateFiles: lines("state"),
+    owners: lines("owners"),
+    stackIds: Object.fromEntries(lines("ids").map((line) => [line.split("/").at(-2), line.split(":").at(-1)])),
     install: one("install")
       ? {
           ...(JSON.parse(one("install")) as InstallRecord),

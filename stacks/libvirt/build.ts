@@ -19,12 +19,12 @@ import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
 import type { LibvirtConfig } from "./schema";
 
 export function buildLibvirt(config: LibvirtConfig, context: StackContext): JsonObject {
-  const { libvirt, pullSecret, sshKey } = config;
+  const { libvirt, pullSecret, sshKey, recoverFrom } = config;
   const hasClusters = Object.keys(config.clusters).length > 0;
   const existing = hasClusters && !libvirt.lab ? buildFoundation(config, context, "Agent") : undefined;
   const scope = existing?.management ?? context.scope(config.owner);
   const retain = Object.values(config.clusters).some(({ onRemove }) => onRemove === "retain");
-  const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope, retain });
+  const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope, retain, recoverFrom });
   const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
   const dns =
     config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;

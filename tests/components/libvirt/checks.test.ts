@@ -13,6 +13,7 @@ const HEALTHY = {
   interfaces: { eth0: ["192.0.2.1"] },
   routes: [{ dst: "default", dev: "eth0" }],
   ...{ listeners: [], publishers: {}, domains: [], networks: [], pools: [], volumes: [], stateFiles: [] },
+  owners: [],
 };
 const ours = (name) => ({ name, uuid: freshUuid(OWNER), bridge: "tt0", subnets: [NETWORK.cidr] });
 const labWith = (settings) =>
