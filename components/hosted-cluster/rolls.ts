@@ -4,13 +4,15 @@ import { sortCauses } from "../changes/due";
 import { appliesTo, type Cause, causeOf } from "../changes/forecast";
 import type { Review } from "../changes/review";
 import { valueAt } from "../input/json";
-import { SECRET, secretText } from "../kubernetes/objects";
+import { SSH_KEY } from "../keys/kinds";
+import { findKey } from "../keys/live-key";
+import { SECRET, secretText, toBase64 } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { upgradeRollsPools } from "./api-proxy";
 import { contentChanges, contentChangesOnceKnown } from "./attachments";
 import type { CheckedCluster } from "./checks";
 import type { HostedCluster } from "./hosted-cluster";
-import { type ClusterPlan, SSH_KEY_ENTRY } from "./manifest";
+import { type ClusterPlan, type NamedAttachment, SSH_KEY_ENTRY } from "./manifest";
 import type { LiveCluster } from "./status";
 
 // Which changes to a cluster reach the nodes of all its pools.
@@ -78,7 +80,10 @@ async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Com
   const { namespace = "" } = plan.manifest.metadata;
   const own = plan.attachments.find(({ name }) => name === valueAt(plan.manifest.spec, "sshKey.name"));
   const renamed = changes.find(isOfSshKey);
-  if (!renamed) return own !== undefined && contentChanges(live, namespace, own, SSH_KEY_ENTRY);
+  if (!renamed) {
+    if (!own) return false;
+    return (await differsFromLostKey(live, plan, own)) ?? contentChanges(live, namespace, own, SSH_KEY_ENTRY);
+  }
   if (!renamed.live || !renamed.wanted) return true;
   const oldName = String(renamed.live);
   const keyIn = async (name: string): Promise<string | undefined> =>
@@ -86,6 +91,19 @@ async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Com
   const oldKey = await keyIn(oldName);
   if (!own || own.supplied) return oldKey !== (await keyIn(String(renamed.wanted)));
   return oldKey === undefined || contentChanges(live, namespace, { ...own, name: oldName }, SSH_KEY_ENTRY);
+}
+
+/** Where the Secret was deleted, the control plane's copy shows what the nodes have. Otherwise it gives nothing. */
+async function differsFromLostKey(
+  live: Snapshot,
+  { manifest }: ClusterPlan,
+  { name: secretName, data }: NamedAttachment,
+): Promise<boolean | undefined> {
+  const wanted = data?.[SSH_KEY_ENTRY];
+  if (typeof wanted !== "string") return undefined;
+  const { namespace = "", name: clusterName } = manifest.metadata;
+  const found = await findKey(live, { kind: SSH_KEY, namespace, clusterName, secretName });
+  return found.state === "lost" && found.copy ? found.copy !== toBase64(wanted) : undefined;
 }
 
 function upgradeCauses(object: LiveCluster, spec: unknown, key: string): Cause[] {

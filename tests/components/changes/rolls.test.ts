@@ -11,11 +11,14 @@ import { deepMerge } from "../../../components/input/json";
 import { parseRelease } from "../../../components/input/release";
 import { compareConfigs } from "../../../components/node-pool/configs";
 import { OPENSTACK_POOL_RULES } from "../../../components/openstack/change-rules";
-import { CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL } from "../../../sandbox/common/kubernetes";
+import { CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../../sandbox/common/kubernetes";
 import { CONFIG_MARK } from "../../../sandbox/simulator/node-pools";
 import { CLUSTER_SPEC, GENERAL, releaseOf, runningCluster, setSecret, WEB } from "../../support/simulated-world";
 
-const snapshotOf = (world) => ({ find: async (ref) => world.read(ref, ref) });
+const snapshotOf = (world) => {
+  const read = async (ref) => world.read(ref, ref);
+  return { find: read, get: read };
+};
 
 /** Whether the simulated operator gives the pool a new boot configuration, once it has been woken. */
 async function operatorRolls(world, edit) {
@@ -51,10 +54,13 @@ describe("the forecast for a change to a cluster, against the simulated operator
     ["the same SSH key under a new name", {}, { sshKey: { name: "other" } }, []],
     ["a new SSH key under a new name", {}, { sshKey: { name: "other" } }, ["web.sshKey"], "second key"],
     ["a new SSH key", {}, {}, ["web.sshKey"], "second key"],
+    ["the same SSH key after its Secret was deleted", {}, {}, [], "first key", true],
+    ["a new SSH key after its Secret was deleted", {}, {}, ["web.sshKey"], "second key", true],
   ];
-  for (const [name, start, edit, expected, key = "first key"] of cases) {
+  for (const [name, start, edit, expected, key = "first key", isDeleted] of cases) {
     it(`is ${expected.length > 0 ? "a roll" : "no roll"} for ${name}`, async () => {
       const world = await runningCluster(start);
+      if (isDeleted) await world.remove(SECRET, { namespace: "clusters", name: "web-ssh-key" });
       const [object, spec] = [world.read(HOSTED_CLUSTER, WEB), deepMerge(deepMerge(CLUSTER_SPEC, start), edit)];
       const management = {
         inspect: (_key, _subject, run) => run(snapshotOf(world)),
