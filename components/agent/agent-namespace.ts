@@ -13,6 +13,7 @@ import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Rea
 import { DeclaredSet } from "../run/declaration-window";
 import type { Verdict } from "../run/failure";
 import { step } from "../run/step";
+import { perRun } from "../run/this-run";
 import { checkMayShare, declareOwnNamespace } from "./namespace-checks";
 
 export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
@@ -112,16 +113,16 @@ export class AgentNamespace extends CheckedComponent {
 }
 
 /** By the namespace's name, and then by its resource, of which each management cluster has its own. */
-const sharedRoles = new Map<string, Map<pulumi.Resource, KubernetesObject>>();
+const sharedRoles = perRun(() => new Map<string, Map<pulumi.Resource, KubernetesObject>>());
 
 /** One for all clusters that name the namespace. Other stacks may need it too, so it stays. */
 function sharedRole({ provider }: Management, namespace: string, home: pulumi.Resource): KubernetesObject {
-  const roles = sharedRoles.get(namespace) ?? new Map<pulumi.Resource, KubernetesObject>();
+  const roles = sharedRoles().get(namespace) ?? new Map<pulumi.Resource, KubernetesObject>();
   // A URN holds the parent's type and not its name, so the Role of a second management cluster needs a number.
   const name = `${namespace}-provider-role${roles.size > 0 ? `-${roles.size + 1}` : ""}`;
   const opts = { parent: home, provider, dependsOn: home, retainOnDelete: true };
   const role = roles.get(home) ?? new KubernetesObject(name, providerRole(namespace), opts);
-  sharedRoles.set(namespace, roles.set(home, role));
+  sharedRoles().set(namespace, roles.set(home, role));
   return role;
 }
 

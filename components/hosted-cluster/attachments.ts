@@ -37,13 +37,13 @@ function attachmentRef({ kind, name }: NamedAttachment, namespace: string): Obje
 export function createAttachments(
   owner: AttachmentOwner,
   attachments: readonly NamedAttachment[],
-  keys?: ClusterKeys,
+  keys: ClusterKeys,
 ): pulumi.Resource[] {
   attachments.filter(({ supplied }) => supplied).forEach((attachment) => checkSupplied(owner, attachment));
   return attachments.filter(({ supplied }) => !supplied).map((attachment) => createAttachment(owner, attachment, keys));
 }
 
-function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, keys?: ClusterKeys): pulumi.Resource {
+function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, keys: ClusterKeys): pulumi.Resource {
   const { management, parent, resourceName, key, settings } = owner;
   const { kind, name, type, role, suffix } = attachment;
   const content = contentOverLive(owner, attachment) ?? {};
@@ -57,7 +57,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
       labels: kind === "Secret" ? { "hypershift.openshift.io/safe-to-delete-with-cluster": "true" } : undefined,
     },
     type,
-    data: keys?.data.get(role) ?? (kind === "Secret" ? encoded() : content),
+    data: keys.data.get(role) ?? (kind === "Secret" ? encoded() : content),
   };
   return ownedObject(
     management,
@@ -66,7 +66,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
     { key, adopt: settings.adopt },
     {
       parent,
-      dependsOn: allReady(management.sharedNamespace(settings.namespace), keys && gate(keys.verdict, [])),
+      dependsOn: allReady(management.sharedNamespace(settings.namespace), gate(keys.verdict, [])),
       protect: (attachment.irreplaceable && settings.protect) || undefined,
     },
   );

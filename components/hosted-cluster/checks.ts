@@ -21,6 +21,8 @@ export interface CheckedCluster {
   readonly operator?: Operator;
   readonly platform: ClusterPlatform;
   readonly resourceName: string;
+  /** That name, and those that it has aliases for. */
+  readonly names: readonly string[];
   readonly key: string;
   readonly settings: ClusterSettings;
   readonly release: Release;
@@ -28,7 +30,7 @@ export interface CheckedCluster {
 }
 
 /** What a new cluster needs. A running one is not held up by, say, a worker that is cordoned today. */
-export function checkIfNew(cluster: CheckedCluster, isNew: Promise<boolean | undefined>): void {
+export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: Promise<boolean | undefined>): void {
   const { management, platform, key, settings, spec } = cluster;
   const demand = (
     at: string,
@@ -54,7 +56,7 @@ export function checkIfNew(cluster: CheckedCluster, isNew: Promise<boolean | und
   demand("management", "its version and network", async (live, report) =>
     platform.checkNew?.(live, report, key, settings),
   );
-  demand(`${key}.namespace`, "its other clusters", (live) => movedFrom(live, cluster));
+  demand(key, "its other clusters", (live, report) => refuseMove(live, cluster, clusterName, report));
   demand(`${key}.adopt`, "the cluster to adopt", async () =>
     settings.adopt
       ? `there is no such cluster in the namespace ${settings.namespace}. Correct the name, or remove \`adopt\`.`
@@ -63,16 +65,23 @@ export function checkIfNew(cluster: CheckedCluster, isNew: Promise<boolean | und
 }
 
 /** Under another namespace or name, the same resource would be a new cluster, and the old one would be deleted. */
-async function movedFrom(live: Snapshot, { management, resourceName }: CheckedCluster): Promise<string | undefined> {
+async function refuseMove(
+  live: Snapshot,
+  { management, names, key }: CheckedCluster,
+  clusterName: string,
+  report: Report,
+): Promise<void> {
   const own = await live.once("clusters by resource", async () => {
     const [all, writer] = await Promise.all([live.list(HOSTED_CLUSTER), management.writer]);
     const clusters = all.filter((object) => isOwnedBy(object, writer) && !isReleased(object));
     return new Map(clusters.map(({ metadata }) => [metadata.annotations?.[RESOURCE_ANNOTATION], metadata]));
   });
-  const old = own.get(resourceName);
-  return (
-    old &&
-    `cannot change: the cluster is ${qualifiedName(old)}, and clusters do not move. Restore it, or declare a new cluster under another name.`
+  const old = names.map((name) => own.get(name)).find(Boolean);
+  if (!old) return;
+  const [field, fix] = old.name === clusterName ? ["namespace", "Restore it"] : ["name", `Set \`name: ${old.name}\``];
+  report.error(
+    `${key}.${field}`,
+    `cannot change: the cluster is ${qualifiedName(old)}, and clusters do not move. ${fix}, or declare a new cluster under another name.`,
   );
 }
 

@@ -7,18 +7,21 @@ import { isRetained, makerOf, ownerOf } from "../management/marks";
 import { reportConcerns } from "../run/concerns";
 import { passiveOperation } from "../run/operation";
 import type { Report } from "../run/scope";
+import { perRun } from "../run/this-run";
 import type { ClusterClaim } from "./claim";
 import { claimProblem, claimRef, clusterRef } from "./claim-problems";
 import { namespaceConcerns, type PlacedCluster } from "./namespace-concerns";
 
 /** Every claim of the program, by infra id. Two management clusters may share a cloud, so this spans them all. */
-const claimsByInfraId = new Map<string, ClusterClaim[]>();
+const claimsByInfraId = perRun(() => new Map<string, ClusterClaim[]>());
 const claimsByManagement = new WeakMap<Management, ClusterClaim[]>();
 
 /** Adds the checks of a claim, and gives the live HostedCluster. Gives nothing where the checks cannot look. */
 export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject } | undefined> {
   const { management, key, settings, infraID } = claim;
-  claimsByInfraId.set(infraID, [...(claimsByInfraId.get(infraID) ?? []), claim]);
+  const twins = claimsByInfraId().get(infraID) ?? [];
+  claimsByInfraId().set(infraID, twins);
+  twins.push(claim);
   const declared = claimsByManagement.get(management) ?? [];
   claimsByManagement.set(management, declared);
   declared.push(claim);
@@ -36,7 +39,7 @@ export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject }
   });
   void management.inspect(key, "the other clusters' namespaces and ids", async (live, report) => {
     const own = (await concernsOfAll(live, declared)).filter((concern) => isBelow(key, concern));
-    reportConcerns([...own, ...infraIdConcerns(claim)], !(await found)?.cluster, report);
+    reportConcerns([...own, ...infraIdConcerns(claim, twins)], !(await found)?.cluster, report);
   });
   void management.inspect(key, "its namespace", async (live, report) => {
     const holder = !(await found)?.cluster && ownerOf(await live.find({ ...NAMESPACE, name: settings.namespace }));
@@ -88,8 +91,8 @@ function concernsOfAll(live: Snapshot, declared: readonly ClusterClaim[]): Promi
   });
 }
 
-function infraIdConcerns(claim: ClusterClaim): Concern[] {
-  const other = claimsByInfraId.get(claim.infraID)?.find((candidate) => candidate !== claim);
+function infraIdConcerns(claim: ClusterClaim, twins: readonly ClusterClaim[]): Concern[] {
+  const other = twins.find((candidate) => candidate !== claim);
   if (!other) return [];
   return [
     refusedIfNew(
@@ -97,4 +100,16 @@ function infraIdConcerns(claim: ClusterClaim): Concern[] {
       `${claim.infraID} is also the infra id of ${other.key}, and each would take the other's cloud resources for its own. Give this one its own \`infraID\`.`,
     ),
   ];
+}
+
+/** For a program that has read the derived infra id, which is plain text and so cannot follow the live cluster. */
+export function checkReadInfraId({ management, key, infraID, liveInfraID }: ClusterClaim): void {
+  void management.check(key, "its infra id", async (report) => {
+    const live = await liveInfraID;
+    if (live === infraID) return;
+    report.error(
+      `${key}.infraID`,
+      `the program reads \`outputs.infraID\`, which is ${infraID}, but the cluster runs with ${live}. Set \`infraID: ${live}\`.`,
+    );
+  });
 }

@@ -105,7 +105,7 @@ export class ClusterClaim {
     this.retains = onRemove === "retain";
     this.madeBy = madeBy ?? adoptedFrom(adopt) ?? management.owner;
     this.infraID = infraIdOf(name, this.settings, this.madeBy);
-    if (this.retains) management.declareRetained();
+    if (this.retains) management.declareRetained(this.key);
 
     const found = checkClaim(this);
     this.liveInfraID = found.then((live) => infraID ?? String(valueAt(live?.cluster, "spec.infraID") ?? this.infraID));

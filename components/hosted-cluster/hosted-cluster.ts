@@ -16,6 +16,7 @@ import { annotated, ownedObject, takeOverFields } from "../management/ownership"
 import { DONE } from "../management/progress";
 import { untilObject } from "../management/wait";
 import type { Operator } from "../operator/operator";
+import { namesOf } from "../run/aliases";
 import {
   allReady,
   CheckedComponent,
@@ -95,7 +96,8 @@ export class HostedCluster extends CheckedComponent {
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
   readonly outputs: ClusterOutputs;
-  private readonly keys: ClusterKeys;
+  /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
+  readonly keys: ClusterKeys;
   private available?: Promise<Verdict<LiveCluster>>;
   private readonly members: Member[] = [];
   private readonly usedByPools = new Dependencies();
@@ -129,6 +131,7 @@ export class HostedCluster extends CheckedComponent {
       operator,
       platform,
       resourceName: name,
+      names: namesOf(name, opts),
       key: configKey,
       settings,
       release: this.release,
@@ -159,9 +162,8 @@ export class HostedCluster extends CheckedComponent {
 
     const verdict = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
     this.ready = gate(verdict, [this.object]);
-    this.outputs = clusterOutputs(management, verdict, {
+    this.outputs = clusterOutputs(claim, verdict, {
       appsDomain: consoleDomain(clusterName, settings),
-      infraID: claim.infraID,
       paused: this.paused,
     });
     this.registerOutputs();
@@ -201,7 +203,7 @@ export class HostedCluster extends CheckedComponent {
       return { before: { object, changes, nodes: await this.countNodes(live) } };
     });
     const isNew = found.then((result) => result && !result.before);
-    checkIfNew(cluster, isNew);
+    checkIfNew(cluster, this.clusterName, isNew);
     const concerns = [
       ...clusterConcerns({ ...settings, name: this.clusterName }, platform.defaults),
       ...(platform.concerns?.(settings) ?? []),

@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isIpv6 } from "../input/addresses";
 import { SECRET, secretText } from "../kubernetes/objects";
-import type { Management } from "../management/management";
 import type { Verdict } from "../run/failure";
 import { laterOutput } from "../run/values";
+import type { ClusterClaim } from "./claim";
+import { checkReadInfraId } from "./claim-checks";
 import { lastStarted, type LiveCluster } from "./status";
 
 export interface ClusterOutputs {
@@ -17,15 +18,18 @@ export interface ClusterOutputs {
   readonly consoleUrl: string;
   /** The newest version that began to roll out. */
   readonly version: pulumi.Output<string | undefined>;
+  /** It is known at once. Reading it fails the run if the cluster runs with another, which `cluster.infraID` gives. */
   readonly infraID: string;
 }
 
 /** Built from the verdict alone, so that a failed cluster leaves the outputs of the others whole. */
 export function clusterOutputs(
-  management: Management,
+  claim: ClusterClaim,
   verdict: Promise<Verdict<LiveCluster>>,
-  { appsDomain, infraID, paused }: { appsDomain: string; infraID: string; paused: boolean },
+  { appsDomain, paused }: { appsDomain: string; paused: boolean },
 ): ClusterOutputs {
+  const { management } = claim;
+  let isInfraIdRead = false;
   const seen = verdict.then((outcome) => outcome.seen);
   const from = <T>(read: (cluster: LiveCluster) => T | Promise<T>): pulumi.Output<T | undefined> =>
     laterOutput(seen.then((cluster) => cluster && true)).apply(async () => {
@@ -55,6 +59,10 @@ export function clusterOutputs(
     }),
     consoleUrl: `https://console-openshift-console.${appsDomain}`,
     version: from((cluster) => lastStarted(cluster)?.version),
-    infraID,
+    get infraID() {
+      if (!isInfraIdRead) checkReadInfraId(claim);
+      isInfraIdRead = true;
+      return claim.infraID;
+    },
   };
 }

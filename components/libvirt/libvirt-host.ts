@@ -6,16 +6,10 @@ import { controlPlaneNamespace } from "../hosted-cluster/names";
 import { listProblems } from "../input/invalid";
 import { ownerShape } from "../management/settings";
 import { rememberStackId } from "../management/stack-id";
-import {
-  allReady,
-  CheckedComponent,
-  Dependencies,
-  type ComponentArgs,
-  parseSettings,
-  type Ready,
-} from "../run/component";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { DeclaredSet } from "../run/declaration-window";
 import { failure } from "../run/failure";
+import { Guards } from "../run/guards";
 import { isPending, PENDING } from "../run/pending";
 import type { Scope } from "../run/scope";
 import { step } from "../run/step";
@@ -64,7 +58,7 @@ export class LibvirtHost extends CheckedComponent {
   private readonly kept: pulumi.ComponentResourceOptions;
   /** For steps that wait for the lab. As children they would deadlock a lab whose `dependsOn` names this host. */
   private readonly beside: pulumi.ResourceOptions;
-  private readonly guarded = new Dependencies();
+  private readonly guards: Guards;
   private readonly claims = new Set<ClusterClaim>();
   private hasLab = false;
 
@@ -129,13 +123,15 @@ export class LibvirtHost extends CheckedComponent {
       },
       { parent: this, dependsOn: this.prepared },
     );
+    this.guards = new Guards(`${name}-unused`, (guardName, dependsOn) =>
+      step(
+        guardName,
+        { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },
+        pulumi.mergeOptions(this.share(this.beside), { dependsOn }),
+      ),
+    );
     if (settings.configure.forwarding) this.change(name, "forwarding", { kind: "forwarding" }, this);
     this.guard(this.pool);
-    step(
-      `${name}-unused`,
-      { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },
-      pulumi.mergeOptions(this.share(this.beside), { dependsOn: this.guarded.ready }),
-    );
     this.registerOutputs();
   }
 
@@ -146,7 +142,7 @@ export class LibvirtHost extends CheckedComponent {
 
   /** Makes a `destroy` stop before it deletes these, while a cluster that the stack has let go of is on the host. */
   guard(resources: Ready | pulumi.Resource): void {
-    this.guarded.add(resources);
+    this.guards.cover(resources);
   }
 
   /** Records on the host whether a cluster is retained, since the stack may later have no way to ask its management cluster. */

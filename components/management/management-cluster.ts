@@ -48,6 +48,9 @@ const EMPTY_KUBECONFIG =
   "is given, but its value is empty, as a stack reference gives for an output that does not exist. " +
   "Correct its source, or leave the argument out to use KUBECONFIG.";
 
+const RETAINED_LATE =
+  "the cluster is declared after an `await`, so what it shares, such as the operator, is kept for it only after a second `up`.";
+
 /** The cluster that runs the control planes. Every other component takes it as `management`. */
 export class ManagementCluster extends pulumi.ComponentResource implements Management {
   readonly owner: string;
@@ -68,9 +71,10 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
 
   constructor(
     private readonly name: string,
-    { kubeconfig, ...args }: ManagementClusterArgs = {},
+    given: ManagementClusterArgs = {},
     opts?: pulumi.ComponentResourceOptions,
   ) {
+    const { kubeconfig, ...args } = given;
     const { owner, recoverFrom, server, kubeconfigFile, context, timeouts } = parseSettings(
       managementSchema,
       args,
@@ -85,13 +89,13 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     const file = kubeconfigFile && relative(process.cwd(), kubeconfigFile);
     const text = kubeconfig && pulumi.secret(kubeconfig);
     this.access = pulumi.output({ kubeconfigFile: file, kubeconfig: text, context });
-    this.provider = this.createProvider(text ?? file, context);
+    const takesText = kubeconfig !== undefined || ("kubeconfig" in given && !file);
 
     const reached = this.check(name, "the management cluster", async (report) => {
       // Inside `access`, a kubeconfig that is unknown or empty reads as none, which would mean the caller's own.
-      const given = await settled(text);
-      if (given === PENDING) return undefined;
-      if (kubeconfig === undefined || given) return this.connect(server, report);
+      const value = await settled(text);
+      if (value === PENDING) return undefined;
+      if (!takesText || value) return this.connect(server, report);
       report.error(`${name}.kubeconfig`, EMPTY_KUBECONFIG);
       return undefined;
     });
@@ -102,6 +106,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
       this,
     );
     this.connection = this.check(name, "its identity", async (report) => this.confirmIdentity(await reached, report));
+    this.provider = this.createProvider(text ?? file, context);
 
     const { id, known, memory } = rememberStackId(`${name}-stack-id`, this);
     this.stackId = id;
@@ -200,8 +205,11 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     return this.declarations.add(ref, key);
   }
 
-  declareRetained(): void {
+  declareRetained(key: string): void {
     this.retainsCluster = true;
+    void this.check(key, "what it shares with other clusters", async (report) => {
+      if (!(await this.sharedOptions).deletedWith) report.warn(`${key}.onRemove`, RETAINED_LATE);
+    });
   }
 
   /**
@@ -252,6 +260,9 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   }
 
   private createProvider(kubeconfig: pulumi.Input<string> | undefined, context: string | undefined): Provider {
+    // A run that fails over the wrong cluster must not leave that one in the state, where a `destroy` would use it.
+    const checked = this.checked();
+    const dependsOn = this.connection.then((connection) => (connection ? undefined : checked)).then(() => []);
     return new Provider(
       `${this.name}-provider`,
       {
@@ -267,7 +278,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
         // Lets a run finish a create that was cut short. The ownership checks make it safe.
         upsertExistingObjects: true,
       },
-      { parent: this },
+      { parent: this, dependsOn },
     );
   }
 

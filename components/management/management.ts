@@ -49,7 +49,7 @@ export interface Management extends Scope {
    */
   declare(ref: ObjectRef, key?: string): string | undefined;
   /** Records that a cluster has `onRemove: retain`. */
-  declareRetained(): void;
+  declareRetained(key: string): void;
   /** A step about one cluster. It is named after the cluster's object, so that it stays when components are renamed. */
   clusterStep<N extends StepName>(
     role: string,

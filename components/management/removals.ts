@@ -4,6 +4,7 @@ import type { Problem } from "../input/invalid";
 import { type AnyObject, HOSTED_CLUSTER, type Kind, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Report } from "../run/scope";
+import { hasFailed, isInline } from "../run/this-run";
 import type { Declarations } from "./declarations";
 import { isOwnedBy, isReleased, isRetained, ownerOf, type StackMarks } from "./marks";
 
@@ -54,11 +55,15 @@ export async function checkRemovals(
   const isDeclared: IsDeclared = (kind, { metadata: { namespace, name } }) =>
     declarations.has({ ...kind, namespace, name });
   const warnings = (): Problem[] => removalWarnings({ clusters, pools }, marks, isDeclared);
+  if (!declarations.atOnce && isInline()) {
+    for (const { key, message } of warnings()) report.warn(key, `unless it follows an \`await\`, it ${message}`);
+    return;
+  }
   if (!declarations.atOnce) {
     // The program may declare more after an `await`. The engine deletes nothing before the program has ended.
-    process.once("beforeExit", () =>
-      warnings().forEach(({ key, message }) => void pulumi.log.warn(`${key}: ${message}`)),
-    );
+    process.once("beforeExit", () => {
+      if (!hasFailed()) for (const { key, message } of warnings()) void pulumi.log.warn(`${key}: ${message}`);
+    });
     return;
   }
   for (const { key, message } of warnings()) report.warn(key, message);

@@ -121,7 +121,7 @@ export class NodePool extends CheckedComponent {
     platform.check?.(configKey, existing, { ref: refOf(this.plan.manifest), claim: cluster.claim });
     trackObjects(management, this, configKey);
     const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
-    const uses = allReady(...createAttachments(owner, this.plan.attachments), platform.uses);
+    const uses = allReady(...createAttachments(owner, this.plan.attachments, cluster.keys), platform.uses);
     const clearance = this.clearance(platform);
     const guard = cluster.claim.guardPool(poolName, cluster.object, uses);
     const dependsOn = clearance.then(({ seen = [] }) =>

@@ -23,6 +23,7 @@ export class Dependencies {
   readonly ready: Ready = this.declarations.closed.then(() => allReady(...this.parts));
 
   add(part: Ready | pulumi.Resource): void {
+    this.declarations.refuseLate("A resource", "that has been given its dependencies already");
     this.parts.push(part);
   }
 }

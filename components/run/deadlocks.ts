@@ -1,5 +1,6 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { failure } from "./failure";
+import { hasFailed, isInline } from "./this-run";
 import { settled } from "./values";
 
 export type DependsOn = pulumi.ResourceOptions["dependsOn"];
@@ -9,11 +10,6 @@ interface Family {
   readonly __parentResource?: pulumi.Resource;
   readonly __childResources?: Set<pulumi.Resource>;
 }
-interface RuntimeState {
-  getStore(): { readonly terminated?: boolean };
-  getLocalStore(): unknown;
-}
-const state = require("@pulumi/pulumi/runtime/state") as RuntimeState;
 
 const family = (resource: pulumi.Resource | undefined): Family => (resource ?? {}) as Family;
 
@@ -47,8 +43,7 @@ let isListening = false;
  * `suspect` names the component whose options to blame, from the moment that it resolves.
  */
 export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | Promise<string>): void {
-  // An inline program of the Automation API shares its process, whose end says nothing about one run.
-  if (state.getLocalStore()) return;
+  if (isInline()) return;
   if (!isListening) process.once("beforeExit", failIfDeadlocked);
   isListening = true;
   unregistered.set(resource, undefined);
@@ -64,7 +59,7 @@ export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | P
 function failIfDeadlocked(): void {
   isListening = false;
   // After any failure, what waited for the failed part stays unregistered too.
-  if (unregistered.size === 0 || process.exitCode || pulumi.log.hasErrors() || state.getStore().terminated) return;
+  if (unregistered.size === 0 || hasFailed()) return;
   const suspects = [...new Set(unregistered.values())].filter((name) => name !== undefined);
   const cause =
     suspects.length > 0

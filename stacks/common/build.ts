@@ -86,5 +86,7 @@ export function declarePools<Pool extends PoolSettings>(
       configKey: `${cluster.key}.nodePools.${key}`,
     }).outputs;
   });
-  return { ...cluster.outputs, infraID: cluster.infraID, nodePools };
+  // A spread would read `outputs.infraID`, which refuses a cluster that runs with another id.
+  const { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version } = cluster.outputs;
+  return { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version, infraID: cluster.infraID, nodePools };
 }

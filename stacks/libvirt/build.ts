@@ -44,7 +44,7 @@ export function buildLibvirt(config: LibvirtConfig, context: StackContext): Json
   const onLab: StackContext = {
     ...context,
     concerns: concerns.filter((concern) => isBelow("clusters", concern)),
-    management: (args) => context.management({ ...args, kubeconfig: lab?.managementKubeconfig }),
+    management: (args) => context.management({ ...args, ...(lab && { kubeconfig: lab.managementKubeconfig }) }),
   };
   const foundation = existing ?? buildFoundation(config, onLab, "Agent");
   return { lab: lab?.outputs, clusters: declareClusters(config, foundation, network, dns?.provider) };

@@ -1,4 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHECKOUT } from "../../sandbox/layout";
+import { writeFiles } from "../support/files";
 import { cluster, clusterRef, poolRef, sandboxConfig, secretRef } from "./support/configs";
 import { useSite } from "./support/site";
 import { Stack } from "./support/stack";
@@ -52,6 +56,22 @@ describe("who owns a cluster", () => {
     first.config.owner = owner;
     await first.expectNoChanges();
     assert.deepEqual(await traces("web"), before);
+  });
+
+  it("tells a user's own program, as it ends, which cluster it no longer declares", async () => {
+    const components = JSON.stringify(join(CHECKOUT, "components"));
+    const stackFiles = readFileSync(join(first.folder, "index.ts"), "utf8");
+    writeFiles(first.folder, {
+      "index.ts": `new (require(${components}).ManagementCluster)("management", { owner: "${first.config.owner}" });`,
+    });
+    try {
+      for (const engine of ["oldest", "newest"]) {
+        const own = await new Stack(site, first.name, first.config, { folder: first.folder }).useEngine(engine);
+        assert.match(await own.preview(), /HostedCluster clusters\/web: is no longer declared, and WILL BE DELETED/);
+      }
+    } finally {
+      writeFiles(first.folder, { "index.ts": stackFiles });
+    }
   });
 
   it("stops a destroy while a cluster is missing from the state, until up takes it back", async () => {

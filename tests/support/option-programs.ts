@@ -189,6 +189,7 @@ export const PROGRAMS = {
       newImage: () => infraEnv("power", "ppc64le"),
       lab: () => lab(network, "late-lab"),
       program: () => network.host.need("haproxy"),
+      network: () => new hs.LibvirtNetwork("late-network", { host: network.host }),
       knownImage: () => infraEnv("again", "amd64"),
       knownProgram: () => network.host.need("virsh"),
       machine: () => network.host.count({ name: "vm", memoryMiB: 1, cpus: 1, diskGiB: 1 }),

@@ -26,7 +26,7 @@ async function preview(code, objects = {}, { management = {}, stackId } = {}) {
     const platform = { spec: () => ({ platform: { type: "None" } }), rules: [] };
     const cluster = (name, args, opts) =>
       new hs.HostedCluster(name, { ...${JSON.stringify(CLUSTER)}, management, platform, ...args }, opts);
-    const pool = (name, cluster) => new hs.NodePool(name, { cluster, replicas: 1, platform: { ...platform, limits: { architectures: ["amd64"], defaultUpgradeType: "Replace" } } });
+    const pool = (name, cluster, args) => new hs.NodePool(name, { ...args, cluster, replicas: 1, platform: { ...platform, limits: { architectures: ["amd64"], defaultUpgradeType: "Replace" } } });
     ${code};
   }`;
   const stdin = JSON.stringify({ program, objects: [...MANAGEMENT, ...Object.values(objects)], stackId });
@@ -54,6 +54,7 @@ describe("a cluster's claim in a user's own program", function () {
     const order = [
       ["management-clusters-web-owned", "web"],
       ["web", "management-clusters-web-gone"],
+      ["web-a", "management-clusters.web-a-gone"],
       ["management-clusters-web-gone", "web-etcd-encryption-key"],
       ["management-clusters-web-gone", "management-clusters-web-claim"],
       ["management-clusters-web-claim", "management-clusters-gone"],
@@ -80,6 +81,26 @@ describe("a cluster's claim in a user's own program", function () {
     assert.deepEqual([errors, resources.web.spec.infraID], ["", "web-older"]);
   });
 
+  it("never hands a program an infra id that the cluster does not run with", async () => {
+    const running = { ...live, web: deepMerge(live.web, { spec: { infraID: "web-older" } }) };
+    const { errors, resources } = await preview('cluster("web").outputs.infraID', running);
+    assert.match(errors, /web\.infraID: the program reads `outputs\.infraID`.* Set `infraID: web-older`/);
+    assert.deepEqual(resources, {});
+  });
+
+  it("writes no machine config of a cluster that has lost its key", async () => {
+    const config = {
+      a: { manifest: "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfig\nmetadata: { name: a }\n" },
+    };
+    const code = `pool("web-a", cluster("web"), ${JSON.stringify({ config })})`;
+    const { errors, resources } = await preview(code, { web: live.web });
+    assert.match(errors, /web-etcd-encryption-key/);
+    assert.deepEqual(
+      Object.values(resources).filter(({ kind }) => kind === "ConfigMap"),
+      [],
+    );
+  });
+
   it("writes under the field manager of a lost state", async () => {
     const managedFields = [{ manager: "pulumi-kubernetes-1a2b" }, { manager: "hypershift-operator-manager" }];
     const objects = { ...live, "web-a": deepMerge(live["web-a"], { metadata: { managedFields } }) };
@@ -98,6 +119,11 @@ describe("a cluster's claim in a user's own program", function () {
     const { errors, options } = await preview(renamed('{ aliases: [{ name: "web" }] }'), live);
     assert.equal(errors, "");
     assert.ok(options["management-clusters-web-claim"]);
+  });
+
+  it("refuses an alias that would replace the cluster, since its `name` was not kept", async () => {
+    const { errors } = await preview('cluster("shop", {}, { aliases: [{ name: "web" }] })', live);
+    assert.match(errors, /shop\.name: cannot change: the cluster is clusters\/web.* `name: web`/);
   });
 
   it("refuses to recover a cluster without one of its pools, which nothing would ever delete", async () => {
@@ -134,6 +160,16 @@ describe("a cluster's claim in a user's own program", function () {
       (await preview(code)).errors,
       /web is retained .* but ingress, which serves it, does not have its claim/,
     );
+  });
+
+  it("says that what clusters share is not yet kept for one that is retained after an await", async () => {
+    const { warnings } = await preview('await management.checked(); cluster("web", { onRemove: "retain" })');
+    assert.match(warnings, /web\.onRemove: .* only after a second `up`/);
+  });
+
+  it("calls nothing deleted in a run that has failed, which deletes nothing", async () => {
+    const { errors, warnings } = await preview('await management.checked(); throw new Error("own fault")', live);
+    assert.deepEqual([errors, warnings], ["own fault", ""]);
   });
 
   it("does not call a cluster deleted that is declared after an await", async () => {

@@ -81,8 +81,14 @@ describe("the checks of a user's own program", function () {
     assertStops(run, /is a different cluster from the one that this stack was deployed to/);
   });
 
+  it("keep the provider in the state from pointing at another cluster, where a destroy would then delete", async () => {
+    const { options } = await preview({ remembered: "another-cluster" });
+    assert.ok(options["management-identity"]);
+    assert.equal(options["management-provider"], undefined);
+  });
+
   it("never take a kubeconfig that resolves to nothing for the caller's own", async () => {
-    for (const value of ["pulumi.output(undefined)", '""'])
+    for (const value of ["pulumi.output(undefined)", "undefined", '""'])
       assertStops(
         await preview({ management: `{ kubeconfig: ${value} }` }),
         /management\.kubeconfig: is given, but its value is empty/,

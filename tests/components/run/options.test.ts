@@ -90,6 +90,12 @@ describe("what a user's own program declares after an `await`", function () {
     assert.match(String(run.gave.hugeMachine), /the VMs need 65537 MiB of memory/);
   });
 
+  it("gets a guard of its own on a KVM host", () => {
+    assert.equal(run.gave.network, null);
+    const guard = run.resources.find(({ name }) => name === "kvm-h-unused-2");
+    assert.ok(guard?.dependsOn.some((name) => name.startsWith("late-network")));
+  });
+
   it("is accepted where nothing is lost", () => {
     for (const what of ["knownImage", "knownProgram", "machine", "importedCluster", "clusterWithPool"])
       assert.equal(run.gave[what], null, what);
