@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
+import { qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
+import { ownerOf } from "../management/marks";
 import { doubtful } from "../management/progress";
 import { firstNameOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
@@ -10,8 +12,16 @@ import { gate, type Verdict } from "../run/failure";
 import type { Report } from "../run/scope";
 import { step } from "../run/step";
 import { fromVerdict, settled } from "../run/values";
-import { type Agent, agentsWithMac, assessArrival, type DeclaredHost } from "./agents";
-import { hasMac, isApprovedAs, isBound, mismatch } from "./agents";
+import {
+  type Agent,
+  agentsWithMac,
+  assessArrival,
+  type DeclaredHost,
+  hasMac,
+  isApprovedAs,
+  isBound,
+  mismatch,
+} from "./agents";
 import type { Booting, HostBoot } from "./hosts/boot";
 import type { InfraEnv } from "./infra-env";
 import { AGENT, INFRA_ENV, IRONIC_ANNOTATION } from "./kinds";
@@ -128,7 +138,33 @@ export class AgentHost extends CheckedComponent {
       if (!agent && this.declared.method !== "bmc") await this.checkImage(key, live, report);
       return node !== undefined;
     });
+    void this.management.inspect(key, "the Agents of other clusters", async (live, report) => {
+      if (!(await isNode)) await this.checkMachineIsFree(key, mac, live, report);
+    });
     return (await isNode) ?? false;
+  }
+
+  /** A machine's name and mark hold no namespace, so those of a released cluster would pass for this host's. */
+  private async checkMachineIsFree(
+    key: string,
+    mac: string | undefined,
+    live: Snapshot,
+    report: Report,
+  ): Promise<void> {
+    const { declared, infraEnv } = this;
+    const nodes = await live.once(`nodes of ${declared.owner}`, async () =>
+      (await live.list<Agent>(AGENT)).filter((agent) => isBound(agent) && ownerOf(agent) === declared.owner),
+    );
+    const node = nodes.find(
+      (agent) =>
+        agent.metadata.namespace !== infraEnv.namespace && (mac ? hasMac(agent, mac) : isApprovedAs(agent, declared)),
+    );
+    if (!node) return;
+    report.error(
+      key,
+      `its machine is a node of another cluster, as the Agent ${qualifiedName(node.metadata)}. Remove it from that ` +
+        "cluster in an earlier run, or give this host, or the pool that names it, another name.",
+    );
   }
 
   /** It is no error, since a service whose `ALLOW_CONVERGED_FLOW` is off leaves the image alone. */

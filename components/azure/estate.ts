@@ -255,7 +255,7 @@ export class Estate {
 
   /**
    * An import under an id that differs from the state's, if only in letter case, is a replacement, so nothing that is
-   * known to be in the state is imported. Pulumi keeps the id of an import, so repeating one changes nothing.
+   * known to be in the state is imported. Repeating an import changes nothing while Azure reports the same id.
    */
   private async findOwn(
     role: string,

@@ -6,7 +6,7 @@ import { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { failure, type Verdict } from "../run/failure";
-import { appliesChanges, passiveOperation } from "../run/operation";
+import { appliesChanges, isWholeRun, passiveOperation } from "../run/operation";
 import { PENDING } from "../run/pending";
 import { settled } from "../run/values";
 import { asStored } from "./fields";
@@ -90,6 +90,7 @@ async function findStanding(object: KubernetesObject, { inputs, ignored, found }
       wanted,
       ignored,
       before,
+      isWholeRun: isWholeRun(),
       recorded: recorded.outputs,
       recordedInputs: recorded.inputs && asStored(recorded.inputs as JsonObject),
     },

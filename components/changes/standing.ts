@@ -33,6 +33,8 @@ export interface Copies {
   readonly recordedInputs?: unknown;
   /** The live object, as the checks found it. */
   readonly before?: AnyObject;
+  /** The run has no targets. If the state still differs from the program, one of the engine's `transforms` did that. */
+  readonly isWholeRun?: boolean;
 }
 
 /** Resource versions are etcd's revisions, which only grow. */
@@ -118,7 +120,7 @@ export async function judgeStanding(
   const live = isSuspect ? await readAgain() : before;
   if (!live) return { state: "missing" };
   const isNew = live.metadata.uid !== before?.metadata.uid && live.metadata.uid === recorded.metadata.uid;
-  const unwritten = isNew ? [] : leftOutFields(copies);
+  const unwritten = isNew || copies.isWholeRun ? [] : leftOutFields(copies);
   if (unwritten.length > 0) return { state: "leftOut", fields: unwritten, live };
   const edited = editedFields(live, copies);
   if (edited.length > 0) return { state: "edited", fields: edited, live };

@@ -25,6 +25,7 @@ export interface AttachmentOwner {
   readonly management: Management;
   readonly parent: pulumi.Resource;
   readonly resourceName: string;
+  readonly deletedWith?: pulumi.Resource;
   readonly key: string;
   readonly settings: Pick<ClusterSettings, "namespace" | "adopt" | "protect">;
 }
@@ -66,6 +67,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
     { key, adopt: settings.adopt },
     {
       parent,
+      deletedWith: owner.deletedWith,
       dependsOn: allReady(management.sharedNamespace(settings.namespace), gate(keys.verdict, [])),
       protect: (attachment.irreplaceable && settings.protect) || undefined,
     },

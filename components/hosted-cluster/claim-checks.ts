@@ -39,7 +39,10 @@ export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject }
   });
   void management.inspect(key, "the other clusters' namespaces and ids", async (live, report) => {
     const own = (await concernsOfAll(live, declared)).filter((concern) => isBelow(key, concern));
-    reportConcerns([...own, ...infraIdConcerns(claim, twins)], !(await found)?.cluster, report);
+    const isNew = !(await found)?.cluster;
+    const twin =
+      twins.find((candidate) => candidate !== claim)?.key ?? (isNew ? await liveHolderOf(live, infraID) : "");
+    reportConcerns([...own, ...infraIdConcerns(claim, twin)], isNew, report);
   });
   void management.inspect(key, "its namespace", async (live, report) => {
     const holder = !(await found)?.cluster && ownerOf(await live.find({ ...NAMESPACE, name: settings.namespace }));
@@ -91,13 +94,22 @@ function concernsOfAll(live: Snapshot, declared: readonly ClusterClaim[]): Promi
   });
 }
 
-function infraIdConcerns(claim: ClusterClaim, twins: readonly ClusterClaim[]): Concern[] {
-  const other = twins.find((candidate) => candidate !== claim);
+async function liveHolderOf(live: Snapshot, infraID: string): Promise<string | undefined> {
+  const holders = await live.once("clusters by infra id", async () => {
+    const clusters = await live.list(HOSTED_CLUSTER);
+    return new Map(
+      clusters.map(({ metadata, spec }) => [spec?.infraID, `the HostedCluster ${qualifiedName(metadata)}`]),
+    );
+  });
+  return holders.get(infraID);
+}
+
+function infraIdConcerns(claim: ClusterClaim, other: string | undefined): Concern[] {
   if (!other) return [];
   return [
     refusedIfNew(
       `${claim.key}.infraID`,
-      `${claim.infraID} is also the infra id of ${other.key}, and each would take the other's cloud resources for its own. Give this one its own \`infraID\`.`,
+      `${claim.infraID} is also the infra id of ${other}, and each would take the other's cloud resources for its own. Give this one its own \`infraID\`.`,
     ),
   ];
 }

@@ -25,6 +25,7 @@ import { connectToSame, type KnownCluster } from "../management/steps";
 import { hasStatus, unlessMissing } from "../run/http";
 import type { Step } from "../run/step-registry";
 import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim, strayPool } from "./claim-problems";
+import { controlPlaneNamespace } from "./names";
 import { wouldTakeOthers } from "./namespace-concerns";
 
 export type ClusterStepArgs = KnownCluster & StackMarks & ClusterName & { readonly onRemove: "delete" | "retain" };
@@ -42,6 +43,32 @@ function missingFromState(clusters: readonly AnyObject[]): Error {
     `Refusing to go on: the HostedCluster ${names} still exists, but is missing from this stack's state, as after a ` +
       "killed run. Declare it in the stack and run `pulumi up`, which takes it back. Then remove it or run `pulumi destroy`.",
   );
+}
+
+/** Release 0.1.0 wrote no stack id, so its clusters do not show which of two stacks of one name has them. */
+function ofUnknownState(clusters: readonly AnyObject[]): Error {
+  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
+  return new Error(
+    `Refusing to go on: the HostedCluster ${names} has this stack's owner, but no stack id, and may belong to another ` +
+      "stack of this name. If so, run `pulumi up` there once, which marks it. Only if it is this stack's, declare it here.",
+  );
+}
+
+/** An identity that is limited to its own namespace must still be able to delete its cluster. */
+async function visibleClusters(api: KubeApi, fallbackNamespace?: string): Promise<AnyObject[]> {
+  for (const namespace of new Set([undefined, fallbackNamespace])) {
+    try {
+      return await api.list({ ...HOSTED_CLUSTER, namespace });
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+    }
+  }
+  return [];
+}
+
+async function isRetainedNow(args: ClusterStepArgs): Promise<boolean> {
+  const { cluster, claim } = await read(await connectToSame(args), args);
+  return cluster !== undefined && isRetained(claim) && isOwnedBy(claim, args);
 }
 
 function notOurs(object: AnyObject, target: ClusterName): Error {
@@ -121,7 +148,8 @@ export const clusterOwned: Step<ClusterStepArgs & { readonly deletesCluster: boo
     const { cluster, claim } = await read(api, args);
     const foreign = [cluster, claim].find((object) => object && (!isOwnedBy(object, args) || isReleased(object)));
     if (foreign) throw notOurs(foreign, args);
-    const problem = args.deletesCluster && cluster && wouldTakeOthers(cluster, await api.list(HOSTED_CLUSTER));
+    const namespace = controlPlaneNamespace(args.namespace, args.name);
+    const problem = args.deletesCluster && cluster && wouldTakeOthers(cluster, await visibleClusters(api, namespace));
     if (problem) throw new Error(`Refusing to delete the cluster ${qualifiedName(args)}: ${problem}`);
   },
 };
@@ -137,6 +165,28 @@ export const clusterGone: Step<ClusterStepArgs> = {
   },
 };
 
+/** The engine skips it in a run that deletes the claim too. In any other run it would go on to delete the cluster's keys. */
+export const clusterKept: Step<ClusterStepArgs> = {
+  async remove(args) {
+    if (!(await isRetainedNow(args))) return;
+    throw new Error(
+      `Refusing to delete what the HostedCluster ${qualifiedName(args)} uses: it is retained, and this run leaves its claim ` +
+        "in the state. Run `pulumi up` with the cluster declared. Then remove its whole entry, or its `ClusterClaim` with it.",
+    );
+  },
+};
+
+/** Covers a part that is declared only after a wait. A run that fails in that wait never tells the state to keep it. */
+export const partKept: Step<ClusterStepArgs> = {
+  async remove(args) {
+    if (args.onRemove === "retain" || !(await isRetainedNow(args))) return;
+    throw new Error(
+      `Refusing to delete what the HostedCluster ${qualifiedName(args)} uses: the \`up\` that set \`onRemove: retain\` ` +
+        "did not finish. Restore the cluster's entry as it was, and run `pulumi up` until it succeeds.",
+    );
+  },
+};
+
 /** Runs when a pool is removed from a cluster that stays, after the NodePool has left the state. */
 export const poolGone: Step<KnownCluster & StackMarks & ClusterName> = {
   async remove(args) {
@@ -148,8 +198,10 @@ export const poolGone: Step<KnownCluster & StackMarks & ClusterName> = {
 /** Finds the clusters of which the state has no trace, as after an older copy of it was restored. */
 export const clustersGone: Step<KnownCluster & StackMarks> = {
   async remove(args) {
-    const clusters = await (await connectToSame(args)).list(HOSTED_CLUSTER);
+    const clusters = await visibleClusters(await connectToSame(args));
     const left = clusters.filter((cluster) => isOwnedBy(cluster, args) && !isReleased(cluster));
-    if (left.length > 0) throw missingFromState(left);
+    const certain = left.filter(stackIdOf);
+    if (certain.length > 0) throw missingFromState(certain);
+    if (left.length > 0) throw ofUnknownState(left);
   },
 };

@@ -159,7 +159,7 @@ export class ClusterClaim {
    * uses while it does. A cluster that is adopted or recovered exists already, so its Secrets get a step at once.
    */
   async guardWhatItUses(uses: Ready, secrets: readonly KubernetesObject[]): Ready {
-    const { management, settings } = this;
+    const { management } = this;
     const made = [...secrets];
     this.objects.push(...made.map(({ ref }) => ref));
     const args = this.stepArgs();
@@ -168,8 +168,36 @@ export class ClusterClaim {
       { step: "cluster-gone", actions: ["remove"], args },
       { dependsOn: allReady(this.step, uses) },
     );
-    if (!settings.adopt && (await management.writer).recoverFrom.length === 0) return [gone];
-    return [gone, this.ownedStep("adopted", false, { dependsOn: made })];
+    const guards = [gone];
+    if (this.retains) {
+      const opts = { dependsOn: allReady(this.step, uses), deletedWith: this.step };
+      guards.push(
+        management.clusterStep(this.roleOf("kept"), { step: "cluster-kept", actions: ["remove"], args }, opts),
+      );
+    }
+    if (this.takesOver) guards.push(this.ownedStep("adopted", false, { dependsOn: made }));
+    return guards;
+  }
+
+  /**
+   * The `deletedWith` of the cluster's Secrets. A takeover that is cut short may leave some in the state before any
+   * guard. So the claim's own step deletes them, and only once the cluster is gone.
+   */
+  get secretsGoWith(): pulumi.Resource | undefined {
+    return this.takesOver ? this.step : undefined;
+  }
+
+  /** For a part that is declared only after a wait: keeps it if a run that set `onRemove: retain` never got that far. */
+  guardLatePart(role: string, part: Ready): void {
+    this.management.clusterStep(
+      this.roleOf(`${role}-kept`),
+      { step: "cluster-part-kept", actions: ["remove"], args: this.stepArgs() },
+      { dependsOn: allReady(this.step, part), deletedWith: this.retains ? this.step : undefined },
+    );
+  }
+
+  private get takesOver(): boolean {
+    return Boolean(this.settings.adopt || this.management.recovers);
   }
 
   /** Makes a delete confirm first that the live cluster is still this stack's. */

@@ -243,7 +243,8 @@ export class HostedCluster extends CheckedComponent {
     review: Review,
   ): KubernetesObject {
     const { management, operator, platform, resourceName, key, settings } = cluster;
-    const objects = createAttachments({ ...cluster, parent: this }, attachments, this.keys);
+    const owner = { ...cluster, parent: this, deletedWith: this.claim.secretsGoWith };
+    const objects = createAttachments(owner, attachments, this.keys);
     const existing = this.before.then((before) => before?.object);
     const namespace = management.sharedNamespace(settings.namespace);
     const spec = withSecretsMarked(manifest.spec);

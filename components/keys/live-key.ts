@@ -4,7 +4,7 @@ import { type AnyObject, HOSTED_CLUSTER, SECRET } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
 import { hasStatus } from "../run/http";
-import type { Entries, KeyKind } from "./kinds";
+import { type Entries, ETCD_KEY, type KeyKind } from "./kinds";
 
 export interface KeyPlace {
   readonly kind: KeyKind;
@@ -49,8 +49,10 @@ export async function findKey(live: Snapshot, place: KeyPlace): Promise<LiveKey>
   }
   const own = await live.find({ ...SECRET, namespace, name: secretName });
   const leftBehind = !ifOwnedBy || ownerOf(own) === ifOwnedBy ? own?.data : undefined;
+  // After a rotation the cluster names a second Secret, and etcd still needs the first key for what is not rewritten yet.
+  const candidates = kind === ETCD_KEY && named !== secretName ? [leftBehind] : [inUse, leftBehind];
   // A public SSH key alone was given, not generated, and this run replaces it.
-  const whole = [inUse, leftBehind].find((data) => kind.entries.every((entry) => data?.[entry]));
+  const whole = candidates.find((data) => kind.entries.every((entry) => data?.[entry]));
   if (!whole) return { state: "unused" };
   return { state: "present", entries: Object.fromEntries(kind.entries.map((entry) => [entry, whole[entry] ?? ""])) };
 }

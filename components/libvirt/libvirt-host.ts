@@ -6,6 +6,7 @@ import { controlPlaneNamespace } from "../hosted-cluster/names";
 import { listProblems } from "../input/invalid";
 import { ownerShape } from "../management/settings";
 import { rememberStackId } from "../management/stack-id";
+import { firstNameOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { DeclaredSet } from "../run/declaration-window";
 import { failure } from "../run/failure";
@@ -123,7 +124,7 @@ export class LibvirtHost extends CheckedComponent {
       },
       { parent: this, dependsOn: this.prepared },
     );
-    this.guards = new Guards(`${name}-unused`, (guardName, dependsOn) =>
+    this.guards = new Guards(`${firstNameOf(name, opts)}-unused`, (guardName, dependsOn) =>
       step(
         guardName,
         { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },

@@ -59,6 +59,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   readonly identity: pulumi.Output<string>;
   readonly timeouts: Timeouts;
   readonly stackId: pulumi.Output<string>;
+  readonly recovers: boolean;
   readonly writer: Promise<Writer>;
   readonly sharedOptions: Promise<pulumi.ResourceOptions>;
   private readonly preflight: Preflight;
@@ -110,6 +111,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
 
     const { id, known, memory } = rememberStackId(`${name}-stack-id`, this);
     this.stackId = id;
+    this.recovers = recoverFrom !== undefined;
     this.writer = known.then((stackId) => ({ owner: this.owner, stackId, recoverFrom: recoverFrom?.split(",") ?? [] }));
     this.sharedOptions = this.findSharedOptions(memory);
     this.guards = { guard: this.createGuards("guard"), "late-guard": this.createGuards("late-guard") };

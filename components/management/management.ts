@@ -21,6 +21,8 @@ export interface Management extends Scope {
   readonly timeouts: Timeouts;
   /** The random id of this stack's state, for the inputs of resources. `render` has no state, and so none. */
   readonly stackId?: pulumi.Output<string>;
+  /** Whether `recoverFrom` is set. */
+  readonly recovers?: boolean;
   /** The owner, the id and `recoverFrom`, for the checks. */
   readonly writer: Promise<Writer>;
   /**

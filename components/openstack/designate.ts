@@ -69,7 +69,13 @@ export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider 
       resourceName,
       { zoneId: id ?? PENDING, name: `${name}.`, type, ttl, records, description },
       // `import` does nothing for a record that is in state, and recovers one whose run was killed.
-      { parent, provider: cloud.provider, import: seen?.existing && `${id}/${seen.existing.id}` },
+      // An import does not report `disableStatusCheck`, whose default would then look like a change.
+      {
+        parent,
+        provider: cloud.provider,
+        import: seen?.existing && `${id}/${seen.existing.id}`,
+        ignoreChanges: ["disableStatusCheck"],
+      },
     );
     if (seen && !seen.existing) {
       await cloud.confirmMade(

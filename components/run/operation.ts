@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { engineArguments } from "./engine-arguments";
+import { perRun } from "./this-run";
 
 // With --run-program, `destroy` and `refresh` run the program exactly as `up` does, but write nothing that it declares.
 // The engine does not tell the program so. Only its command line does.
@@ -33,6 +34,13 @@ function verbOf([word = "", ...rest]: readonly string[]): string {
   return verbOf(rest.slice(takesNext ? 1 : 0));
 }
 
+function hasTargets(words: readonly string[], env: NodeJS.ProcessEnv): boolean {
+  return (
+    words.some((word) => /^(-[a-zQ]*[tx]|--target|--exclude)/.test(word)) ||
+    Object.keys(env).some((variable) => /^PULUMI_OPTION_(TARGET|EXCLUDE)/.test(variable))
+  );
+}
+
 /** In doubt it gives nothing, so that an `up` is never taken for something else. */
 export function parseOperation(words: readonly string[], env: NodeJS.ProcessEnv): PassiveOperation | undefined {
   const name = VERBS.get(verbOf(words));
@@ -43,21 +51,20 @@ export function parseOperation(words: readonly string[], env: NodeJS.ProcessEnv)
     : env.PULUMI_OPTION_CONTINUE_ON_ERROR || env.PULUMI_CONTINUE_ON_ERROR;
   return {
     name,
-    isPartial:
-      words.some((word) => /^(-[a-zQ]*[tx]|--target|--exclude)/.test(word)) ||
-      Object.keys(env).some((variable) => /^PULUMI_OPTION_(TARGET|EXCLUDE)/.test(variable)),
+    isPartial: hasTargets(words, env),
     continuesOnError: /^(1|t|true)$/i.test(goesOn ?? ""),
   };
 }
 
-/** By stack, since the Automation API can run several in one process. */
-const found = new Map<string, PassiveOperation | undefined>();
+const commandLine = perRun(() => engineArguments(pulumi.getProject(), pulumi.getStack()));
 
 export function passiveOperation(): PassiveOperation | undefined {
-  const [project, stack] = [pulumi.getProject(), pulumi.getStack()];
-  const key = `${project}/${stack}`;
-  if (!found.has(key)) found.set(key, parseOperation(engineArguments(project, stack), process.env));
-  return found.get(key);
+  return parseOperation(commandLine(), process.env);
+}
+
+/** Whether the engine is known to write every change that the program declares, as it does without `--target`. */
+export function isWholeRun(): boolean {
+  return commandLine().length > 0 && !hasTargets(commandLine(), process.env) && !passiveOperation();
 }
 
 /** Whether the engine writes what the program declares. If not, there is nothing to prepare or to wait for. */

@@ -55,6 +55,8 @@ function restType(
   };
 }
 
+const instance = restType(() => "/compute/servers", ["blockDevices"]);
+
 servePlugin("openstack", {
   "openstack:images/image:Image": restType(
     () => "/image/v2/images",
@@ -62,7 +64,14 @@ servePlugin("openstack", {
     ({ localFilePath }) => statSync(String(localFilePath)),
   ),
   "openstack:networking/floatingIp:FloatingIp": restType(() => "/network/v2.0/floatingips", ["pool"]),
-  "openstack:compute/instance:Instance": restType(() => "/compute/servers", []),
+  "openstack:compute/instance:Instance": {
+    ...instance,
+    // The real importer reports each bootable volume, and PowerVC gives every server one.
+    importedInputs: async (id) => ({
+      ...(await instance.importedInputs?.(id)),
+      blockDevices: [{ sourceType: "image", destinationType: "volume", bootIndex: 0 }],
+    }),
+  },
   "openstack:dns/recordSet:RecordSet": restType(
     (zone) => `/dns/v2/zones/${zone}/recordsets`,
     ["zoneId", "name", "type"],

@@ -120,7 +120,9 @@ export class ClusterRecords {
         configKey: this.key,
         records: Object.assign({}, ...records),
       };
-      return { ok: true, seen: new DnsRecords(`${this.name}-dns-${set}`, args) };
+      const declared = new DnsRecords(`${this.name}-dns-${set}`, args);
+      if (!Array.isArray(targets) && this.dns.provider.zone) this.claim.guardLatePart(`dns-${set}`, declared.ready);
+      return { ok: true, seen: declared };
     };
     const verdict = Array.isArray(targets)
       ? Promise.resolve(declare(targets))

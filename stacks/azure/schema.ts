@@ -53,7 +53,7 @@ const stackShape = {
     }),
     "The subscription, and what the operator needs on Azure.",
   ),
-  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
+  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
 };
 
 export type AzureConfig = z.output<z.ZodObject<typeof stackShape>>;

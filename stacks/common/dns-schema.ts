@@ -20,7 +20,7 @@ const KEYS_BY_PROVIDER: Record<string, { needs: string[]; takes?: string[] }> = 
 const dnsSchema = section(
   {
     provider: required(
-      oneOf(["designate", "azure", "rfc2136", "manual"]),
+      oneOf(["azure", "designate", "rfc2136", "manual"]),
       "The DNS service. With `manual`, the records are printed for you to publish.",
     ),
     zone: optional(domain, "The zone that holds the records. It must exist."),

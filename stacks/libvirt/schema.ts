@@ -21,7 +21,6 @@ const shape = {
   ...dnsShape,
   management: managementConfig("mce"),
   agent: withDefault(serviceSchema, {}, "The assisted service, which installs the hosted clusters' nodes."),
-  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
   libvirt: required(
     section({
       ...hostShape,
@@ -30,6 +29,7 @@ const shape = {
     }),
     "The KVM host, and the lab on it.",
   ),
+  clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
 };
 
 export type LibvirtConfig = z.output<z.ZodObject<typeof shape>>;

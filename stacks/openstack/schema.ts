@@ -40,7 +40,7 @@ const schema = section(
       ),
       "The cloud, and the image of every pool that names none.",
     ),
-    clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by name."),
+    clusters: withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key."),
   },
   fleetRules,
   dnsRules,

@@ -65,6 +65,12 @@ interface Server {
   readonly addresses?: Record<string, { readonly addr: string; readonly "OS-EXT-IPS-MAC:mac_addr"?: string }[]>;
 }
 
+/** These reach new servers only. PowerVC also adds metadata of its own. */
+const FOR_NEW_SERVERS = ["imageId", "availabilityZone", "networks", "metadata"];
+
+/** An import reports the boot volume and no defaults. A difference in the volume would replace the running server. */
+const ADDED_BY_IMPORT = ["blockDevices", "stopBeforeDestroy", "forceDelete"];
+
 /** Resizing or rebuilding a server would take its node down, so a setting that differs from it is refused. */
 function checkServer(
   { key, isNode }: BootRequest,
@@ -127,8 +133,7 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
             dependsOn: infraEnv.ready,
             // `import` does nothing for a server that is in state, and recovers one whose run was killed.
             import: existing?.id,
-            // These reach new servers only. PowerVC also adds metadata of its own.
-            ignoreChanges: ["imageId", "availabilityZone", "networks", "metadata"],
+            ignoreChanges: [...FOR_NEW_SERVERS, ...ADDED_BY_IMPORT],
             customTimeouts: { create: management.timeouts.hosts },
           },
         );

@@ -96,6 +96,12 @@ describe("a running cluster whose nodes are Agents", function () {
     assert.doesNotMatch(run.warnings.join("\n"), /WILL BE DELETED/);
   });
 
+  it("keeps its machines from a namesake in another namespace", async () => {
+    const elsewhere = deepMerge(NODE, { metadata: { namespace: "released-agents" } });
+    const { error } = await preview(cluster(), { objects: [elsewhere] });
+    assert.match(error, /web-w0: its machine is a node of another cluster, as the Agent released-agents\/one/);
+  });
+
   it("cannot turn its own agent namespace into a shared one, which would delete it", async () => {
     assert.match((await preview(cluster({ shared: true }), { objects: running })).error, /made agents for one cluster/);
   });

@@ -46,6 +46,13 @@ async function judge(copies, now = copies.before) {
 }
 
 describe("how an object stands after the engine has dealt with it", () => {
+  it("is not left out by a run that has no targets, whatever a transform made of it", async () => {
+    const sent = deepMerge(RECORDED, { spec: { replicas: 5 } });
+    const copies = { recorded: sent, recordedInputs: deepMerge(WANTED, { spec: { replicas: 5 } }), before: sent };
+    assert.equal((await judge(copies)).summary, "leftOut spec.replicas");
+    assert.equal((await judge({ ...copies, isWholeRun: true })).summary, "unchanged");
+  });
+
   const edits = [
     ["a changed field", { spec: { platform: { flavor: "small" } } }, "spec.platform.flavor"],
     ["a removed field", { spec: { nodeDrainTimeout: null } }, "spec.nodeDrainTimeout"],

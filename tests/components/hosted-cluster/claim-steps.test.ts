@@ -3,8 +3,10 @@ import { text } from "node:stream/consumers";
 import {
   clusterClaim,
   clusterGone,
+  clusterKept,
   clusterOwned,
   clustersGone,
+  partKept,
   poolGone,
 } from "../../../components/hosted-cluster/claim-steps";
 import { deepMerge } from "../../../components/input/json";
@@ -17,10 +19,11 @@ const CLUSTER = "/apis/hypershift.openshift.io/v1beta1/namespaces/clusters/hoste
 const CLAIM = "/api/v1/namespaces/clusters/configmaps/web-pulumi-claim";
 
 describe("the steps that claim a cluster and guard its deletion", () => {
-  let objects, version, beforeWrite;
+  let objects, version, beforeWrite, forbidden;
 
   /** As the API server: a create of what exists, and a write with an old resourceVersion, are conflicts. */
   function answer(method, url, body) {
+    if (forbidden.test(url)) return [403, {}];
     if (url === CLUSTERS)
       return [200, { items: [...objects].filter(([path]) => path.includes("/hostedclusters/")).map(([, one]) => one) }];
     const path = method === "POST" ? `${url}/${body.metadata.name}` : url;
@@ -71,6 +74,7 @@ describe("the steps that claim a cluster and guard its deletion", () => {
   beforeEach(() => {
     objects = new Map([["/api/v1/namespaces/kube-system", { metadata: { uid: "this-cluster" } }]]);
     version = 0;
+    forbidden = /^$/;
     beforeWrite = () => {};
   });
 
@@ -145,6 +149,29 @@ describe("the steps that claim a cluster and guard its deletion", () => {
       clusterOwned.remove(stack("a")),
       /would delete the namespace clusters-web, and with that clusters-web\/shop/,
     );
+  });
+
+  it("keep what a retained cluster uses when its claim stays behind, or when the state is behind the claim", async () => {
+    const retained = stack("a", { onRemove: "retain" });
+    run("a");
+    await clusterClaim.apply(stack("a"));
+    for (const step of [clusterKept, partKept]) await step.remove(stack("a"));
+    await clusterClaim.apply(retained);
+    await assert.rejects(clusterKept.remove(retained), /is retained, and this run leaves its claim/);
+    await assert.rejects(partKept.remove(stack("a")), /the `up` that set `onRemove: retain` did not finish/);
+    await partKept.remove(retained);
+  });
+
+  it("let an identity that sees only its own namespace delete its cluster", async () => {
+    run("a");
+    forbidden = /\/hostedclusters$/;
+    await clusterOwned.remove(stack("a"));
+    await clustersGone.remove(stack("a"));
+  });
+
+  it("do not tell a stack to take a cluster that may be a namesake's", async () => {
+    objects.set(CLUSTER, markedBy("web", "hs.a"));
+    await assert.rejects(clustersGone.remove(stack("a")), /may belong to another stack of this name/);
   });
 
   it("refuse another management cluster", async () => {

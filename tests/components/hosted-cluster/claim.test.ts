@@ -70,6 +70,8 @@ describe("a cluster's claim in a user's own program", function () {
       assert.equal(options[name].deletedWith, "management-clusters-web-claim");
     assert.deepEqual([options["web-a"].deletedWith, options["web-a"].retainOnDelete], ["web", undefined]);
     assert.equal(options["management-clusters-web-gone"].deletedWith, undefined);
+    assert.equal(options["management-clusters-web-kept"].deletedWith, "management-clusters-web-claim");
+    assert.ok(options["management-clusters-web-kept"].dependsOn.includes("web-etcd-encryption-key"));
     assert.match(warnings, /web\.onRemove: `retain` holds only after one `up`/);
   });
 
@@ -111,6 +113,19 @@ describe("a cluster's claim in a user's own program", function () {
       [errors, annotations["pulumi.com/patchFieldManager"], annotations["pulumi-hypershift/stack-id"]],
       ["", "pulumi-kubernetes-1a2b", "stack-000000000002"],
     );
+  });
+
+  it("leaves the Secrets of a cluster that it takes over to the claim, which waits for the cluster to go", async () => {
+    const recovery = { management: { recoverFrom: "stack-000000000001" }, stackId: "stack-000000000002" };
+    const runs = [await preview(WEB, live, recovery), await preview('cluster("web", { adopt: true })', live)];
+    for (const { options } of runs)
+      assert.equal(options["web-etcd-encryption-key"].deletedWith, "management-clusters-web-claim");
+  });
+
+  it("refuses a new cluster with the infra id of one that it does not declare", async () => {
+    const args = { name: "web", namespace: "other", infraID: live.web.spec.infraID };
+    const { errors } = await preview(`cluster("twin", ${JSON.stringify(args)})`, { web: live.web });
+    assert.match(errors, /twin\.infraID: web-\w{5} is also the infra id of the HostedCluster clusters\/web/);
   });
 
   it("lets components be renamed with aliases, and not without", async () => {

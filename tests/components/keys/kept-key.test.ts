@@ -87,6 +87,13 @@ describe("a cluster's generated keys", function () {
       supplied: { objects: [...live("supplied", "signing-key"), ...copies(rsaKey())], signingKey: rsaKey() },
       unencrypted: { objects: [cluster({})], adopt: true },
       blind: { objects: live("blind"), forbidden: ["clusters"] },
+      rotated: {
+        objects: [
+          cluster({ ...SPEC, secretEncryption: { aescbc: { activeKey: { name: "second" } } } }),
+          object("Secret", "clusters", "second", "second", { data: encoded({ key: "second" }) }),
+          ...secrets("rotated", keys("live")),
+        ],
+      },
     });
     const { state } = first.recovered;
     [later, previews] = await Promise.all([
@@ -165,5 +172,9 @@ describe("a cluster's generated keys", function () {
       first.fresh.secretOutputs[role].includes("metadata"),
     );
     assert.deepEqual(hidden, ["etcd-encryption-key", "marked", "late", "filled"]);
+  });
+
+  it("keep the old etcd key in its Secret after a rotation to a second Secret", () => {
+    assertWrites(first.rotated, keys("live"));
   });
 });
