@@ -3,7 +3,7 @@ const { existsSync } = require("node:fs");
 
 if (existsSync(`${__dirname}/components/run/step-main.ts`)) {
   require("tsx/cjs");
-  require("./components/run/step-main.ts");
+  require("./stacks/step-main.ts");
 } else {
   require("./dist/components/run/step-main.js");
 }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Concern } from "../components/input/concerns";
 import { Invalid, listProblems, type Problem } from "../components/input/invalid";
 import { valueAt } from "../components/input/json";
-import { atItsSource } from "../stacks/config/fleet";
+import { atItsSource } from "../stacks/config/cluster-defaults";
 import { readStackFile } from "../stacks/config/stack-file";
 
 const RUNS_ALREADY =

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { ChangeRule } from "../components/changes/rule";
 import type { Concern } from "../components/input/concerns";
 import type { JsonObject } from "../components/input/json";
-import type { StackContext } from "./common/context";
+import type { StackContext } from "./run-mode";
 
 /** A platform's part of the program. Reading `schema` loads neither Pulumi nor a cloud's SDK. */
 export interface PlatformStack<Config = unknown> {
@@ -19,10 +19,10 @@ export interface PlatformStack<Config = unknown> {
 
 /** Loaded on demand, so that a stack pays only for its own platform. */
 export const PLATFORMS = {
-  azure: (): PlatformStack => (require("./azure/schema") as typeof import("./azure/schema")).azure,
-  openstack: (): PlatformStack => (require("./openstack/schema") as typeof import("./openstack/schema")).openstack,
-  agent: (): PlatformStack => (require("./agent/schema") as typeof import("./agent/schema")).agent,
-  libvirt: (): PlatformStack => (require("./libvirt/schema") as typeof import("./libvirt/schema")).libvirt,
+  azure: (): PlatformStack => (require("../platforms/azure/stack/schema") as typeof import("../platforms/azure/stack/schema")).azure,
+  openstack: (): PlatformStack => (require("../platforms/openstack/stack/schema") as typeof import("../platforms/openstack/stack/schema")).openstack,
+  agent: (): PlatformStack => (require("../platforms/agent/stack/schema") as typeof import("../platforms/agent/stack/schema")).agent,
+  libvirt: (): PlatformStack => (require("../platforms/libvirt/stack/schema") as typeof import("../platforms/libvirt/stack/schema")).libvirt,
 };
 
 export type PlatformName = keyof typeof PLATFORMS;

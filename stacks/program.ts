@@ -10,7 +10,7 @@ import { failure } from "../components/run/failure";
 import { operationRefusal, passiveOperation } from "../components/run/operation";
 import { Preflight } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
-import type { StackContext } from "./common/context";
+import type { StackContext } from "./run-mode";
 import { misplacedSecrets } from "./config/secrets";
 import { projectSetting, readStackText } from "./config/stack-file";
 import { strayKeys } from "./config/stray-keys";

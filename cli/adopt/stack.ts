@@ -5,7 +5,7 @@ import { ownerOf } from "../../components/management/marks";
 import { validateStack } from "../../stacks/config/validate";
 import { declareOffline, mapSecrets } from "../../stacks/offline";
 import { CLI_PLATFORMS } from "../platforms";
-import type { Adoption } from "../platforms/platform";
+import type { Adoption } from "../../components/platform/cli";
 import { keyedPools, problemsIn, setAt, type WrittenStack } from "../stack-text";
 import { clusterKeys, poolKeys } from "./keys";
 import { overridesFor } from "./overrides";

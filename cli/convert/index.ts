@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { readStream, readText } from "../../components/input/files";
 import { printStack } from "../stack-text";
-import { convertInstallConfig, isInstallConfig } from "./install-config";
+import { convertInstallConfig, isInstallConfig } from "../../platforms/libvirt/convert";
 import { manifestsIn } from "./later-steps";
 import { convertCommands } from "./stack";
 

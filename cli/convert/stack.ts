@@ -4,11 +4,11 @@ import { isDeepStrictEqual } from "node:util";
 import { useInputFolder } from "../../components/input/files";
 import { Invalid, listProblems } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject } from "../../components/input/json";
-import type { Draft } from "../platforms/platform";
+import type { Draft } from "../../components/platform/cli";
 import { keyedPools, setAt, type WrittenStack } from "../stack-text";
 import { type CreateCommand, findCommands, type Findings } from "./commands";
 import { writeDefaults } from "./common-flags";
-import { attempt } from "./flags";
+import { attempt } from "../../components/platform/flags";
 import { manifestsIn } from "./later-steps";
 
 const DEFAULT_NAMESPACE = "clusters";

@@ -1,7 +1,7 @@
-import { agent } from "./agent";
-import { azure } from "./azure";
-import { openstack } from "./openstack";
-import type { CliPlatform } from "./platform";
+import { agent } from "../../platforms/agent/cli";
+import { azure } from "../../platforms/azure/cli";
+import { openstack } from "../../platforms/openstack/cli";
+import type { CliPlatform } from "../../components/platform/cli";
 
 /** By the name that both a stack's `platform` and the CLIs give it. */
 export const CLI_PLATFORMS = new Map<string, CliPlatform>([

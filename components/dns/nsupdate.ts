@@ -1,5 +1,5 @@
 import { execute } from "../run/execute";
-import type { Step } from "../run/step-registry";
+import type { Step } from "../run/step-definition";
 import { foreignRecord, recordData, type RecordType, RIVAL_TYPES } from "./provider";
 
 export interface DnsServer {

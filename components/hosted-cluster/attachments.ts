@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../input/json";
-import type { ClusterKeys } from "../keys/cluster-keys";
+import type { ClusterKeys } from "./generated-keys";
 import {
   type AnyObject,
   CONFIG_MAP,

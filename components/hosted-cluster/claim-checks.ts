@@ -10,7 +10,7 @@ import type { Report } from "../run/scope";
 import { perRun } from "../run/this-run";
 import type { ClusterClaim } from "./claim";
 import { claimProblem, claimRef, clusterRef } from "./claim-problems";
-import { namespaceConcerns, type PlacedCluster } from "./namespace-concerns";
+import { namespaceConcerns, type PlacedCluster } from "../hypershift/namespaces";
 
 /** Every claim of the program, by infra id. Two management clusters may share a cloud, so this spans them all. */
 const claimsByInfraId = perRun(() => new Map<string, ClusterClaim[]>());

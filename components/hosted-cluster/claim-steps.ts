@@ -23,10 +23,9 @@ import {
 import type { Writer } from "../management/ownership-problems";
 import { connectToSame, type KnownCluster } from "../management/steps";
 import { hasStatus, unlessMissing } from "../run/http";
-import type { Step } from "../run/step-registry";
+import type { Step } from "../run/step-definition";
 import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim, strayPool } from "./claim-problems";
-import { controlPlaneNamespace } from "./names";
-import { wouldTakeOthers } from "./namespace-concerns";
+import { wouldTakeOthers } from "../hypershift/namespaces";
 
 export type ClusterStepArgs = KnownCluster & StackMarks & ClusterName & { readonly onRemove: "delete" | "retain" };
 

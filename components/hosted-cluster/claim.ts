@@ -22,7 +22,7 @@ import { afterDeclarations } from "../run/values";
 import { checkClaim } from "./claim-checks";
 import type { ClusterStepArgs } from "./claim-steps";
 import { custodyShape } from "./custody-settings";
-import { controlPlaneNamespace, deriveInfraId, splitOwner } from "./names";
+import { controlPlaneNamespace, deriveInfraId, splitOwner } from "../hypershift/names";
 import { type ClusterSettings, clusterShape } from "./settings";
 
 export const claimShape = {

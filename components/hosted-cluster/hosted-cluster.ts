@@ -7,7 +7,7 @@ import { OperatorCrds } from "../crds/operator-crds";
 import { below } from "../input/concerns";
 import { valueAt } from "../input/json";
 import { isOlder, parseRelease, type Release } from "../input/release";
-import { type ClusterKeys, clusterKeys } from "../keys/cluster-keys";
+import { type ClusterKeys, clusterKeys } from "./generated-keys";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -33,7 +33,7 @@ import { type CheckedCluster, checkIfNew, checkPools, checkRelease, checkSshKey 
 import { ClusterClaim } from "./claim";
 import { clusterConcerns } from "./concerns";
 import { type ClusterPlan, planCluster } from "./manifest";
-import { consoleDomain } from "./names";
+import { consoleDomain } from "../hypershift/names";
 import { type ClusterOutputs, clusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";

@@ -3,7 +3,7 @@ import { deepMerge, type JsonObject, mapValues, valueAt, withoutEmpty } from "..
 import { parseRelease } from "../input/release";
 import { HOSTED_CLUSTER, type Manifest } from "../kubernetes/objects";
 import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
-import { labelFor } from "./names";
+import { labelFor } from "../hypershift/names";
 import type { Attachment, ClusterPlatform } from "./platform";
 import type { ClusterSettings } from "./settings";
 

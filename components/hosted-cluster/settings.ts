@@ -19,7 +19,7 @@ import {
 import { size } from "../input/units";
 import { apiCertificateSchema, identityProviderName, identityProviderSchema, proxySchema } from "./access-settings";
 import { custodyShape } from "./custody-settings";
-import { clusterNameProblem } from "./names";
+import { clusterNameProblem } from "../hypershift/names";
 
 const { anyMap, boolean, dnsLabel, domain, integer, labels, oneOf, text } = fields;
 

@@ -1,4 +1,4 @@
-import { controlPlaneNamespace } from "../hosted-cluster/names";
+import { controlPlaneNamespace } from "../hypershift/names";
 import { valueAt } from "../input/json";
 import { type AnyObject, HOSTED_CLUSTER, SECRET } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";

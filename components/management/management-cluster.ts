@@ -18,7 +18,7 @@ import { firstValue, FORGET_HINT } from "../run/memory";
 import { PENDING } from "../run/pending";
 import { Preflight, type Report } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
-import type { StepName } from "../run/step-registry";
+import type { StepName } from "../run/step-definition";
 import { settled } from "../run/values";
 import { Declarations } from "./declarations";
 import { checkStackMarks, hasLetGo, warnOfLittleRoom } from "./fleet-checks";

@@ -6,7 +6,7 @@ import type { Ready } from "../run/component";
 import type { Verdict } from "../run/failure";
 import type { Report, Scope } from "../run/scope";
 import type { StepOptions } from "../run/step";
-import type { StepName } from "../run/step-registry";
+import type { StepName } from "../run/step-definition";
 import type { Writer } from "./ownership-problems";
 import type { Timeouts } from "./settings";
 import type { Wait } from "./wait";

@@ -3,7 +3,7 @@ import { Provider } from "@pulumi/kubernetes/provider";
 import type * as pulumi from "@pulumi/pulumi";
 import { OfflineScope } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
-import type { StepName } from "../run/step-registry";
+import type { StepName } from "../run/step-definition";
 import type { Management } from "./management";
 import { timeoutsSchema } from "./settings";
 

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { wouldTakeOthers } from "../hosted-cluster/namespace-concerns";
+import { wouldTakeOthers } from "../hypershift/namespaces";
 import type { Problem } from "../input/invalid";
 import { type AnyObject, HOSTED_CLUSTER, type Kind, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";

@@ -1,7 +1,7 @@
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
 import { NAMESPACE, type ObjectRef } from "../kubernetes/objects";
 import { hasStatus } from "../run/http";
-import type { Step } from "../run/step-registry";
+import type { Step } from "../run/step-definition";
 import { isOutsider } from "./marks";
 
 /** A cluster's lasting identity: it survives new addresses, certificates and users. */

@@ -1,4 +1,4 @@
-import { controlPlaneNamespace } from "../hosted-cluster/names";
+import { controlPlaneNamespace } from "../hypershift/names";
 import { type Concern, refusedIfNew } from "../input/concerns";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { EngineSettings } from "./settings";

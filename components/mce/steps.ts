@@ -6,7 +6,7 @@ import { connectToSame, type KnownCluster } from "../management/steps";
 import { operatorUnused } from "../operator/steps";
 import { hasStatus, HttpError } from "../run/http";
 import { poll } from "../run/poll";
-import type { Step } from "../run/step-registry";
+import type { Step } from "../run/step-definition";
 import { CSV, MANAGED_CLUSTER, PACKAGE } from "./manifests";
 
 /** A kind and its webhook arrive some time after their operator reports success, and the provider soon gives up. */

@@ -1,5 +1,5 @@
 import { nodeCount } from "../changes/forecast";
-import { controlPlaneNamespace } from "../hosted-cluster/names";
+import { controlPlaneNamespace } from "../hypershift/names";
 import { messageOf } from "../input/invalid";
 import { type Kind, type KubeObject, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";

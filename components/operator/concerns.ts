@@ -1,5 +1,5 @@
-import { controlPlaneNamespace } from "../hosted-cluster/names";
-import type { PlacedCluster } from "../hosted-cluster/namespace-concerns";
+import { controlPlaneNamespace } from "../hypershift/names";
+import type { PlacedCluster } from "../hypershift/namespaces";
 import { type Concern, refusedIfNew } from "../input/concerns";
 
 /** What is wrong with a cluster's place beside an operator that a stack has installed in `namespace`. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
 import { condition, HOSTED_CLUSTER, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import { connectToSame, type KnownCluster } from "../management/steps";
-import type { Step } from "../run/step-registry";
+import type { Step } from "../run/step-definition";
 import { takeOverClusterApiCrds } from "./cluster-api";
 import { loadCrds } from "./crd-store";
 import { crdRef } from "./missing-crds";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { StepAction, StepArgs, StepName } from "./step-registry";
+import type { StepAction, StepArgs, StepName } from "./step-definition";
 
 export interface StepOptions<N extends StepName> {
   readonly step: N;

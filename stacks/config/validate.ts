@@ -5,7 +5,7 @@ import type { JsonObject } from "../../components/input/json";
 import { problemsOf } from "../../components/input/schema";
 import { schemaUnder } from "../../components/input/walk";
 import { PLATFORM_NAMES, PLATFORMS, type PlatformStack } from "../platforms";
-import { atItsSource, sizeProblems, withClusterDefaults } from "./fleet";
+import { atItsSource, sizeProblems, withClusterDefaults } from "./cluster-defaults";
 
 export const CONFIG_PREFIX = "hypershift:";
 

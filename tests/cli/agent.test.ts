@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { convertCommands } from "../../cli/convert/stack";
-import { parseSelector } from "../../cli/platforms/agent";
+import { parseSelector } from "../../platforms/agent/cli";
 import { problemsIn } from "../../cli/stack-text";
 
 const convert = (flags) =>

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { convertCommands } from "../../cli/convert/stack";
 import { problemsIn } from "../../cli/stack-text";
-import { WORKLOADS } from "../../components/azure/workloads";
+import { WORKLOADS } from "../../platforms/azure/workloads";
 import { mapValues } from "../../components/input/json";
 import { networkId, SUBSCRIPTION } from "../support/azure";
 import { folderWith } from "../support/files";

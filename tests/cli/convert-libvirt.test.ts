@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { convertInstallConfig, isInstallConfig } from "../../cli/convert/install-config";
+import { convertInstallConfig, isInstallConfig } from "../../platforms/libvirt/convert";
 import { problemsIn } from "../../cli/stack-text";
 import { deepMerge } from "../../components/input/json";
 import { readStackFile } from "../../stacks/config/stack-file";

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { deepMerge } from "../../components/input/json";
-import { signInRequest } from "../../components/openstack/api";
+import { signInRequest } from "../../platforms/openstack/api";
 import { CHECKOUT, nodeCommand } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
 import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
-import { selects, usualSelector } from "../../components/agent/selectors";
+import { ARCHITECTURE_LABEL } from "../../platforms/agent/kinds";
+import { selects, usualSelector } from "../../platforms/agent/selectors";
 import { agentName } from "../../sandbox/agent/agents";
 import { TOKEN_START } from "../../sandbox/agent/images";
 import { WORKSPACE } from "../../sandbox/agent/powervs";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { WORKLOADS } from "../../components/azure/workloads";
+import { WORKLOADS } from "../../platforms/azure/workloads";
 import { deepMerge } from "../../components/input/json";
 import { SUBSCRIPTION_ID, TENANT_ID } from "../../sandbox/azure/subscription";
 import { eventually } from "../../sandbox/processes";

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { CHECK, FETCH_IMAGE, REMOVE_IMAGE } from "../../components/agent/hosts/bastion-scripts";
-import { bastionHost, bastionSetUp, runOnBastion } from "../../components/agent/hosts/bastion-steps";
-import { bastionSchema } from "../../components/agent/hosts/settings";
+import { CHECK, FETCH_IMAGE, REMOVE_IMAGE } from "../../platforms/agent/hosts/bastion-scripts";
+import { bastionHost, bastionSetUp, runOnBastion } from "../../platforms/agent/hosts/bastion-steps";
+import { bastionSchema } from "../../platforms/agent/hosts/settings";
 import { startBastion } from "./support/bastion";
 
 const SET_UP = { subnet: "192.168.140.0/24", gateway: "192.168.140.1", nameservers: ["192.168.140.1"], mtu: 1450 };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ARCHITECTURE_LABEL } from "../../components/agent/kinds";
+import { ARCHITECTURE_LABEL } from "../../platforms/agent/kinds";
 import { TOKEN_START } from "../../sandbox/agent/images";
 import { CHECKOUT } from "../../sandbox/layout";
 import { AGENT_KINDS, useAgentSite } from "./support/agent-site";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { DNS_ZONE_CONTRIBUTOR } from "../../components/azure/workloads";
+import { DNS_ZONE_CONTRIBUTOR } from "../../platforms/azure/workloads";
 import { azureOf, groupId, objectAt, secretAt } from "./support/azure";
 import { useSite } from "./support/site";
 

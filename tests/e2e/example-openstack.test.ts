@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { OpenStackApi } from "../../components/openstack/api";
-import { readCloud } from "../../components/openstack/clouds";
+import { OpenStackApi } from "../../platforms/openstack/api";
+import { readCloud } from "../../platforms/openstack/clouds";
 import { useSite } from "./support/site";
 
 describe("examples/openstack", () => {

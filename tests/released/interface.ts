@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { steps } from "../../components/run/step-registry";
+import { steps } from "../../components/run/step-definition";
 import { exports as entryPoints } from "../../package.json";
 import { CHECKOUT } from "../../sandbox/layout";
 import { keysOf } from "../../scripts/keys";

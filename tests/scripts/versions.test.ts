@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AZURE_FLOORS } from "../../components/azure/floors";
+import { AZURE_FLOORS } from "../../platforms/azure/floors";
 import { NEWER_FIELDS, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "../../components/crds/newer-fields";
 import { minorsBetween, parseRelease } from "../../components/input/release";
 import { CHECKOUT } from "../../sandbox/layout";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hostConcerns } from "../../stacks/agent/host-concerns";
+import { hostConcerns } from "../../platforms/agent/stack/host-concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { render } from "../support/cli";
 import { stackFile } from "../support/stacks";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { WORKLOADS } from "../../components/azure/workloads";
+import { WORKLOADS } from "../../platforms/azure/workloads";
 import { mapValues } from "../../components/input/json";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { azureStackFile, networkId, SUBSCRIPTION } from "../support/azure";

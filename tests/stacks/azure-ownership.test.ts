@@ -7,7 +7,7 @@ import {
   STACK_ID_ANNOTATION,
   STACK_LABEL,
 } from "../../components/management/marks";
-import { azure as azureCli } from "../../cli/platforms/azure";
+import { azure as azureCli } from "../../platforms/azure/cli";
 import { concernsIn, madeInAzure, networkId, runAgainst, SUBSCRIPTION } from "../support/azure";
 
 const stackId = "stack-000000000001";

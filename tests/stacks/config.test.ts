@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { withClusterDefaults } from "../../stacks/config/fleet";
+import { withClusterDefaults } from "../../stacks/config/cluster-defaults";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { clusterSchemaOf } from "../../stacks/config/validate";
 import { PLATFORMS } from "../../stacks/platforms";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
-import { generatedKey, suppliedKey } from "../../components/azure/signing-key";
+import { generatedKey, suppliedKey } from "../../platforms/azure/signing-key";
 import { createAttachments } from "../../components/hosted-cluster/attachments";
-import { clusterKeys } from "../../components/keys/cluster-keys";
+import { clusterKeys } from "../../components/hosted-cluster/generated-keys";
 import { KubernetesObject } from "../../components/kubernetes/resource";
 import { OfflineManagement } from "../../components/management/offline";
 import { HttpError } from "../../components/run/http";

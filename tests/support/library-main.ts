@@ -65,7 +65,7 @@ async function main() {
   process.once("beforeExit", () =>
     setImmediate(() => process.once("beforeExit", () => console.log(JSON.stringify(result)))),
   );
-  await new Function("hs", "pulumi", `return (${program})(hs, pulumi)`)(require("../../components"), pulumi);
+  await new Function("hs", "pulumi", `return (${program})(hs, pulumi)`)(require("../../library"), pulumi);
 }
 
 void main();

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import * as hs from "../../components";
-import { AGENT_POOL_LIMITS } from "../../components/agent/settings";
+import * as hs from "../../library";
+import { AGENT_POOL_LIMITS } from "../../platforms/agent/settings";
 import { SUBSCRIPTION } from "./azure";
 import { CLOUDS, PULL_SECRET, SSH_KEY } from "./stacks";
 

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
-import { OpenStackApi } from "../../components/openstack/api";
+import { OpenStackApi } from "../../platforms/openstack/api";
 import { shortenStackTraces } from "../../components/run/stack-traces";
 import { kubeconfigText } from "../../sandbox/cluster/control-plane";
 import { GENERATED } from "../../stacks/offline";

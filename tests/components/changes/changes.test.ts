@@ -4,7 +4,7 @@ import { forecast } from "../../../components/changes/forecast";
 import { upgradeProblem } from "../../../components/changes/versions";
 import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
 import { POOL_CHANGE_RULES } from "../../../components/node-pool/change-rules";
-import { OPENSTACK_CLUSTER_RULES } from "../../../components/openstack/change-rules";
+import { OPENSTACK_CLUSTER_RULES } from "../../../platforms/openstack/change-rules";
 
 function changedKeys(live, wanted, managedFields) {
   const rules = [...CLUSTER_CHANGE_RULES, ...OPENSTACK_CLUSTER_RULES, ...POOL_CHANGE_RULES];

@@ -10,7 +10,7 @@ import { advisories, assessCluster } from "../../../components/hosted-cluster/st
 import { deepMerge } from "../../../components/input/json";
 import { parseRelease } from "../../../components/input/release";
 import { compareConfigs } from "../../../components/node-pool/configs";
-import { OPENSTACK_POOL_RULES } from "../../../components/openstack/change-rules";
+import { OPENSTACK_POOL_RULES } from "../../../platforms/openstack/change-rules";
 import { CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../../sandbox/common/kubernetes";
 import { CONFIG_MARK } from "../../../sandbox/simulator/node-pools";
 import { CLUSTER_SPEC, GENERAL, releaseOf, runningCluster, setSecret, WEB } from "../../support/simulated-world";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { labelFor } from "../../../components/hosted-cluster/names";
+import { labelFor } from "../../../components/hypershift/names";
 import { selfSigned } from "../../support/certificate";
 import { render } from "../../support/cli";
 import { assertConcerns, concernsOf } from "../../support/concerns";

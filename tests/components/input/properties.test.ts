@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { clusterNameProblem, deriveInfraId } from "../../../components/hosted-cluster/names";
+import { clusterNameProblem, deriveInfraId } from "../../../components/hypershift/names";
 import { cidrsOverlap, normalizeCidr } from "../../../components/input/addresses";
 import { dnsLabel } from "../../../components/input/fields";
 import { deepMerge } from "../../../components/input/json";

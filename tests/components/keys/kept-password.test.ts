@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { keptPassword } from "../../../components/azure/external-dns-credentials";
+import { keptPassword } from "../../../platforms/azure/external-dns-credentials";
 import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { withAdditions } from "../../../components/operator/additions";
 import { settled } from "../../../components/run/values";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { claimProblem } from "../../../components/hosted-cluster/claim-problems";
-import { deriveInfraId, splitOwner } from "../../../components/hosted-cluster/names";
-import { namespaceConcerns } from "../../../components/hosted-cluster/namespace-concerns";
+import { deriveInfraId, splitOwner } from "../../../components/hypershift/names";
+import { namespaceConcerns } from "../../../components/hypershift/namespaces";
 import { checkStackMarks, hasLetGo } from "../../../components/management/fleet-checks";
 import { ownershipProblem, renamedResource } from "../../../components/management/ownership-problems";
 import { removalWarnings } from "../../../components/management/removals";

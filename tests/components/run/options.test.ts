@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import * as hs from "../../../components";
+import * as hs from "../../../library";
 import { execute } from "../../../components/run/execute";
 import { nodeCommand } from "../../../sandbox/layout";
 import { folderWith } from "../../support/files";

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { AGENT } from "../../../components/agent/kinds";
+import { AGENT } from "../../../platforms/agent/kinds";
 import { installCrds, upstreamCrds } from "../../../sandbox/agent/crds";
 import { bastionRoot, eventLog } from "../../../sandbox/agent/machines";
 import { BUILT_IN_KINDS } from "../../../sandbox/agent/platform";

@@ -1,8 +1,0 @@
-import type { KubeApi } from "../kubernetes/api";
-import { CONFIG_MAP } from "../kubernetes/objects";
-
-/** What a machine must trust to download an InfraEnv's image from the management cluster's router. */
-export async function routerAuthority(api: KubeApi): Promise<string> {
-  const bundle = await api.get({ ...CONFIG_MAP, namespace: "openshift-config-managed", name: "default-ingress-cert" });
-  return bundle?.data?.["ca-bundle.crt"] ?? "";
-}

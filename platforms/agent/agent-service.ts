@@ -1,0 +1,197 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { fetch } from "undici";
+import type { z } from "zod";
+import { confirmPresent } from "../../components/changes/confirm-present";
+import { messageOf } from "../../components/input/invalid";
+import { withoutEmpty } from "../../components/input/json";
+import { DEPLOYMENT, type Manifest, type Metadata, qualifiedName } from "../../components/kubernetes/objects";
+import { KubernetesObject } from "../../components/kubernetes/resource";
+import type { Management } from "../../components/management/management";
+import { ownerOf } from "../../components/management/marks";
+import { checkSameState, marked, neverSkipped } from "../../components/management/ownership";
+import { DONE, waiting } from "../../components/management/progress";
+import { MulticlusterEngine } from "../../components/mce/multicluster-engine";
+import type { Operator } from "../../components/operator/operator";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import { systemDispatcher } from "../../components/run/dispatcher";
+import { gate, type Verdict } from "../../components/run/failure";
+import type { Report } from "../../components/run/scope";
+import { step } from "../../components/run/step";
+import { AGENT_SERVICE_CONFIG, STATEFUL_SET } from "./kinds";
+import { type ImageNeed, missingImages, type OsImage, osImageOf, planImages } from "./os-images";
+import { assessService, checkForeignService, checkOwnService, imagesToKeep, type LiveService } from "./service-checks";
+import { assessImageService, hasRolledOut, IMAGE_SERVICE, type Workload } from "./service-rollout";
+import { serviceSchema, type ServiceSettings } from "./service-settings";
+
+export interface AgentServiceArgs extends Readonly<z.input<typeof serviceSchema>>, ComponentArgs {
+  /** The cluster that runs the control planes. */
+  readonly management: Management;
+  /**
+   * What installs the assisted service's operator, such as a `MulticlusterEngine`. It then outlives the service.
+   * @default one that runs already
+   */
+  readonly operator?: Operator;
+}
+
+/** The only name that the assisted service acts on. */
+const SERVICE = { ...AGENT_SERVICE_CONFIG, name: "agent" };
+
+const DOWNLOAD_SECONDS = 60;
+
+async function download(url: string): Promise<string> {
+  const signal = AbortSignal.timeout(DOWNLOAD_SECONDS * 1000);
+  const response = await fetch(url, { dispatcher: systemDispatcher(), signal });
+  if (!response.ok) throw new Error(`its streamUrl answered ${response.status}. Correct the URL.`);
+  return response.text();
+}
+
+function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manifest {
+  const { storageClassName } = settings;
+  const claim = (storage: string | undefined): object | undefined =>
+    storage ? { storageClassName, accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } : undefined;
+  return {
+    ...AGENT_SERVICE_CONFIG,
+    metadata: { name: SERVICE.name },
+    spec: withoutEmpty({
+      databaseStorage: claim(settings.databaseStorage),
+      filesystemStorage: claim(settings.filesystemStorage),
+      imageStorage: claim(settings.imageStorage),
+      osImages,
+    }),
+  };
+}
+
+/** The assisted service, of which a management cluster has one. If another made it, it is checked and used. */
+export class AgentService extends CheckedComponent {
+  /** Resolves when the service runs. */
+  readonly ready: Ready;
+  private readonly management: Management;
+  private readonly needs: ImageNeed[] = [];
+  /** Those that are declared, by namespace and name. */
+  private readonly infraEnvs = new Set<string>();
+
+  constructor(
+    private readonly name: string,
+    { management, operator, configKey: key = name, ...args }: AgentServiceArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(serviceSchema, args, key);
+    super("AgentService", name, management, opts);
+    this.management = management;
+    const { needs } = this;
+    const images = management.check(`${key}.osImages`, "the OS images", (report) =>
+      this.findImages(settings, `${key}.osImages`, report),
+    );
+    const found = management.inspect(key, "the assisted service", async (live, report) => {
+      const existing = await neverSkipped(live.find<LiveService>(SERVICE));
+      if (!(operator instanceof MulticlusterEngine) && !(await live.serves(SERVICE.apiVersion))) {
+        report.error(
+          key,
+          "the management cluster has no assisted service's operator. Install one with `management.operator.source: mce`.",
+        );
+      }
+      const foreign = existing && ownerOf(existing) !== management.owner;
+      const wanted = (await images) ?? [];
+      // With no list, the service has its own images of every release.
+      const all =
+        foreign || !settings.osImages?.length
+          ? wanted
+          : [
+              ...wanted,
+              ...(await imagesToKeep(live, existing, { wanted, owner: management.owner, declared: this.infraEnvs })),
+            ];
+      if (foreign) checkForeignService(existing, { key, needs }, report);
+      else await checkOwnService(live, existing, { key, needs, settings, images: all, management }, report);
+      return { existing, foreign, all };
+    });
+    checkSameState(
+      management,
+      key,
+      found.then((result) => result?.existing),
+    );
+    this.ready = management.checked().then(async () => {
+      const below = await allReady(operator?.ready);
+      const { existing, foreign, all = (await images) ?? [] } = (await found) ?? {};
+      const made = foreign ? [] : await this.create(serviceManifest(settings, all), below);
+      return gate(this.waitForService(existing?.spec?.osImages), [...below, ...made]);
+    });
+    management.guard(this.ready);
+    this.registerOutputs();
+  }
+
+  /** `InfraEnv` calls this while it is declared, so that the service lists the image that it boots. */
+  addImage(need: ImageNeed, infraEnv?: Pick<Metadata, "namespace" | "name">): void {
+    if (infraEnv) this.infraEnvs.add(qualifiedName(infraEnv));
+    if (!this.needs.some(({ arch, release }) => arch === need.arch && release === need.release))
+      this.declarations.refuseLate(
+        `An InfraEnv with a new ${need.arch} image`,
+        "its list of OS images is already settled",
+      );
+    this.needs.push(need);
+  }
+
+  private async findImages({ osImages = [] }: ServiceSettings, key: string, report: Report): Promise<OsImage[]> {
+    const missing = missingImages(osImages, this.needs);
+    if (missing) report.error(key, missing);
+    const streams = new Map<string, Promise<string>>();
+    const found = planImages(osImages, this.needs).map(async (image) => {
+      const { streamUrl } = image.source;
+      if (streamUrl && !streams.has(streamUrl)) streams.set(streamUrl, download(streamUrl));
+      try {
+        return [osImageOf(image, streamUrl ? await streams.get(streamUrl) : undefined)];
+      } catch (error) {
+        report.error(`${key}.${image.index}`, messageOf(error));
+        return [];
+      }
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  /** The conditions name no generation, so only the workloads tell whether a change of the images has arrived. */
+  private async waitForService(earlierImages: OsImage[] | undefined): Promise<Verdict> {
+    const { management } = this;
+    const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };
+    const wait = { subject: "the assisted service", shownOn: this, timeout };
+    let namespace: string | undefined;
+    const verdict = await management.until<LiveService>({
+      ...wait,
+      of: SERVICE,
+      optional: [STATEFUL_SET],
+      assess([service], _, look) {
+        const imageService = look(STATEFUL_SET)?.find(({ metadata }) => metadata.name === IMAGE_SERVICE);
+        namespace = imageService?.metadata.namespace;
+        const progress = assessService(service);
+        if (progress.state !== "done" || !imageService) return progress;
+        return assessImageService(imageService as Workload, service?.spec?.osImages, earlierImages);
+      },
+    });
+    if (!verdict.ok || !namespace) return verdict;
+    return management.until<Workload>({
+      ...wait,
+      of: { ...DEPLOYMENT, namespace, name: "assisted-service" },
+      assess: ([deployment]) => (!deployment || hasRolledOut(deployment) ? DONE : waiting("restarting")),
+    });
+  }
+
+  private async create(manifest: Manifest, below: pulumi.Resource[]): Ready {
+    const { access, identity, provider, timeouts } = this.management;
+    const shared = await this.management.sharedOptions;
+    const accepted = step(
+      `${this.name}-accepted`,
+      { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
+      { parent: this, dependsOn: below },
+    );
+    const config = new KubernetesObject(this.name, marked(manifest, this.management, this.name), {
+      ...shared,
+      parent: this,
+      provider,
+      dependsOn: [accepted, ...below],
+    });
+    const guard = step(
+      `${this.name}-guard`,
+      { step: "agent-service-unused", actions: ["remove"], args: { access, identity } },
+      { ...shared, parent: this, dependsOn: config },
+    );
+    return gate(confirmPresent(this.management, [config], "the assisted service"), [guard]);
+  }
+}

@@ -1,0 +1,160 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { trackObjects } from "../../components/changes/confirm-written";
+import { sha256 } from "../../components/input/digest";
+import { durationSeconds } from "../../components/input/units";
+import { refOf } from "../../components/kubernetes/objects";
+import type { KubernetesObject } from "../../components/kubernetes/resource";
+import type { Management } from "../../components/management/management";
+import { isOwnedBy, RESOURCE_ANNOTATION } from "../../components/management/marks";
+import { ownedObject } from "../../components/management/ownership";
+import { waiting } from "../../components/management/progress";
+import { untilObject } from "../../components/management/wait";
+import type { Architecture } from "../../components/node-pool/settings";
+import { firstNameOf, namesOf } from "../../components/run/aliases";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import { reportConcerns } from "../../components/run/concerns";
+import { failure, gate, type Verdict } from "../../components/run/failure";
+import { step } from "../../components/run/step";
+import { fromVerdict, laterOutput } from "../../components/run/values";
+import type { AgentNamespace } from "./agent-namespace";
+import type { AgentService } from "./agent-service";
+import { awaitsNewImage, ignoredRemovals } from "./infra-env-changes";
+import { infraEnvConcerns, placed } from "./infra-env-concerns";
+import { assessInfraEnv, infraEnvManifest, infraEnvSchema, type LiveInfraEnv } from "./infra-env-manifest";
+import { appendedArguments, nmStateManifests } from "./infra-env-manifest";
+import { INFRA_ENV } from "./kinds";
+
+export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, ComponentArgs {
+  /** It must have a pull secret. Its claim serves the InfraEnv and its hosts too. */
+  readonly agentNamespace: AgentNamespace;
+  /**
+   * The service to wait for, which then lists this architecture's image and outlives the InfraEnv.
+   * @default one that runs already, unchecked
+   */
+  readonly service?: AgentService;
+  /**
+   * What messages call single arguments, such as `{ proxy: "clusters.web.proxy" }`. One host is `staticHosts.<name>`.
+   * @default their names below `configKey`
+   */
+  readonly configKeys?: Readonly<Record<string, string>>;
+}
+
+/** The discovery image of one architecture. The object has the resource's name, or that of its oldest alias. */
+export class InfraEnv extends CheckedComponent {
+  readonly management: Management;
+  /** The name of the object. */
+  readonly name: string;
+  readonly agentNamespace: AgentNamespace;
+  readonly namespace: string;
+  readonly arch: Architecture;
+  readonly object: KubernetesObject;
+  /** Keeps the InfraEnv while it has running nodes. What must go before it depends on this. */
+  readonly guard: pulumi.Resource;
+  /** Good once the image can be downloaded. What it has seen holds the token. */
+  readonly image: Promise<Verdict<LiveInfraEnv>>;
+  readonly ready: Ready;
+  /** It is secret: its token never expires, and the ISO holds the pull secret. */
+  readonly isoUrl: pulumi.Output<string | undefined>;
+  /** What its spec appends to the kernel's command line, if anything. */
+  readonly kernelArguments?: string[];
+  /** How the hosts that are declared for it boot. */
+  readonly bootMethods = new Set<string>();
+
+  constructor(
+    resourceName: string,
+    { agentNamespace, service, configKey: key = resourceName, configKeys = {}, ...args }: InfraEnvArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(infraEnvSchema, args, key);
+    const { management, namespace, claim } = agentNamespace;
+    if (!agentNamespace.pullSecretName) throw failure(`${key}: its AgentNamespace has no pullSecret. Give it one.`);
+    super("InfraEnv", resourceName, management, claim?.serve(opts) ?? opts);
+    const name = firstNameOf(resourceName, opts);
+    this.name = name;
+    this.agentNamespace = agentNamespace;
+    this.management = management;
+    this.namespace = namespace;
+    this.arch = settings.arch;
+    service?.addImage({ arch: settings.arch, release: settings.osImageVersion }, { namespace, name });
+
+    this.checkKeepsName(key, namesOf(resourceName, opts));
+    trackObjects(management, this, key);
+    const ownership = agentNamespace.ownership(key);
+    const below = allReady(agentNamespace.ready, service?.ready);
+    const networks = nmStateManifests(name, namespace, settings).map((config) =>
+      ownedObject(management, `${config.metadata.name}-network`, config, ownership, { parent: this, dependsOn: below }),
+    );
+    const manifest = infraEnvManifest(name, agentNamespace, settings, pulumi.secret);
+    this.kernelArguments = appendedArguments(manifest);
+    this.object = ownedObject(management, resourceName, manifest, ownership, {
+      parent: this,
+      dependsOn: allReady(below, ...networks),
+      additionalSecretOutputs: ["status"],
+    });
+    const { access, identity } = management;
+    this.guard = step(
+      `${resourceName}-guard`,
+      { step: "infra-env-unused", actions: ["remove"], args: { access, identity, namespace, name } },
+      { parent: this, dependsOn: this.object },
+    );
+    const before = management.inspect(key, "the live InfraEnv", async (live, report) => {
+      const existing = await live.find<LiveInfraEnv>(refOf(manifest));
+      const concerns = [...infraEnvConcerns(settings), ...ignoredRemovals(existing?.spec, manifest.spec)];
+      reportConcerns(placed(concerns, key, configKeys), !existing, report);
+      return existing;
+    });
+    this.image = this.waitForImage(before);
+    this.ready = gate(this.image, [this.guard]);
+    this.isoUrl = pulumi.secret(laterOutput(this.image.then(({ seen }) => seen?.status?.isoDownloadURL)));
+    this.registerOutputs();
+  }
+
+  /** Changes with the image, and holds no token. What copies the image elsewhere takes it as an argument. */
+  get imageDigest(): pulumi.Output<string> {
+    return fromVerdict(this.image, ({ status }) => status?.isoDownloadURL && sha256(status.isoDownloadURL));
+  }
+
+  /** `isoUrl`, as it is after `event`. The first `bmc` host gives the image a new URL, which the next run would show. */
+  isoUrlAfter(event: Promise<unknown>): pulumi.Output<string | undefined> {
+    const latest = Promise.all([this.image, event]).then(([image]) => (image.ok ? this.waitForImage() : image));
+    return pulumi.secret(laterOutput(latest.then(({ seen }) => seen?.status?.isoDownloadURL)));
+  }
+
+  /** The command that prints the ISO's URL, for messages, which must not hold the URL itself. */
+  get urlCommand(): string {
+    return `kubectl get infraenv ${this.name} --namespace ${this.namespace} --output jsonpath='{.status.isoDownloadURL}'`;
+  }
+
+  /** Under another name the object would be replaced, which deletes its Agents. */
+  private checkKeepsName(key: string, resourceNames: readonly string[]): void {
+    const { management, namespace, name } = this;
+    void management.inspect(key, "the InfraEnv's name", async (live, report) => {
+      const [all, writer] = await Promise.all([live.list({ ...INFRA_ENV, namespace }), management.writer]);
+      for (const { metadata } of all.filter((object) => isOwnedBy(object, writer))) {
+        if (metadata.name === name || !resourceNames.includes(metadata.annotations?.[RESOURCE_ANNOTATION] ?? ""))
+          continue;
+        report.error(
+          key,
+          `the InfraEnv ${metadata.name} would be made anew as ${name}, and lose its Agents. Keep ${metadata.name} as the component's name or as its last alias.`,
+        );
+      }
+    });
+  }
+
+  /** The status names no generation, so after a change the old image looks current until the service replaces it. */
+  private async waitForImage(found?: Promise<LiveInfraEnv | undefined>): Promise<Verdict<LiveInfraEnv>> {
+    const { timeouts } = this.management;
+    const [before, around] = await Promise.all([found, this.agentNamespace.present, this.object.written()]);
+    if (!around.ok) return { ok: false, error: around.error };
+    const dueBy = Date.now() + durationSeconds(timeouts.grace) * 1000;
+    return untilObject<LiveInfraEnv>(this.management, this.object, {
+      subject: `InfraEnv ${this.name}`,
+      timeout: { key: "timeouts.operator", duration: timeouts.operator },
+      assess: (live) =>
+        before && Date.now() < dueBy && awaitsNewImage(before, live)
+          ? waiting("waiting for its new image")
+          : assessInfraEnv(live),
+    });
+  }
+}

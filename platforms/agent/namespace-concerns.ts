@@ -1,0 +1,42 @@
+import { type Concern, refusedIfNew } from "../../components/input/concerns";
+import { valueAt } from "../../components/input/json";
+import type { AnyObject } from "../../components/kubernetes/objects";
+import { usualAgentNamespace } from "./names";
+
+export function agentNamespaceOf(cluster: AnyObject | undefined): string | undefined {
+  return valueAt(cluster, "spec.platform.agent.agentNamespace") as string | undefined;
+}
+
+export function goesWith(namespace: string, key: string): string {
+  return `${namespace} is made for the Agents of ${key}, and is deleted with all that it holds when that goes.`;
+}
+
+interface Placement {
+  readonly key: string;
+  readonly name: string;
+  readonly namespace: string;
+  /** Unless set, the cluster makes and deletes one of its own. */
+  readonly agentNamespace?: string;
+}
+
+/** Finds each cluster that lies in the agent namespace of another. Both get a concern, since either may be new. */
+export function agentNamespaceConcerns(clusters: readonly Placement[]): Concern[] {
+  const makers = new Map(
+    clusters.flatMap((one) => (one.agentNamespace ? [] : [[usualAgentNamespace(one.namespace, one.name), one]])),
+  );
+  return clusters.flatMap((cluster) =>
+    (["namespace", "agentNamespace"] as const).flatMap((field) => {
+      const namespace = cluster[field] ?? "";
+      const maker = makers.get(namespace);
+      if (!maker) return [];
+      const fact = goesWith(namespace, maker.key);
+      return [
+        refusedIfNew(`${cluster.key}.${field}`, `${fact} Choose another namespace.`),
+        refusedIfNew(
+          `${maker.key}.agentNamespace`,
+          `${fact} ${cluster.key} uses it, so a new cluster must set this key.`,
+        ),
+      ];
+    }),
+  );
+}

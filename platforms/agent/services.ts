@@ -1,0 +1,121 @@
+import type { z } from "zod";
+import { apiCertificateConcerns } from "../../components/hosted-cluster/concerns";
+import { type Endpoint, endpointConcerns, endpointsIn, endpointsOf } from "../../components/hosted-cluster/endpoint-concerns";
+import { publishedServices } from "../../components/hosted-cluster/manifest";
+import type { ClusterSettings } from "../../components/hosted-cluster/settings";
+import { host } from "../../components/input/addresses";
+import type { Concern } from "../../components/input/concerns";
+import { domain, oneOf, port } from "../../components/input/fields";
+import { type JsonObject, mapValues, withoutEmpty } from "../../components/input/json";
+import { claimsOf, optional, type Rules, section } from "../../components/input/schema";
+
+const TYPES = ["NodePort", "Route", "LoadBalancer"] as const;
+
+const serviceSchema = section({
+  type: optional(oneOf(TYPES), "How it is published. It is NodePort with `apiServerAddress`, and else the usual way."),
+  hostname: optional(domain, "With Route or LoadBalancer: the name under which it is reached."),
+  address: optional(host, "With NodePort: its address, in place of `apiServerAddress`."),
+  port: optional(port, "With NodePort: its port, in place of a free one. Node ports are usually 30000 to 32767."),
+});
+
+const servicesSchema = section({
+  APIServer: optional(serviceSchema, "The Kubernetes API. Its usual way is LoadBalancer."),
+  Ignition: optional(serviceSchema, "What nodes boot from. Its usual way is Route, and it takes no LoadBalancer."),
+  Konnectivity: optional(serviceSchema, "The tunnel from the control plane to the nodes. Its usual way is Route."),
+  OAuthServer: optional(serviceSchema, "The sign-in server. Its usual way is Route, and it takes no LoadBalancer."),
+});
+
+export const publishingShape = {
+  apiServerAddress: optional(
+    host,
+    "An address or name that leads to the management cluster's nodes. With it, services are node ports, as with the CLI.",
+  ),
+  services: optional(servicesSchema, "How each service of the control plane is published. It cannot change."),
+};
+
+export type Publishing = z.output<z.ZodObject<typeof publishingShape>>;
+
+type Service = z.output<typeof serviceSchema> & { type: (typeof TYPES)[number] };
+
+const USUAL_TYPES = {
+  APIServer: "LoadBalancer",
+  Ignition: "Route",
+  Konnectivity: "Route",
+  OAuthServer: "Route",
+} as const;
+
+function resolved({ apiServerAddress, services = {} }: Publishing): Record<string, Service> {
+  return mapValues(USUAL_TYPES, (usual, name) => {
+    const given = services[name as keyof typeof services] ?? {};
+    const address = given.address ?? apiServerAddress;
+    return { ...given, address, type: given.type ?? (address ? "NodePort" : usual) };
+  });
+}
+
+/** The CRD accepts more than works. */
+export function publishingRules(settings: Publishing, rules: Rules): void {
+  if (!rules.valid("apiServerAddress", "services")) return;
+  const claim = claimsOf(rules);
+  const services = resolved(settings);
+  for (const [name, { type, hostname, address, port: nodePort }] of Object.entries(services)) {
+    const at = `services.${name}`;
+    const given = settings.services?.[name as keyof typeof USUAL_TYPES] ?? {};
+    if (type === "LoadBalancer" && (name === "Ignition" || name === "OAuthServer"))
+      rules.refuse(`${at}.type`, `LoadBalancer does not work for ${name}. Use Route or NodePort.`);
+    if (type === "NodePort" && !address)
+      rules.refuse(`${at}.type`, "NodePort needs an address. Set apiServerAddress, or `address` here.");
+    if (type === "Route" && name === "APIServer" && !hostname)
+      rules.refuse(`${at}.hostname`, "is required for the API as a Route. Give a name that leads to the router.");
+    for (const key of type === "NodePort" ? (["hostname"] as const) : (["address", "port"] as const)) {
+      if (given[key] !== undefined)
+        rules.refuse(`${at}.${key}`, `has no effect with ${type}. Remove it, or set \`type\`.`);
+    }
+    const own = type === "NodePort" ? nodePort && `port ${nodePort}` : hostname && `hostname ${hostname}`;
+    if (own) claim(own, at);
+  }
+  if (settings.apiServerAddress && !Object.values(services).some(({ type }) => type === "NodePort"))
+    rules.refuse("apiServerAddress", "has no effect, since no service is a NodePort. Remove it.");
+}
+
+/** A HostedCluster's `spec.services`. */
+export function agentServices(settings: Publishing): JsonObject[] {
+  const strategies = mapValues(resolved(settings), ({ type, hostname, address, port: nodePort }) =>
+    withoutEmpty(
+      type === "NodePort"
+        ? { type, nodePort: { address, port: nodePort } }
+        : { type, [type === "Route" ? "route" : "loadBalancer"]: { hostname } },
+    ),
+  );
+  // Nothing uses OIDC, but the CLI lists it, and the list can never change.
+  const { apiServerAddress: address } = settings;
+  return publishedServices({ ...strategies, ...(address && { OIDC: { type: "NodePort", nodePort: { address } } }) });
+}
+
+/** The endpoints that these keys give, before any `overrides`. */
+export function agentEndpoints(settings: Publishing): Endpoint[] {
+  return endpointsIn(agentServices(settings), (service, field) => {
+    const hasOwnAddress = settings.services?.[service as keyof typeof USUAL_TYPES]?.address !== undefined;
+    return field === "address" && !hasOwnAddress ? "apiServerAddress" : `services.${service}.${field}`;
+  });
+}
+
+export function apiEndpoint(settings: Publishing & Pick<ClusterSettings, "overrides">): Endpoint | undefined {
+  return endpointsOf(settings, agentEndpoints(settings)).find(({ service }) => service === "APIServer");
+}
+
+/**
+ * What is wrong with how a cluster is published. The keys start below the cluster. A node's kubeconfig has the very
+ * address or hostname of the API's endpoint, and neither `api` nor `api-int` unless that is the one.
+ */
+export function publishingConcerns(settings: ClusterSettings & Publishing): Concern[] {
+  // What `overrides` publish is judged in the same way on every platform.
+  if (settings.overrides?.services !== undefined) return [];
+  const api = apiEndpoint(settings);
+  const nodeFacingNames = [api?.address, api?.hostname].filter((name) => name !== undefined);
+  const all = [
+    ...endpointConcerns(settings, agentEndpoints(settings)),
+    ...apiCertificateConcerns(settings, nodeFacingNames),
+  ];
+  // Several services may share `apiServerAddress`.
+  return [...new Map(all.map((concern) => [`${concern.key} ${concern.message}`, concern])).values()];
+}

@@ -1,0 +1,133 @@
+import type { z } from "zod";
+import type { ChangeRule } from "../../components/changes/rule";
+import { host } from "../../components/input/addresses";
+import { anyMap, dnsLabel, labelKey, labels, labelValue, matching, oneOf, text, textField } from "../../components/input/fields";
+import { Invalid, show } from "../../components/input/invalid";
+import { valueAt } from "../../components/input/json";
+import { field, listOf, mapOf, optional, problemsOf, required, section } from "../../components/input/schema";
+import type { PoolLimits } from "../../components/node-pool/settings";
+import { minorRelease } from "./os-images";
+
+export const AGENT_POOL_LIMITS: PoolLimits = {
+  architectures: ["amd64", "arm64", "ppc64le"],
+  defaultUpgradeType: "InPlace",
+};
+
+export const AGENT_CLUSTER_RULES: readonly ChangeRule[] = [
+  {
+    key: "agentNamespace",
+    path: "platform.agent.agentNamespace",
+    effect: "refused",
+    reason: "the API accepts the change, and the cluster then loses its Agents",
+  },
+  {
+    key: "services",
+    otherKeys: ["apiServerAddress"],
+    path: "services",
+    effect: "refused",
+    reason: "`services` and `apiServerAddress` are fixed at creation",
+  },
+];
+
+export const AGENT_POOL_RULES: readonly ChangeRule[] = [
+  { key: "agentLabelSelector", path: "platform.agent.agentLabelSelector", effect: "machines" },
+];
+
+/** In lower case with colons, from any letter case and separator. */
+export function normalizeMac(input: string): string | undefined {
+  const digits = input.toLowerCase().replace(/[-:.\s]/g, "");
+  return /^[0-9a-f]{12}$/.test(digits) ? digits.replace(/..(?!$)/g, "$&:") : undefined;
+}
+
+export const mac = textField((input) => {
+  const normal = normalizeMac(input);
+  if (!normal)
+    throw new Invalid(`${show(input)} is not a MAC address. Write one in quotes, such as "52:54:00:ab:cd:01".`);
+  return normal;
+});
+
+const selectorSchema = section({
+  matchLabels: optional(labels, "Labels that an Agent must have."),
+  matchExpressions: optional(
+    listOf(
+      section(
+        {
+          key: required(labelKey, "A label's key."),
+          operator: required(oneOf(["In", "NotIn", "Exists", "DoesNotExist"]), "How it is compared."),
+          values: optional(listOf(labelValue), "With In and NotIn: the values."),
+        },
+        ({ operator, values }, rules) => {
+          if (rules.valid("operator", "values") && operator.endsWith("In") !== Boolean(values?.length))
+            rules.refuse("values", "must be given with In and NotIn, and only with those.");
+        },
+      ),
+    ),
+    "Conditions on an Agent's labels.",
+  ),
+});
+
+export type Selector = z.output<typeof selectorSchema>;
+
+export const selectorOrNone = field<Selector | "none">({ type: ["object", "string"] }, (input) => {
+  if (String(input).toLowerCase() === "none") return "none";
+  const { data, error } = selectorSchema.safeParse(input);
+  if (data) return data;
+  const problems = problemsOf(error).map(({ key, message }) => `${key} ${message}`.trim());
+  throw new Invalid(`${problems.join(" ")} Give a label selector, or \`none\`.`);
+});
+
+export const discoveryShape = {
+  imageType: optional(
+    oneOf(["minimal-iso", "full-iso"]),
+    "Whether the ISO downloads its root file system, as it does unless set, or holds it.",
+  ),
+  osImageVersion: optional(minorRelease, "The release whose OS image hosts boot, in place of their oldest pool's."),
+  additionalNTPSources: optional(listOf(host), "Time servers for the hosts."),
+  kernelArguments: optional(listOf(matching(/^\S+$/, "one kernel argument")), "More kernel arguments for discovery."),
+  overrides: optional(anyMap, "Merged over each InfraEnv's spec."),
+};
+
+export const nmStateSchema = section(
+  {
+    config: required(anyMap, "The host's network in nmstate's form: `interfaces`, `routes` and `dns-resolver`."),
+    interfaces: optional(
+      mapOf(text, mac),
+      "The MAC of each Ethernet interface in `config`, by name. With only one, it is the host's `mac` unless set.",
+    ),
+  },
+  ({ config, interfaces }, rules) => {
+    if (!rules.valid("config", "interfaces")) return;
+    const names = ethernetNames(config);
+    if (names.length === 0 && !interfaces)
+      rules.refuse("config.interfaces", "has no entry with a `name` and `type: ethernet`. Add the host's interface.");
+    const unmapped = interfaces || names.length > 1 ? names.filter((name) => !interfaces?.[name]) : [];
+    if (unmapped.length > 0) rules.refuse("interfaces", `has no MAC for ${unmapped.join(", ")}. Add each.`);
+  },
+);
+
+export type NmState = z.output<typeof nmStateSchema>;
+
+export function ethernetNames({ interfaces }: Record<string, unknown>): string[] {
+  const entries: unknown[] = Array.isArray(interfaces) ? interfaces : [];
+  return entries
+    .filter((entry) => valueAt(entry, "type") === "ethernet")
+    .map((entry) => String(valueAt(entry, "name")));
+}
+
+/** The MAC of each interface, by its name. `own` is the host's. */
+export function interfaceMacs({ config, interfaces }: NmState, own: string): Record<string, string> {
+  return interfaces ?? Object.fromEntries(ethernetNames(config).map((only) => [only, own]));
+}
+
+export const hostname = dnsLabel.refine((name) => name !== "localhost", {
+  error: "localhost cannot be a node's name. Choose another.",
+});
+
+export const approvalShape = {
+  labels: optional(labels, "Labels for its Agent, such as those that the pool's own `agentLabelSelector` asks for."),
+  installationDiskID: optional(text, "The disk to install on, by its id in the Agent's inventory."),
+};
+
+export const approvalSchema = section(approvalShape);
+
+export type ApprovalSettings = z.output<typeof approvalSchema>;

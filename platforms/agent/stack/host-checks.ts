@@ -1,0 +1,23 @@
+import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
+import { type Concern, isBelow } from "../../../components/input/concerns";
+import { HOSTED_CLUSTER, NODE_POOL } from "../../../components/kubernetes/objects";
+import { reportConcerns } from "../../../components/run/concerns";
+import { poolName } from "../../../stacks/schema/stack";
+import type { AgentClusterConfig } from "./cluster-schema";
+
+/** Adds those of the concerns that are below a cluster to the checks. One of a host counts as new if its pool is. */
+export function checkHostConcerns(
+  { management, key, settings: { name } }: ClusterClaim,
+  { namespace, nodePools }: AgentClusterConfig,
+  concerns: readonly Concern[],
+): void {
+  const own = concerns.filter((concern) => isBelow(key, concern));
+  if (own.length === 0) return;
+  void management.inspect(key, "its hosts", async (live, report) => {
+    for (const concern of own) {
+      const pool = Object.entries(nodePools).find(([poolKey]) => isBelow(`${key}.nodePools.${poolKey}`, concern));
+      const subject = pool ? { ...NODE_POOL, name: poolName(name, ...pool) } : { ...HOSTED_CLUSTER, name };
+      reportConcerns([concern], !(await live.find({ ...subject, namespace })), report);
+    }
+  });
+}

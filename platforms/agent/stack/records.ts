@@ -1,0 +1,140 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { AgentHost } from "../agent-host";
+import { apiBalancer, hostAddresses, nodeAddresses } from "../endpoints";
+import { apiEndpoint } from "../services";
+import { DnsRecords } from "../../../components/dns/dns-records";
+import { type DnsProvider, type DnsRecord, recordsFor } from "../../../components/dns/provider";
+import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
+import type { HostedCluster } from "../../../components/hosted-cluster/hosted-cluster";
+import { appsDomain, clusterDomain } from "../../../components/hypershift/names";
+import { isIpv6 } from "../../../components/input/addresses";
+import type { Management } from "../../../components/management/management";
+import type { Ready } from "../../../components/run/component";
+import { failure, type Verdict } from "../../../components/run/failure";
+import { PENDING } from "../../../components/run/pending";
+import { laterOutput } from "../../../components/run/values";
+import type { AgentClusterConfig } from "./cluster-schema";
+import { extraHostNames } from "./fleet-concerns";
+
+export interface DnsChoice {
+  readonly provider: DnsProvider;
+  readonly ttl?: number;
+}
+
+/** What a name points at: given, or found during the run. A preview may have seen nothing yet. */
+type Targets = string[] | Promise<Verdict<string[]>>;
+
+/** The records `api`, `api-int` and `*.apps` of one cluster. */
+export class ClusterRecords {
+  /** What the cluster's own endpoint is reached by, which therefore outlives it. */
+  readonly beforeCluster?: Ready;
+  /** The names to publish, by role. */
+  private readonly apiNames: Record<string, string>;
+  private readonly appsNames: Record<string, string>;
+  private readonly management: Management;
+  private readonly name: string;
+  private readonly key: string;
+  private readonly published: Promise<Verdict<DnsRecords>>[] = [];
+  private readonly needsBalancer: boolean;
+
+  constructor(
+    private readonly claim: ClusterClaim,
+    private readonly dns: DnsChoice,
+    private readonly settings: AgentClusterConfig,
+  ) {
+    const { name } = claim.settings;
+    this.management = claim.management;
+    this.name = name;
+    const domain = clusterDomain(name, settings);
+    // Only a DNS service has a zone. `hostNameConcerns` says why it gets no extra names.
+    const extra = dns.provider.zone ? undefined : extraHostNames(name, settings);
+    this.apiNames = { api: `api.${domain}`, "api-int": `api-int.${domain}`, ...extra?.api };
+    this.appsNames = { apps: `*.${appsDomain(name, settings)}`, ...extra?.apps };
+    this.key = claim.key;
+    const targets = settings.dnsTargets.api ?? this.apiTargets();
+    this.needsBalancer = !targets;
+    if (targets) this.beforeCluster = this.publishApi(targets).then(({ seen }) => seen?.ready ?? []);
+  }
+
+  /** Publishes the rest. Gives what pools wait for, and all records as lines of a zone file. */
+  complete(
+    cluster: HostedCluster,
+    hosts: readonly AgentHost[],
+  ): { ready: Promise<Verdict<pulumi.Resource[]>>; lines: pulumi.Output<string[]> } {
+    if (this.needsBalancer) void this.publishApi(apiBalancer(cluster));
+    const apps = this.settings.dnsTargets.apps ?? (hosts.length > 0 ? this.addressesOf(hosts) : undefined);
+    if (apps) void this.publish("apps", this.appsNames, apps);
+
+    const verdicts = Promise.all(this.published);
+    const sets = verdicts.then((all) => all.flatMap(({ seen }) => seen ?? []));
+    const ready = verdicts.then(async (all): Promise<Verdict<pulumi.Resource[]>> => {
+      for (const verdict of all) if (!verdict.ok) return { ok: false, error: verdict.error };
+      return { ok: true, seen: (await Promise.all((await sets).map((records) => records.ready))).flat() };
+    });
+    const lines = pulumi.output(sets.then((all) => all.map((records) => records.lines))).apply((all) => all.flat());
+    return { ready, lines };
+  }
+
+  /** Gives nothing for a load balancer, which exists only once the cluster does. */
+  private apiTargets(): Targets | undefined {
+    const api = apiEndpoint(this.settings);
+    if (api?.type === "LoadBalancer") return undefined;
+    const endpoint = String(api?.address ?? api?.hostname);
+    if (!Object.values(this.apiNames).includes(endpoint)) return [endpoint];
+
+    // The endpoint is the very name that is to be published, so it leads to the management cluster's nodes.
+    const key = `${this.key}.dnsTargets.api`;
+    const found = this.management.inspect(key, "the management cluster's nodes", async (live, report) => {
+      const addresses = await nodeAddresses(live);
+      if (addresses.length === 0)
+        report.error(key, "is required: no worker of the management cluster has an address. Add it.");
+      return addresses;
+    });
+    return this.management.checked().then(async () => ({ ok: true, seen: await found }));
+  }
+
+  private async addressesOf(hosts: readonly AgentHost[]): Promise<Verdict<string[]>> {
+    const arrivals = await Promise.all(hosts.map(({ arrival }) => arrival));
+    for (const arrival of arrivals) if (!arrival.ok) return { ok: false, error: arrival.error };
+    if (arrivals.some(({ seen }) => !seen)) return { ok: true };
+    const addresses = arrivals.flatMap(({ seen }) => (seen ? hostAddresses(seen, this.settings.networking) : []));
+    if (addresses.length > 0) return { ok: true, seen: [...new Set(addresses)].sort() };
+    const fix = "Correct networking.machineNetwork, or set dnsTargets.apps.";
+    return { ok: false, error: failure(`cluster ${this.name}: no host has an address in its machine network. ${fix}`) };
+  }
+
+  private publishApi(targets: Targets): Promise<Verdict<DnsRecords>> {
+    return this.publish("api", this.apiNames, targets);
+  }
+
+  /** A record's type follows from its targets, so one whose targets must be found is declared once they are. */
+  private publish(set: string, names: Record<string, string>, targets: Targets): Promise<Verdict<DnsRecords>> {
+    const declare = (known: string[] | undefined): Verdict<DnsRecords> => {
+      const records = Object.entries(names).map(([role, name]) =>
+        known ? recordsFor(role, name, known) : unknownRecords(role, name, this.settings.networking.clusterNetwork),
+      );
+      const args = {
+        ...this.dns,
+        scope: this.management,
+        claim: this.claim,
+        configKey: this.key,
+        records: Object.assign({}, ...records),
+      };
+      const declared = new DnsRecords(`${this.name}-dns-${set}`, args);
+      if (!Array.isArray(targets) && this.dns.provider.zone) this.claim.guardLatePart(`dns-${set}`, declared.ready);
+      return { ok: true, seen: declared };
+    };
+    const verdict = Array.isArray(targets)
+      ? Promise.resolve(declare(targets))
+      : targets.then((found) => (found.ok ? declare(found.seen) : { ok: false as const, error: found.error }));
+    this.published.push(verdict);
+    return verdict;
+  }
+}
+
+/** They stand in a preview for records whose targets are yet to be made: one per IP family of the cluster. */
+function unknownRecords(role: string, name: string, networks: readonly string[]): Record<string, DnsRecord> {
+  const values = laterOutput<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [PENDING]);
+  const types = networks.map((network) => (isIpv6(network) ? "AAAA" : "A"));
+  return Object.fromEntries(types.map((type) => [`${role}-${type.toLowerCase()}`, { name, type, values }]));
+}

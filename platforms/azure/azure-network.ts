@@ -1,0 +1,324 @@
+import { Command } from "@pulumi/command/local/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../../components/hosted-cluster/claim";
+import { dnsLabel, domain } from "../../components/input/fields";
+import { valueAt } from "../../components/input/json";
+import { section } from "../../components/input/schema";
+import { HOSTED_CLUSTER, type KubeObject } from "../../components/kubernetes/objects";
+import type { Management } from "../../components/management/management";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import type { AzureCloud, Found } from "./azure-cloud";
+import { declareEgress } from "./egress";
+import { Estate } from "./estate";
+import { groupIdOf, idField, type Place, sameId } from "./ids";
+import { type NetworkLayout, networkLayout } from "./network-layout";
+import { nameLengthProblem, networkRules, networkShape, prefixesOf } from "./network-settings";
+import { sdk } from "./sdk";
+import { region, tags as tagsField } from "./settings";
+
+const schema = section(
+  {
+    ...networkShape,
+    clusterName: dnsLabel,
+    namespace: dnsLabel.default("clusters"),
+    infraID: dnsLabel,
+    location: region,
+    domain,
+    publicZoneID: idField("dns:Zone"),
+    tags: tagsField.optional(),
+  },
+  networkRules,
+  ({ clusterName, infraID, ...network }, rules) => {
+    const problem = rules.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID, network);
+    if (problem) rules.refuse("clusterName", problem);
+  },
+);
+
+export interface AzureNetworkArgs
+  extends Readonly<z.input<z.ZodObject<typeof networkShape>>>, ComponentArgs, ClusterPartArgs {
+  /** The subscription. */
+  readonly cloud: AzureCloud;
+  /** The cluster that runs the control planes. */
+  readonly management: Management;
+  /** The name of the HostedCluster that it is for. */
+  readonly clusterName: string;
+  /**
+   * That cluster's namespace.
+   * @default "clusters"
+   */
+  readonly namespace?: string;
+  /** That cluster's infra id: its claim's `infraID`, or else from `infraIdOf`. */
+  readonly infraID: string;
+  /** The region. */
+  readonly location: string;
+  /** The cluster's own domain, `<cluster>.<baseDomain>`, which is the private zone's name. */
+  readonly domain: string;
+  /** The public zone of the base domain. It must exist. */
+  readonly publicZoneID: string;
+  /**
+   * Tags for the resource groups that it makes.
+   * @default none
+   */
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+function isInRegion({ location = "global" }: Found, region: string): boolean {
+  return ["global", region].includes(location.replaceAll(" ", "").toLowerCase());
+}
+
+const ZONE_PAUSE_MS = 15_000;
+
+type Made = Promise<pulumi.Resource> | undefined;
+
+/** A cluster's resource groups, VNet, private zone and egress. Each is made unless it is supplied. */
+export class AzureNetwork extends CheckedComponent implements ClusterPart {
+  readonly cloud: AzureCloud;
+  readonly management: Management;
+  /** The key of the cluster, below which are `network` and `identity`. */
+  readonly key: string;
+  readonly settings: z.output<typeof schema>;
+  readonly layout: NetworkLayout;
+  /** The HostedCluster as it was before this run. */
+  readonly existing: Promise<KubeObject | undefined>;
+  /** Whether this very state wrote that cluster. If not, what the cluster uses is imported. */
+  readonly isInState: Promise<boolean | undefined>;
+  readonly claim?: ClusterClaim;
+  readonly ready: Ready;
+  /** The address from which the nodes reach the outside, if the stack makes it. */
+  readonly egressAddress?: pulumi.Output<string | undefined>;
+  private readonly estate: Estate;
+  private readonly groups = new Map<string, Made>();
+
+  constructor(
+    name: string,
+    { cloud, management, claim, configKey = name, ...args }: AzureNetworkArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(schema, args, configKey);
+    super("AzureNetwork", name, management, claim?.serve(opts) ?? opts);
+    this.claim = claim;
+    this.cloud = cloud;
+    this.management = management;
+    this.key = configKey;
+    this.settings = settings;
+    this.layout = networkLayout(cloud.subscriptionID, settings);
+    this.existing = management.inspect(configKey, "the live cluster", (live) =>
+      live.find({ ...HOSTED_CLUSTER, namespace: settings.namespace, name: settings.clusterName }),
+    );
+    this.isInState = management.check(configKey, "which state made it", async () =>
+      cloud.wrote(await this.existing, await management.writer),
+    );
+    this.estate = this.estateOf(this, name, configKey);
+
+    void this.estate.given(`${configKey}.publicZoneID`, this.layout.publicZone);
+    this.checkRegion();
+    this.checkInfraId();
+    this.declareSideGroups();
+    const securityGroup = this.declareSecurityGroup();
+    const vnet = this.declareVnet();
+    this.declareMainGroup([securityGroup, this.declareSubnet(vnet, securityGroup)]);
+    this.declarePrivateZone(vnet);
+    this.egressAddress = declareEgress(this, this.estate);
+    this.ready = this.estate.ready();
+    this.registerOutputs();
+  }
+
+  /** For a component that makes a part of what this cluster has in Azure. */
+  estateOf(parent: pulumi.Resource, name: string, key: string): Estate {
+    const { cloud, claim, isInState } = this;
+    const estate = new Estate(cloud, { name, key, parent, claim, isInState, inUse: this.existing.then(Boolean) });
+    estate.watchLeftOut();
+    return estate;
+  }
+
+  /** The resource group that holds this id, if the stack makes that group. */
+  groupOf(id: string): Made {
+    return this.groups.get(groupIdOf(id));
+  }
+
+  /** Checks a supplied part. Azure joins only what is in one region. */
+  checkSupplied(setting: string, place: Place, role: string): void {
+    const key = `${this.key}.network.${setting}`;
+    const { location } = this.settings;
+    const given = this.estate.given(key, place, role);
+    void this.cloud.inspect(key, "its region", async (report) => {
+      const found = await given;
+      if (found && !isInRegion(found, location))
+        report.error(key, `it is in ${found.location}, and the cluster in ${location}. Use one region for both.`);
+    });
+  }
+
+  /** Refuses a new value for what cannot change under a running cluster. */
+  checkUnchanged(setting: string, place: Place, wanted: string, read: (found: Found) => unknown): void {
+    const key = `${this.key}.network.${setting}`;
+    void this.cloud.inspect(key, "its present value", async (report) => {
+      const found = (await this.existing) && (await this.cloud.find(place));
+      const present = [found && read(found)].flat().filter(Boolean).map(String);
+      if (present.length > 0 && !present.some((value) => sameId(value, wanted)))
+        report.error(
+          key,
+          `cannot change from ${present.join(", ")} to ${wanted} while the cluster exists. Restore the old value.`,
+        );
+    });
+  }
+
+  /** Names in Azure derive from the infra id before the live one is known, so here the live one cannot simply win. */
+  private checkInfraId(): void {
+    const { cloud, layout, settings } = this;
+    const key = `${this.key}.infraID`;
+    void cloud.inspect(key, "its present value", async (report) => {
+      const live = valueAt(await this.existing, "spec.infraID");
+      // Where the balancer has this name, the cluster's resources were made under this id, whatever its spec says.
+      if (!live || live === settings.infraID || (await cloud.find(layout.loadBalancer))) return;
+      report.error(
+        key,
+        `is ${settings.infraID}, but the cluster runs with ${String(live)}, from which its names in Azure derive. Set \`infraID: ${String(live)}\`.`,
+      );
+    });
+  }
+
+  /** What a failed first run has made cannot move either. Pulumi would replace a group, and lose what is in it. */
+  private checkRegion(): void {
+    const { layout, settings, cloud } = this;
+    const key = `${this.key}.location`;
+    void cloud.inspect(key, "where its resources are", async (report) => {
+      if (await this.existing) return;
+      const places = [layout.group, layout.securityGroup, layout.vnet, layout.ownAddress];
+      const found = await Promise.all(places.map((place) => cloud.find(place)));
+      const elsewhere = found.find((one) => one && this.estate.made(one) && !isInRegion(one, settings.location));
+      if (elsewhere) {
+        report.error(
+          key,
+          `cannot change from ${elsewhere.location}, where its resources are. Remove the cluster from the stack for one run.`,
+        );
+      }
+    });
+  }
+
+  private declareSideGroups(): void {
+    for (const [role, place] of this.layout.newGroups) {
+      if (place !== this.layout.group) this.declareGroup(role, place);
+    }
+  }
+
+  /**
+   * What a cluster leaves in its main group, such as an internal load balancer, keeps the subnet from being deleted.
+   * So that group is made after what it may use, and goes first.
+   */
+  private declareMainGroup(uses: Made[]): void {
+    const { layout, settings, estate } = this;
+    if (settings.resourceGroup) void estate.given(`${this.key}.network.resourceGroup`, layout.group, "group");
+    else this.declareGroup("group", layout.group, uses);
+  }
+
+  private declareGroup(role: string, place: NetworkLayout["group"], after: Made[] = []): void {
+    const { location, tags: given } = this.settings;
+    const group = this.estate.make(
+      role,
+      place,
+      { after },
+      ({ name, names, tags, opts }) =>
+        new (sdk.resources().ResourceGroup)(name, { ...names, location, tags: { ...given, ...tags } }, opts),
+    );
+    this.groups.set(place.id, group);
+  }
+
+  private declareSecurityGroup(): Made {
+    const { securityGroup: place } = this.layout;
+    const { securityGroupID, location } = this.settings;
+    if (securityGroupID) return void this.checkSupplied("securityGroupID", place, "nsg");
+    return this.estate.make(
+      "nsg",
+      place,
+      // Any update would write the whole object, without the rules that the cloud controller has added.
+      { after: [this.groupOf(place.id)], ignoreChanges: ["securityRules", "tags"] },
+      ({ name, names, tags, opts }) =>
+        new (sdk.network().NetworkSecurityGroup)(name, { ...names, location, tags }, opts),
+    );
+  }
+
+  private declareVnet(): Made {
+    const { vnet: place } = this.layout;
+    const { vnetID, location } = this.settings;
+    const { vnet: prefix } = prefixesOf(this.settings);
+    if (!prefix) return void this.checkSupplied(vnetID ? "vnetID" : "subnetID", place, "vnet");
+    this.checkUnchanged("vnetPrefix", place, prefix, (found) => valueAt(found, "addressSpace.addressPrefixes"));
+    const making = { after: [this.groupOf(place.id)], ignoreChanges: ["tags"] };
+    return this.estate.make("vnet", place, making, ({ name, names, tags, opts }) => {
+      const { VirtualNetwork } = sdk.network();
+      const args = { ...names, location, tags, addressSpace: { addressPrefixes: [prefix] } };
+      return new VirtualNetwork(name, args, opts);
+    });
+  }
+
+  private declareSubnet(vnet: Made, securityGroup: Made): Made {
+    const {
+      subnet: place,
+      securityGroup: { id },
+    } = this.layout;
+    const { subnet: addressPrefix } = prefixesOf(this.settings);
+    if (!addressPrefix) return void this.checkSuppliedSubnet();
+    this.checkUnchanged("subnetPrefix", place, addressPrefix, (found) => found.addressPrefix);
+    const isOurs = (found: Found): boolean => sameId(String(valueAt(found, "networkSecurityGroup.id")), id);
+    const ignoreChanges = ["serviceEndpoints", "privateEndpointNetworkPolicies", "privateLinkServiceNetworkPolicies"];
+    return this.estate.make(
+      "subnet",
+      place,
+      { after: [vnet, securityGroup], isOurs, ignoreChanges },
+      ({ name, names, opts }) =>
+        new (sdk.network().Subnet)(name, { ...names, addressPrefix, networkSecurityGroup: { id } }, opts),
+    );
+  }
+
+  private checkSuppliedSubnet(): void {
+    const key = `${this.key}.network.subnetID`;
+    const { subnet, ownSubnetName, securityGroup } = this.layout;
+    const given = this.estate.given(key, subnet);
+    this.estate.refuseDeleting(
+      "subnet",
+      { key, message: "this stack made that subnet, and would now delete it. Restore subnetPrefix." },
+      "who made it",
+      // A subnet has no tags, but only the stack gives one this name in a supplied VNet.
+      async () => subnet.names.subnetName === ownSubnetName && (await given) && this.existing,
+    );
+    void this.cloud.inspect(key, "its security group", async (report) => {
+      const found = await given;
+      if (!found) return;
+      const attached = valueAt(found, "networkSecurityGroup.id") as string | undefined;
+      if (!sameId(attached, securityGroup.id)) {
+        report.warn(
+          key,
+          `it has ${attached ?? "no security group"}, and the cluster opens its ports in ${securityGroup.id}. Attach that one, or set securityGroupID.`,
+        );
+      }
+    });
+  }
+
+  private declarePrivateZone(vnet: Made): void {
+    const { layout, estate } = this;
+    const location = "global";
+    const group = this.groupOf(layout.privateZone.id);
+    // For a while after its link is gone, Azure can refuse to delete a zone. Deleting its group gets over that.
+    const zone = this.settings.privateZoneID
+      ? void this.checkSupplied("privateZoneID", layout.privateZone, "private-zone")
+      : estate.make("private-zone", layout.privateZone, { after: [group] }, async ({ name, names, tags, opts }) => {
+          const { PrivateZone } = sdk.privateDns();
+          return new PrivateZone(name, { ...names, location, tags }, { ...opts, deletedWith: await group });
+        });
+    if (!zone && !vnet) return;
+    const after = [zone, vnet, zone && !group ? this.pauseBeforeDeleting(zone) : undefined];
+    void estate.make("zone-link", layout.zoneLink, { after }, ({ name, names, tags, opts }) => {
+      const args = { ...names, location, tags, virtualNetwork: { id: layout.vnet.id }, registrationEnabled: false };
+      return new (sdk.privateDns().VirtualNetworkLink)(name, args, opts);
+    });
+  }
+
+  /** In a supplied group the zone is deleted by itself. The provider does not retry, so the destroy waits a little. */
+  private pauseBeforeDeleting(zone: Promise<pulumi.Resource>): Made {
+    const args = { delete: `node -e "setTimeout(Function(), ${ZONE_PAUSE_MS})"` };
+    return this.estate.add(
+      async () => new Command(this.estate.nameOf("zone-pause"), args, { parent: this, dependsOn: await zone }),
+    );
+  }
+}

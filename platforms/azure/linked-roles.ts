@@ -1,0 +1,100 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { sha256 } from "../../components/input/digest";
+import { valueAt } from "../../components/input/json";
+import { NODE_POOL } from "../../components/kubernetes/objects";
+import { allReady, type Ready } from "../../components/run/component";
+import type { AzureNetwork } from "./azure-network";
+import type { Estate } from "./estate";
+import { groupIdOf, sameId } from "./ids";
+import type { MachineSettings } from "./machine-settings";
+import { READER, type WorkloadName, WORKLOADS } from "./workloads";
+
+// Azure lets an identity write a resource only if it may also use each one that the resource links to. What is
+// supplied from outside the groups on which an identity has its role therefore needs a role of its own.
+
+/** A supplied resource that one identity's writes refer to. */
+export interface Link {
+  readonly id: string;
+  readonly workload: WorkloadName;
+  readonly role: { readonly id: string; readonly name: string };
+}
+
+const READING = { id: READER, name: "Reader" };
+
+const POOL_FIELDS = ["platform.azure.osDisk.encryptionSetID", "platform.azure.image.imageID"];
+
+function isUncovered({ layout }: AzureNetwork, { id, workload }: Link): boolean {
+  return !WORKLOADS[workload].scopes.some((scope) => sameId(layout.roleScopes[scope], groupIdOf(id)));
+}
+
+/** What a pool's machines need beyond the usual roles. Attaching a volume writes the VM too, with its encryption set. */
+export function linksOfPool(network: AzureNetwork, { osDisk: { encryptionSetID }, imageID }: MachineSettings): Link[] {
+  // A community or shared gallery has no id in a subscription, and needs no role.
+  const image = imageID && /^\/subscriptions\//i.test(imageID) ? imageID : undefined;
+  const wanted = [
+    [encryptionSetID, "nodePoolManagement"],
+    [encryptionSetID, "disk"],
+    [image, "nodePoolManagement"],
+  ] as const;
+  return wanted
+    .flatMap(([id, workload]) => (id ? { id, workload, role: READING } : []))
+    .filter((link) => isUncovered(network, link));
+}
+
+export function describeLink({ id, workload, role }: Link): string {
+  return `the ${WORKLOADS[workload].suffix} identity needs the role ${role.name} on ${id}`;
+}
+
+/** Grants one cluster's identities their roles on supplied resources, each once however many pools use it. */
+export class LinkedRoles {
+  private readonly granted = new Map<string, Ready>();
+
+  constructor(
+    private readonly network: AzureNetwork,
+    private readonly estate: Estate,
+    /** Only of the identities whose roles the stack grants. */
+    private readonly principalIds: ReadonlyMap<string, pulumi.Input<string>>,
+  ) {}
+
+  /** The cloud controller writes the load balancer, which has the egress address. */
+  forAddress(): Ready {
+    const { settings, key, existing } = this.network;
+    const role = { id: WORKLOADS.cloudProvider.role, name: "Azure Red Hat OpenShift Cloud Controller Manager" };
+    const link = settings.publicIPID && ({ id: settings.publicIPID, workload: "cloudProvider", role } as const);
+    if (!link || !isUncovered(this.network, link)) return allReady();
+    return this.grant(`${key}.network.publicIPID`, link, () => existing.then(Boolean));
+  }
+
+  forPool(machine: MachineSettings): Ready {
+    const key = `${this.network.key}.nodePools`;
+    return allReady(
+      ...linksOfPool(this.network, machine).map((link) => this.grant(key, link, () => this.poolsUse(key, link))),
+    );
+  }
+
+  private poolsUse(key: string, { id }: Link): Promise<boolean | undefined> {
+    const { management, settings } = this.network;
+    return management.inspect(key, "what its pools use", async (live) =>
+      (await live.list({ ...NODE_POOL, namespace: settings.namespace })).some(
+        ({ spec }) =>
+          spec?.clusterName === settings.clusterName &&
+          POOL_FIELDS.some((path) => sameId(String(valueAt(spec, path)), id)),
+      ),
+    );
+  }
+
+  private grant(key: string, link: Link, isInUse: () => Promise<boolean | undefined>): Ready {
+    const principalId = this.principalIds.get(link.workload);
+    if (!principalId) return allReady();
+    const role = `${WORKLOADS[link.workload].suffix}-on-${sha256(link.id.toLowerCase()).slice(0, 8)}`;
+    const ready =
+      this.granted.get(role) ??
+      this.estate.grantUnlessInUse({ role, roleId: link.role.id, scope: link.id }, principalId, {
+        key,
+        inUse: isInUse(),
+        otherwise: `${describeLink(link)}. That is in use already, so the stack leaves its roles alone. Grant the role unless you have.`,
+      });
+    this.granted.set(role, ready);
+    return ready;
+  }
+}

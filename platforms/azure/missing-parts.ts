@@ -1,0 +1,40 @@
+import * as pulumi from "@pulumi/pulumi";
+import { messageOf } from "../../components/input/invalid";
+import { failure } from "../../components/run/failure";
+import { appliesChanges, passiveOperation } from "../../components/run/operation";
+import { PENDING } from "../../components/run/pending";
+import { settled } from "../../components/run/values";
+
+/** Something that is in use, and that Azure did not have when the run began. */
+export interface MissingPart {
+  readonly id: string;
+  readonly resource: pulumi.Resource;
+  /** Asks Azure again. */
+  isMissing(): Promise<boolean>;
+}
+
+/**
+ * Fails the run if it has not created these. Without a refresh, Pulumi writes nothing for a resource that its state has.
+ * A preview only warns.
+ */
+export async function confirmCreated(key: string, parts: readonly MissingPart[]): Promise<void> {
+  if (passiveOperation()) return;
+  const look = async ({ id, resource, isMissing }: MissingPart): Promise<string[]> => {
+    // There is no id for what a preview would create, or for what --target leaves out.
+    const stored = await settled((resource as pulumi.CustomResource).id);
+    if (!stored || stored === PENDING) return [];
+    const missing = await (appliesChanges() ? isMissing() : Promise.resolve(true)).catch((error: unknown) => {
+      throw failure(`${key}: could not read ${id}: ${messageOf(error)}. Run the same command again.`);
+    });
+    return missing ? [id] : [];
+  };
+  const missing = (await Promise.all(parts.map(look))).flat().sort();
+  // What lies below a missing resource went with it.
+  const outermost = missing.filter((id) => !missing.some((other) => id.startsWith(`${other}/`)));
+  if (outermost.length === 0) return;
+  const message =
+    `${key}: deleted outside Pulumi: ${outermost.join(", ")}. A plain \`pulumi up\` stops here. ` +
+    "Run `pulumi up --refresh` to create that again.";
+  if (appliesChanges()) throw failure(message);
+  void pulumi.log.warn(message);
+}

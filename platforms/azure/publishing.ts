@@ -1,0 +1,96 @@
+import type { z } from "zod";
+import { isInZone } from "../../components/dns/provider";
+import { publishedServices } from "../../components/hosted-cluster/manifest";
+import { domain, oneOf, uuid } from "../../components/input/fields";
+import { type JsonObject, valueAt } from "../../components/input/json";
+import { listOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
+import type { KubeObject } from "../../components/kubernetes/objects";
+import { idField } from "./ids";
+
+const MOST_SUBSCRIPTIONS = 50;
+
+export const publishingShape = {
+  topology: withDefault(
+    oneOf(["Public", "PublicAndPrivate", "Private"]),
+    "Public",
+    "From where the control plane is reached. With either private kind, application ingress is internal too.",
+  ),
+  privateLink: optional(
+    section({
+      natSubnetID: optional(
+        idField("network:Subnet"),
+        "A subnet of the management cluster's VNet for the Private Link Service. The operator makes one unless set.",
+      ),
+      additionalAllowedSubscriptions: optional(listOf(uuid), "Other subscriptions that may make private endpoints."),
+    }),
+    "The Private Link Service of a private topology.",
+  ),
+  externalDnsDomain: optional(
+    domain,
+    "The domain of the control plane's names, or `none`. A new cluster takes that of `azure.externalDns` unless set.",
+  ),
+  oauthPublishing: withDefault(oneOf(["Route", "LoadBalancer"]), "Route", "How the OAuth server is published."),
+};
+
+export type PublishingSettings = z.output<z.ZodObject<typeof publishingShape>>;
+
+export function publishingRules({ topology, privateLink }: PublishingSettings, rules: Rules): void {
+  if (privateLink && topology === "Public")
+    rules.refuse("privateLink", "has no effect with `topology: Public`. Remove it, or choose a private topology.");
+  if ((privateLink?.additionalAllowedSubscriptions?.length ?? 0) > MOST_SUBSCRIPTIONS && rules.valid("privateLink"))
+    rules.refuse("privateLink.additionalAllowedSubscriptions", `has over ${MOST_SUBSCRIPTIONS} ids. Remove some.`);
+}
+
+/** A private zone of that domain would answer for the cluster's `*.apps` names, with nothing. */
+export function shadowProblem(externalDomain: string, clusterDomains: readonly string[]): string | undefined {
+  const shadowed = clusterDomains.find((own) => isInZone(own, externalDomain));
+  return (
+    shadowed &&
+    `the External DNS domain ${externalDomain} would shadow the cluster's own domain ${shadowed}. ` +
+      `Use one beside it, such as control-planes.${externalDomain}, or set this key to \`none\`.`
+  );
+}
+
+function strategiesOf(cluster: Pick<KubeObject, "spec"> | undefined): Map<unknown, unknown> {
+  const services: unknown[] = Array.isArray(cluster?.spec?.services) ? cluster.spec.services : [];
+  return new Map(services.map((entry) => [valueAt(entry, "service"), valueAt(entry, "servicePublishingStrategy")]));
+}
+
+/** The names under which a cluster's services are published. */
+export function hostnamesOf(cluster: Pick<KubeObject, "spec">): string[] {
+  return [...strategiesOf(cluster).values()]
+    .map((strategy) => valueAt(strategy, "route.hostname") ?? valueAt(strategy, "loadBalancer.hostname"))
+    .filter((hostname) => typeof hostname === "string");
+}
+
+/** `services` is fixed at creation, so a cluster that exists follows neither a new default domain nor a new topology. */
+export function servicesOf(
+  clusterName: string,
+  { topology, oauthPublishing, externalDnsDomain }: PublishingSettings,
+  defaultDomain: string | undefined,
+  existing?: KubeObject,
+): JsonObject[] {
+  const chosen = externalDnsDomain ?? (existing && hostnamesOf(existing).length === 0 ? "none" : defaultDomain);
+  const external = chosen === "none" ? undefined : chosen;
+  const apiIsRoute = existing
+    ? valueAt(strategiesOf(existing).get("APIServer"), "type") === "Route"
+    : topology === "Private";
+  const strategy = (type: string, prefix: string, isNamed = true): JsonObject => {
+    const details = type === "Route" ? "route" : "loadBalancer";
+    return external && isNamed ? { type, [details]: { hostname: `${prefix}-${clusterName}.${external}` } } : { type };
+  };
+  return publishedServices({
+    APIServer: strategy(external || apiIsRoute ? "Route" : "LoadBalancer", "api"),
+    Ignition: strategy("Route", "ignition", topology === "Public"),
+    Konnectivity: strategy("Route", "konnectivity", topology === "Public"),
+    OAuthServer: strategy(oauthPublishing, "oauth"),
+  });
+}
+
+export function privateSpec({ topology, privateLink }: PublishingSettings, subscription: string): object | undefined {
+  if (topology === "Public") return undefined;
+  const { natSubnetID, additionalAllowedSubscriptions: others = [] } = privateLink ?? {};
+  // The API refuses an empty `privateLink`, and the cluster's own subscription is allowed in any case.
+  const additionalAllowedSubscriptions = natSubnetID || others.length > 0 ? others : [subscription];
+  return { type: "PrivateLink", privateLink: { natSubnetID, additionalAllowedSubscriptions } };
+}

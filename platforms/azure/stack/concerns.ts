@@ -1,0 +1,48 @@
+import { azureClusterConcerns, azurePoolConcerns, egressConcerns } from "../concerns";
+import { FLOORS, operatorFloorConcerns } from "../floors";
+import { parseKeyId } from "../identity-settings";
+import { servicesOf } from "../publishing";
+import { endpointsIn } from "../../../components/hosted-cluster/endpoint-concerns";
+import { below, type Concern } from "../../../components/input/concerns";
+import { fleetConcerns } from "../../../stacks/concerns";
+import { clusterName } from "../../../stacks/schema/stack";
+import type { AzureClusterConfig, AzureConfig } from "./schema";
+
+export function azureConcerns(config: AzureConfig): Concern[] {
+  return [
+    ...fleetConcerns(config, undefined, (name, cluster) => ({
+      endpoints: endpointsIn(servicesOf(name, cluster, config.azure.externalDns?.domain), () => "externalDnsDomain"),
+    })),
+    ...additionConcerns(config, "privateLink"),
+    ...additionConcerns(config, "scaleFromZero"),
+    ...Object.entries(config.clusters).flatMap(([key, cluster]) =>
+      below(`clusters.${key}`, concernsOfCluster(config, clusterName(key, cluster), cluster)),
+    ),
+  ];
+}
+
+/** An operator that is given a flag from after its time exits as it starts. */
+export function additionConcerns({ azure, management }: AzureConfig, key: "privateLink" | "scaleFromZero"): Concern[] {
+  return azure[key] ? operatorFloorConcerns(FLOORS[key], management.operator) : [];
+}
+
+function concernsOfCluster(
+  { azure, management: { operator } }: AzureConfig,
+  name: string,
+  cluster: AzureClusterConfig,
+): Concern[] {
+  const keyVaultType = cluster.kms && parseKeyId(cluster.kms.keyID).keyVaultType;
+  return [
+    ...azureClusterConcerns(cluster, {
+      ...cluster,
+      clusterName: name,
+      keyVaultType,
+      operator,
+      defaultDomain: azure.externalDns?.domain,
+    }),
+    ...egressConcerns(cluster.network, Object.values(cluster.nodePools)),
+    ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
+      below(`nodePools.${key}`, azurePoolConcerns(pool, operator)),
+    ),
+  ];
+}

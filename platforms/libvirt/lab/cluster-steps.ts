@@ -1,0 +1,86 @@
+import { type JsonObject, valueAt } from "../../../components/input/json";
+import type { Manifest } from "../../../components/kubernetes/objects";
+import type { Step } from "../../../components/run/step-definition";
+import { type Accounts, HTPASSWD_SECRET, type NfsStorage, REGISTRY_CLAIM } from "./cluster-objects";
+import { storageObjects, userObjects } from "./cluster-objects";
+import { throughRestarts, withOc } from "./oc";
+import { awaitRegistry } from "./registry-wait";
+import type { HostAccess } from "../shell";
+
+const PART_LABEL = "pulumi-hypershift/lab";
+const IDENTITY_PROVIDER = "htpasswd_provider";
+
+/** Makes these the only objects of their part, among `kinds`. */
+async function replacePart(host: HostAccess, part: string, kinds: string, objects: Manifest[]): Promise<void> {
+  const items = objects.map((object) => ({
+    ...object,
+    metadata: { ...object.metadata, labels: { [PART_LABEL]: part } },
+  }));
+  const script = `kept=
+[ -z "$list" ] || kept=$(printf '%s' "$list" | oc apply --server-side --force-conflicts --field-manager pulumi-hypershift -f - -o name)
+present=$(oc get "$kinds" --namespace openshift-config --selector "$selector" -o name)
+for object in $present; do
+  printf '%s\\n' "$kept" | grep -qxF "$object" || oc delete --namespace openshift-config --ignore-not-found --wait=false "$object"
+done`;
+  const list = items.length > 0 ? JSON.stringify({ apiVersion: "v1", kind: "List", items }) : "";
+  await withOc(host, script, { list, kinds, selector: `${PART_LABEL}=${part}` });
+}
+
+async function patchCluster(host: HostAccess, kind: string, patch: JsonObject): Promise<void> {
+  await withOc(host, `oc patch "$kind" cluster --type merge --patch "$patch"`, {
+    kind,
+    patch: JSON.stringify(patch),
+  });
+}
+
+/** There is no `remove`: every lab has this step, and it goes with the lab. */
+export const storage: Step<{ host: HostAccess; nfs?: NfsStorage }> = {
+  async apply({ host, nfs }) {
+    const kinds = "namespaces,clusterroles,clusterrolebindings,storageclasses";
+    await throughRestarts(async () => {
+      await replacePart(host, "storage", kinds, nfs ? storageObjects(nfs) : []);
+      await patchCluster(host, "configs.imageregistry.operator.openshift.io", {
+        spec: {
+          managementState: "Managed",
+          storage: nfs ? { pvc: { claim: REGISTRY_CLAIM }, emptyDir: null } : { pvc: null, emptyDir: {} },
+        },
+      });
+    });
+    await awaitRegistry(host);
+  },
+};
+
+const OAUTH = "oauths.config.openshift.io";
+const USER_KINDS = "secrets,groups.user.openshift.io,clusterrolebindings";
+
+/** The cluster's other identity providers stay. */
+async function setIdentityProvider(host: HostAccess, ours: JsonObject[]): Promise<void> {
+  const oauth: unknown = JSON.parse(await withOc(host, `oc get ${OAUTH} cluster -o json`));
+  const present = (valueAt(oauth, "spec.identityProviders") ?? []) as JsonObject[];
+  await patchCluster(host, OAUTH, {
+    metadata: { resourceVersion: valueAt(oauth, "metadata.resourceVersion") },
+    spec: { identityProviders: [...present.filter(({ name }) => name !== IDENTITY_PROVIDER), ...ours] },
+  });
+}
+
+export const users: Step<{ host: HostAccess; accounts: Accounts }> = {
+  async apply({ host, accounts }) {
+    const provider = {
+      name: IDENTITY_PROVIDER,
+      type: "HTPasswd",
+      mappingMethod: "claim",
+      htpasswd: { fileData: { name: HTPASSWD_SECRET } },
+    };
+    const objects = userObjects(accounts);
+    await throughRestarts(async () => {
+      await replacePart(host, "users", USER_KINDS, objects);
+      await setIdentityProvider(host, [provider]);
+    });
+  },
+  async remove({ host }) {
+    await throughRestarts(async () => {
+      await setIdentityProvider(host, []);
+      await replacePart(host, "users", USER_KINDS, []);
+    });
+  },
+};

@@ -1,0 +1,48 @@
+import type { JsonObject } from "../../../components/input/json";
+import type { LabSettings } from "./settings";
+import { type LabPlan, macOf } from "../plan";
+
+export interface Installation {
+  readonly name: string;
+  readonly owner: string;
+  readonly cidr: string;
+  readonly lab: LabSettings;
+  readonly plan: LabPlan;
+}
+
+/** install-config.yaml, but for its two credentials. */
+export function installConfig({ name, cidr, lab, plan }: Installation): JsonObject {
+  const { clusterNetwork, hostPrefix, serviceNetwork } = lab.networking;
+  return {
+    apiVersion: "v1",
+    metadata: { name },
+    baseDomain: lab.baseDomain,
+    controlPlane: { name: "master", architecture: "amd64", replicas: lab.masters.replicas },
+    compute: [{ name: "worker", architecture: "amd64", replicas: lab.workers.replicas }],
+    networking: {
+      networkType: "OVNKubernetes",
+      machineNetwork: [{ cidr }],
+      clusterNetwork: [{ cidr: clusterNetwork, hostPrefix }],
+      serviceNetwork: [serviceNetwork],
+    },
+    // With virtual addresses of its own, the installation does not depend on a balancer.
+    platform:
+      lab.masters.replicas === 1 ? { none: {} } : { baremetal: { apiVIPs: [plan.api], ingressVIPs: [plan.ingress] } },
+  };
+}
+
+/** agent-config.yaml. Addresses come from DHCP, so the host needs no nmstatectl. */
+export function agentConfig({ name, owner, plan }: Installation): JsonObject {
+  return {
+    apiVersion: "v1beta1",
+    kind: "AgentConfig",
+    metadata: { name },
+    rendezvousIP: plan.firstMaster,
+    hosts: plan.nodes.map(({ hostname, role }) => ({
+      hostname,
+      role,
+      interfaces: [{ name: "enp1s0", macAddress: macOf(owner, hostname) }],
+      rootDeviceHints: { deviceName: "/dev/vda" },
+    })),
+  };
+}

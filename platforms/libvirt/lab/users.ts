@@ -1,0 +1,39 @@
+import * as pulumi from "@pulumi/pulumi";
+import { RandomBytes } from "@pulumi/random/randomBytes";
+import { step } from "../../../components/run/step";
+import { developersOf, type UserSettings } from "./settings";
+import type { LibvirtHost } from "../libvirt-host";
+
+export interface Passwords {
+  readonly adminPassword: pulumi.Output<string>;
+  readonly userPassword: pulumi.Output<string>;
+}
+
+/** Adds the users to a lab once `installed` is there. */
+export function declareUsers(
+  name: string,
+  host: LibvirtHost,
+  users: UserSettings,
+  { parent, installed }: { parent: pulumi.Resource; installed: pulumi.Resource },
+): Passwords {
+  const random = (role: string, length: number): pulumi.Output<string> =>
+    new RandomBytes(`${name}-${role}`, { length }, { parent }).base64;
+  const password = (role: string, given: pulumi.Input<string> | undefined): pulumi.Output<string> =>
+    pulumi.secret(given ?? random(role, 18).apply((bytes) => Buffer.from(bytes, "base64").toString("base64url")));
+  const adminPassword = password("admin-password", users.adminPassword);
+  const userPassword = password("user-password", users.password);
+  const { admin, viewer, developersGroup, reviewersGroup } = users;
+  const accounts = pulumi.output({
+    ...{ admin, viewer, developersGroup, reviewersGroup, adminPassword },
+    developers: developersOf(users),
+    password: userPassword,
+    salt: random("salt", 32),
+  });
+  step(
+    `${name}-users`,
+    { step: "libvirt-lab-users", actions: ["apply", "remove"], args: { host: host.access, accounts } },
+    // A lab that is down must not hold up its own removal.
+    { parent, dependsOn: installed, deletedWith: installed },
+  );
+  return { adminPassword, userPassword };
+}

@@ -1,0 +1,253 @@
+import { Command } from "@pulumi/command/local/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
+import { controlPlaneNamespace } from "../../components/hypershift/names";
+import { listProblems } from "../../components/input/invalid";
+import { ownerShape } from "../../components/management/settings";
+import { rememberStackId } from "../../components/management/stack-id";
+import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import { DeclaredSet } from "../../components/run/declaration-window";
+import { failure } from "../../components/run/failure";
+import { Guards } from "../../components/run/guards";
+import { isPending, PENDING } from "../../components/run/pending";
+import type { Scope } from "../../components/run/scope";
+import { step } from "../../components/run/step";
+import { settled } from "../../components/run/values";
+import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
+import type { HostChange } from "./host-changes";
+import { hostStateProblem } from "./ownership";
+import { freshUuid } from "./plan";
+import { keptOnDestroy } from "./retention";
+import { hostSchema, type HostSettings } from "./settings";
+import type { HostAccess } from "./shell";
+import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
+
+export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, ComponentArgs {
+  /** Whose checks gate all that is made on the host. With a lab it is not the management cluster, which comes later. */
+  readonly scope: Scope;
+  /**
+   * Whether `destroy` leaves the host as it is, with its network, pool and lab. Set it while a cluster on it is retained.
+   * @default false: a `destroy` then stops at the host for as long as such a cluster is on it
+   */
+  readonly retain?: boolean;
+  /**
+   * The id of a lost state, as the error gives it. It confirms that this stack may take back what that state has on the host.
+   * @default none
+   */
+  readonly recoverFrom?: string;
+}
+
+/** A KVM host, checked and prepared, with the stack's storage pool. */
+export class LibvirtHost extends CheckedComponent {
+  readonly scope: Scope;
+  readonly settings: HostSettings;
+  /** For the arguments of steps. */
+  readonly access: pulumi.Output<HostAccess>;
+  /** The host is prepared. */
+  readonly prepared: pulumi.Resource;
+  readonly pool: pulumi.Resource;
+  private readonly key: string;
+  private readonly survey: Promise<Survey | undefined>;
+  private readonly programs = new DeclaredSet<Program>(
+    this.declarations,
+    (program) => `What needs ${program}`,
+    "its packages are already settled",
+  );
+  private readonly machines: WantedMachine[] = [];
+  private readonly kept: pulumi.ComponentResourceOptions;
+  /** For steps that wait for the lab. As children they would deadlock a lab whose `dependsOn` names this host. */
+  private readonly beside: pulumi.ResourceOptions;
+  private readonly guards: Guards;
+  private readonly claims = new Set<ClusterClaim>();
+  private hasLab = false;
+
+  constructor(
+    name: string,
+    { scope, retain = false, recoverFrom, configKey: key = name, ...args }: LibvirtHostArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const settings = parseSettings(hostSchema, args, key);
+    const lostStates = parseSettings(ownerShape.recoverFrom, recoverFrom, `${key}.recoverFrom`)?.split(",") ?? [];
+    const kept = retain ? keptOnDestroy(name, scope, opts) : {};
+    super("LibvirtHost", name, scope, pulumi.mergeOptions(opts, kept));
+    this.kept = kept;
+    this.beside = { parent: opts?.parent };
+    this.scope = scope;
+    this.settings = settings;
+    this.key = key;
+    for (const program of PROGRAMS) this.need(program);
+    const { ssh, sudo, imageDirectory } = settings;
+    const login = pulumi.output({
+      ssh: ssh && { ...ssh, privateKey: ssh.privateKey && pulumi.secret(ssh.privateKey) },
+      sudo,
+      owner: scope.owner,
+      name: settings.name,
+      imageDirectory,
+    }) as pulumi.Output<HostAccess>;
+
+    this.survey = scope.check(key, "the KVM host", async (report) => {
+      if (isPending(await settled(ssh))) return undefined;
+      const known = await settled(login);
+      if (known === PENDING) return undefined;
+      const live = await surveyHost(known);
+      return checkPlace({ live, report, owner: scope.owner, settings, hostKey: key }) ? live : undefined;
+    });
+    const livePool = this.inspect(key, (inspection) => this.check(inspection));
+    const machine = this.survey.then((live) => live?.machine ?? "");
+    const host = pulumi.all([login, machine]).apply(([known, id]) => ({ ...known, machine: id }));
+    this.access = host;
+
+    // A lab comes before its management cluster, or has none, so the host has an id of its own.
+    const { id: stackId, known: knownId } = rememberStackId(`${name}-stack-id`, this);
+    const allowed = allReady(this.refuseMove(name, machine), this.refuseOtherState(knownId, lostStates));
+    const programs = this.declarations.closed.then(() => [...this.programs].sort());
+    const packages =
+      settings.installPackages &&
+      step(
+        `${name}-packages`,
+        { step: "libvirt-packages", actions: ["apply"], args: { host, programs } },
+        { parent: this, dependsOn: allowed },
+      );
+    this.prepared = step(
+      `${name}-folder`,
+      { step: "libvirt-folder", actions: ["apply", "remove"], args: { host, stackId } },
+      { parent: this, dependsOn: packages || allowed },
+    );
+    this.pool = step(
+      `${name}-pool`,
+      {
+        step: "libvirt-pool",
+        actions: ["apply", "remove"],
+        args: { host, uuid: livePool.then((uuid) => uuid ?? freshUuid(scope.owner)) },
+      },
+      { parent: this, dependsOn: this.prepared },
+    );
+    this.guards = new Guards(`${firstNameOf(name, opts)}-unused`, (guardName, dependsOn) =>
+      step(
+        guardName,
+        { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },
+        pulumi.mergeOptions(this.share(this.beside), { dependsOn }),
+      ),
+    );
+    if (settings.configure.forwarding) this.change(name, "forwarding", { kind: "forwarding" }, this);
+    this.guard(this.pool);
+    this.registerOutputs();
+  }
+
+  /** The options of a component that all clusters on the host share. */
+  share(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
+    return pulumi.mergeOptions(opts, this.kept);
+  }
+
+  /** Makes a `destroy` stop before it deletes these, while a cluster that the stack has let go of is on the host. */
+  guard(resources: Ready | pulumi.Resource): void {
+    this.guards.cover(resources);
+  }
+
+  /** Records on the host whether a cluster is retained, since the stack may later have no way to ask its management cluster. */
+  addCluster(claim: ClusterClaim): void {
+    if (this.claims.has(claim)) return;
+    this.claims.add(claim);
+    const { key, madeBy, retains, settings } = claim;
+    void this.scope.check(key, "whose its VMs are", async (report) => {
+      if (madeBy === this.scope.owner) return;
+      report.error(
+        `${key}.${settings.madeBy ? "madeBy" : "adopt"}`,
+        `a cluster on libvirt cannot change owners: its VMs lie in the network and pool of ${madeBy}, and cannot leave them while they run. ` +
+          `Adopt it in that stack, or in one that takes over the whole host with \`hypershift:owner: ${madeBy}\`.`,
+      );
+    });
+    const cluster = controlPlaneNamespace(settings.namespace, settings.name);
+    step(
+      `${cluster}-on-${this.settings.name}`,
+      { step: "libvirt-cluster", actions: ["apply", "remove"], args: { host: this.access, cluster, retains } },
+      claim.serve({ ...this.beside, dependsOn: this.prepared }),
+    );
+  }
+
+  /** A check that reads the host. It gives nothing if the host did not answer. */
+  inspect<T>(key: string, run: (inspection: Inspection) => T): Promise<T | undefined> {
+    return this.scope.check(key, "the KVM host", async (report) => {
+      const live = await this.survey;
+      return live && run({ live, report, owner: this.scope.owner, settings: this.settings, hostKey: this.key });
+    });
+  }
+
+  /** The checks then demand this program, and `installPackages` brings it. */
+  need(program: Program): void {
+    this.programs.add(program);
+  }
+
+  /** Counts a VM in the checks of memory, CPUs and disk. */
+  count(machine: WantedMachine): void {
+    this.machines.push(machine);
+    // The host's own check has counted only what was declared with it.
+    if (!this.declarations.isOpen)
+      void this.inspect(this.key, (inspection) => checkCapacity(inspection, this.machines));
+  }
+
+  /** Without this, an installed lab that the program no longer declares is refused and not deleted. */
+  keepLab(): void {
+    this.declarations.refuseLate("The LibvirtLab", "the checks take a lab that they do not know of for removed");
+    this.hasLab = true;
+  }
+
+  /** A change to the host outside libvirt, which is undone when it goes. A stack has one per role. */
+  change(
+    owner: string,
+    role: string,
+    change: pulumi.Input<HostChange>,
+    parent: pulumi.Resource,
+    after: pulumi.Resource[] = [],
+  ): Command {
+    const made = step(
+      `${owner}-${role}`,
+      { step: "libvirt-host-change", actions: ["apply", "remove"], args: { host: this.access, role, change } },
+      { parent, dependsOn: [this.prepared, ...after] },
+    );
+    this.guard(made);
+    return made;
+  }
+
+  /** Gives the pool's UUID, if it exists. */
+  private check(inspection: Inspection): string | undefined {
+    checkSystem(inspection, this.programs);
+    checkCapacity(inspection, this.machines);
+    if (inspection.live.install && !this.hasLab)
+      inspection.report.error(
+        `${this.key}.lab`,
+        "is missing, which would delete the installed lab. Restore it, or run `pulumi destroy`.",
+      );
+    return checkPool(inspection)?.uuid;
+  }
+
+  /** The id is known only once this component is registered, which is after the checks. */
+  private async refuseOtherState(knownId: Promise<string>, recoverFrom: string[]): Ready {
+    const [live, stackId] = await Promise.all([this.survey, knownId]);
+    const problem = live && hostStateProblem(live, { owner: this.scope.owner, stackId, recoverFrom });
+    if (problem) throw failure(listProblems("Nothing was changed on the KVM host. It shows", [problem]));
+    return [];
+  }
+
+  /** A command that does nothing and ignores changes: its output stays what the first run had. */
+  private async refuseMove(name: string, machine: Promise<string>): Ready {
+    const { imageDirectory } = this.settings;
+    const memory = new Command(
+      `${name}-identity`,
+      { environment: { machine, imageDirectory } },
+      { parent: this, ignoreChanges: ["environment"] },
+    );
+    const [first, id] = await Promise.all([settled(memory.environment), machine]);
+    if (!first || first === PENDING || isPending(first) || !id) return [memory];
+    const refuse = (what: string): never => {
+      throw failure(
+        `Nothing was changed. ${what}, which would abandon the VMs. Restore that, or run \`pulumi destroy\` first.`,
+      );
+    };
+    if (first.machine !== id) refuse(`${this.key}.ssh: this is another machine than the stack was deployed to`);
+    if (first.imageDirectory !== imageDirectory)
+      refuse(`${this.key}.imageDirectory: it has changed from ${first.imageDirectory}`);
+    return [memory];
+  }
+}

@@ -1,0 +1,13 @@
+import type { Problem } from "../../components/input/invalid";
+import { otherState, renamedStack, type Writer } from "../../components/management/ownership-problems";
+import type { Survey } from "./survey";
+
+/** Why a state may not change what its owner has on the host, if it may not. Release 0.1.0 left no id there. */
+export function hostStateProblem({ stackIds }: Pick<Survey, "stackIds">, writer: Writer): Problem | undefined {
+  const formerOwner = Object.keys(stackIds).find(
+    (owner) => owner !== writer.owner && stackIds[owner] === writer.stackId,
+  );
+  if (formerOwner) return renamedStack(formerOwner, writer);
+  const liveId = stackIds[writer.owner];
+  return liveId && ![writer.stackId, ...writer.recoverFrom].includes(liveId) ? otherState(liveId, writer) : undefined;
+}

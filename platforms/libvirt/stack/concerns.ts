@@ -1,0 +1,72 @@
+import { networksOf, reservedRangeConcerns } from "../../../components/hosted-cluster/network-concerns";
+import { cidrsOverlap } from "../../../components/input/addresses";
+import { below, type Concern, refusedIfNew, warning } from "../../../components/input/concerns";
+import { mapValues } from "../../../components/input/json";
+import { labConcerns } from "../lab/concerns";
+import { MASTER_MEMORY_MIB, WORKER_MEMORY_MIB } from "../settings";
+import { agentFleetConcerns } from "../../agent/stack/fleet-concerns";
+import { hostConcerns } from "../../agent/stack/host-concerns";
+import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
+import type { LibvirtConfig } from "./schema";
+
+const SUBNET_KEY = "libvirt.network.cidr";
+
+/** The least that the assisted service adds to a node's minimum when it installs the engine itself. */
+const ENGINE_GIB = 16;
+/** What a control plane's pods request. */
+const CONTROL_PLANE_GIB = { SingleReplica: 8, HighlyAvailable: 18 };
+
+/** The networks that a hosted cluster's own must stay apart from, by who uses them. */
+export function networksAround({ network, lab }: LibvirtConfig["libvirt"]): [user: string, cidr: string][] {
+  const subnet: [string, string] = ["the VMs' subnet", network.cidr];
+  if (!lab) return [subnet];
+  const { clusterNetwork, serviceNetwork } = lab.networking;
+  return [subnet, ["the lab's pods", clusterNetwork], ["the lab's services", serviceNetwork]];
+}
+
+/** The VMs' subnet is every hosted cluster's machine network, though no spec says so. */
+function placeConcerns(cluster: LibvirtClusterConfig, libvirt: LibvirtConfig["libvirt"]): Concern[] {
+  const reserved = reservedRangeConcerns("", libvirt.network.cidr, cluster).map((concern) => ({
+    ...concern,
+    message: `its nodes are in ${SUBNET_KEY}, and ${concern.message}`,
+  }));
+  // The schema has refused the overlaps that involve no `overrides`.
+  const own = (["clusterNetwork", "serviceNetwork"] as const).flatMap((list) => networksOf(cluster, list));
+  const overlaps = own.flatMap(({ key, cidr }) =>
+    networksAround(libvirt)
+      .filter(([, other]) => cidrsOverlap(cidr, other))
+      .map(([user, other]) => refusedIfNew(key, `overlaps ${other} of ${user}. Change one of them.`)),
+  );
+  return [...reserved, ...overlaps];
+}
+
+function memoryConcerns({ libvirt: { lab }, clusters }: LibvirtConfig): Concern[] {
+  const planes = Object.values(clusters).map((cluster) => CONTROL_PLANE_GIB[cluster.controllerAvailabilityPolicy]);
+  if (!lab || planes.length === 0) return [];
+  // Masters run no other work once there are two workers.
+  const roles = lab.workers.replicas > 1 ? (["workers"] as const) : (["masters", "workers"] as const);
+  const minimum = { masters: MASTER_MEMORY_MIB, workers: WORKER_MEMORY_MIB };
+  const spare = roles.reduce((sum, role) => sum + lab[role].replicas * (lab[role].memoryMiB - minimum[role]), 0);
+  const needed = planes.reduce((sum, plane) => sum + plane, ENGINE_GIB);
+  if (spare >= needed * 1024) return [];
+  const message =
+    `leaves ${Math.floor(spare / 1024)} GiB above the installer's minimum, and the engine and the control planes ` +
+    `want about ${needed} GiB. Their pods may stay Pending. Raise it.`;
+  return [warning(`libvirt.lab.${roles[0]}.memoryMiB`, message)];
+}
+
+export function libvirtConcerns(config: LibvirtConfig): Concern[] {
+  const { libvirt, pullSecret, sshKey } = config;
+  const { name, lab, network } = libvirt;
+  const subnet = { key: SUBNET_KEY, cidr: network.cidr };
+  const clusters = mapValues(config.clusters, (cluster, key) => asAgentCluster(key, cluster, libvirt));
+  return [
+    ...(lab ? labConcerns({ key: "libvirt.lab", lab, name, subnet, credentials: { pullSecret, sshKey } }) : []),
+    ...memoryConcerns(config),
+    ...agentFleetConcerns({ ...config, clusters }),
+    ...hostConcerns(config),
+    ...Object.entries(config.clusters).flatMap(([key, cluster]) =>
+      below(`clusters.${key}`, placeConcerns(cluster, libvirt)),
+    ),
+  ];
+}

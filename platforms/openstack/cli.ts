@@ -1,0 +1,116 @@
+import { isDeepStrictEqual } from "node:util";
+import { UUID } from "../../components/input/fields";
+import { Invalid } from "../../components/input/invalid";
+import { type JsonObject, valueAt } from "../../components/input/json";
+import { UNREADABLE_SECRET } from "../../components/input/schema";
+import { cloudNames } from "./clouds";
+import { listAt } from "../../cli/adopt/keys";
+import { flag, pairsOf, parseBoolean } from "../../components/platform/flags";
+import { setAt } from "../../cli/stack-text";
+import type { CliPlatform, Draft, PlatformAdoption, PlatformConversion } from "../../components/platform/cli";
+
+function additionalPort(text: string): JsonObject {
+  const given = pairsOf(text.split(","), ":");
+  const { "network-id": networkID, "vnic-type": vnicType, "address-pairs": pairs, ...rest } = given;
+  const { "disable-port-security": insecure = "false", ...unknown } = rest;
+  if (!networkID || Object.keys(unknown).length > 0) {
+    throw new Invalid("takes network-id, and may take vnic-type, disable-port-security and address-pairs. Correct it.");
+  }
+  return {
+    networkID,
+    vnicType: vnicType || undefined,
+    allowedAddressPairs: pairs ? pairs.split("-") : undefined,
+    portSecurityPolicy: parseBoolean(insecure) ? "Disabled" : undefined,
+  };
+}
+
+function networkReference(network: string): JsonObject {
+  return UUID.test(network) ? { id: network } : { id: null, filter: { name: network } };
+}
+
+/** The likeliest entry of the caller's clouds.yaml. The cluster's own Secret names none. */
+function likelyCloud(): string {
+  const [only, ...others] = cloudNames();
+  return process.env.OS_CLOUD || (only && others.length === 0 ? only : "openstack");
+}
+
+/** The first command names the stack's cloud. A cluster that differs keeps its own credentials and network. */
+function reconcile([first, ...others]: readonly Draft[]): void {
+  const { externalNetwork: sharedNetwork, ...sharedCredentials } = (first?.stack.openstack ?? {}) as JsonObject;
+  for (const draft of others) {
+    const { externalNetwork, ...credentials } = draft.stack.openstack as JsonObject;
+    delete draft.stack.openstack;
+    if (externalNetwork !== sharedNetwork) {
+      const own = externalNetwork ? networkReference(String(externalNetwork)) : null;
+      setAt(draft.cluster, "overrides.platform.openstack.externalNetwork", own);
+    }
+    if (isDeepStrictEqual(credentials, sharedCredentials)) continue;
+    draft.cluster.credentials = credentials;
+    draft.note(
+      `${draft.name} has other credentials than ${first?.name}. Flavors, images and addresses are looked up in one project, so give it its own stack if it is in another.`,
+    );
+  }
+}
+
+const convert: PlatformConversion = {
+  clusterFlags: {
+    "openstack-cloud": flag.text("stack.openstack.cloud"),
+    "openstack-credentials-file": flag.text("stack.openstack.cloudsFile"),
+    "openstack-ca-cert-file": flag.text("stack.openstack.caCertFile"),
+    "openstack-external-network-name": flag.text("stack.openstack.externalNetwork"),
+    "openstack-external-network-id": flag.text("stack.openstack.externalNetwork"),
+    "openstack-ingress-floating-ip": flag.text("cluster.ingressFloatingIP"),
+    "openstack-dns-nameservers": flag.list("cluster.dnsNameservers"),
+    "openstack-image-retention-policy": flag.ignored(
+      "text",
+      "upstream removed it. To keep an image, name it in imageName",
+    ),
+    "openstack-ingress-provider": flag.ignored("text", "upstream removed it, and ingress always uses Octavia"),
+  },
+  poolFlags: {
+    "openstack-node-flavor": flag.text("pool.flavor"),
+    "openstack-node-image-name": flag.text("pool.imageName"),
+    "openstack-node-availability-zone": flag.text("pool.availabilityZone"),
+    "openstack-node-additional-port": flag.repeated("pool.additionalPorts", (ports) => ports.map(additionalPort)),
+  },
+  finish({ creates, stack, variables }) {
+    if (creates === "nodepool") return;
+    const cloudsFile = variables.get("OS_CLIENT_CONFIG_FILE");
+    const fromVariables = { cloud: variables.get("OS_CLOUD") || "openstack", ...(cloudsFile && { cloudsFile }) };
+    stack.openstack = { ...fromVariables, ...(stack.openstack as JsonObject | undefined) };
+  },
+  reconcile,
+};
+
+const adopt: PlatformAdoption = {
+  type: "OpenStack",
+  cluster({ live, stack, cluster, supply, note }) {
+    const at = (path: string): unknown => valueAt(live.spec, `platform.openstack.${path}`);
+    const cloud = likelyCloud();
+    stack.openstack = {
+      cloud,
+      externalNetwork: at("externalNetwork.id") ?? at("externalNetwork.filter.name"),
+    };
+    cluster.ingressFloatingIP = at("ingressFloatingIP") ?? "none";
+    cluster.dnsNameservers = listAt(live.spec, "platform.openstack.managedSubnets")?.[0]?.dnsNameservers;
+    supply("cloudCredentials", at("identityRef.name"));
+    note(`openstack.cloud is "${cloud}". Check that it is your clouds.yaml's entry for this cluster's project.`);
+  },
+  pool({ spec }) {
+    const at = (path: string): unknown => valueAt(spec, `platform.openstack.${path}`);
+    return {
+      flavor: at("flavor"),
+      imageName: at("imageName"),
+      availabilityZone: at("availabilityZone"),
+      additionalPorts: listAt(spec, "platform.openstack.additionalPorts")?.map((port) => ({
+        networkID: valueAt(port, "network.id"),
+        vnicType: port.vnicType,
+        allowedAddressPairs: listAt(port, "allowedAddressPairs")?.map(({ ipAddress }) => ipAddress),
+        portSecurityPolicy: port.portSecurityPolicy,
+      })),
+    };
+  },
+  placeholders: { openstack: { cloudsYaml: UNREADABLE_SECRET } },
+};
+
+export const openstack: CliPlatform = { convert, adopt };

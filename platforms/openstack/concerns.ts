@@ -1,0 +1,31 @@
+import type { ClusterSettings } from "../../components/hosted-cluster/settings";
+import { type Concern, refusedIfNew } from "../../components/input/concerns";
+import { valueAt } from "../../components/input/json";
+import type { PoolSettings } from "../../components/node-pool/settings";
+import type { Cloud } from "./clouds";
+import { credentialsConcerns } from "./cluster-credentials";
+
+/** The stack's credentials never reach a Secret that the user supplies. */
+export function openstackClusterConcerns(
+  settings: Pick<ClusterSettings, "suppliedObjects">,
+  credentials: Cloud,
+): Concern[] {
+  return settings.suppliedObjects?.includes("cloudCredentials") ? [] : credentialsConcerns(credentials);
+}
+
+/** The operator writes the zone only into a MachineDeployment, and a pool that is upgraded in place has none. */
+export function openstackPoolConcerns(
+  { upgradeType, overrides }: Pick<PoolSettings, "upgradeType" | "overrides">,
+  availabilityZone: string | undefined,
+): Concern[] {
+  const overridden = valueAt(overrides, "platform.openstack.availabilityZone");
+  const zone = overridden === undefined ? availabilityZone : overridden;
+  if (!zone || (valueAt(overrides, "management.upgradeType") ?? upgradeType) !== "InPlace") return [];
+  return [
+    refusedIfNew(
+      overridden ? "overrides.platform.openstack.availabilityZone" : "availabilityZone",
+      "has no effect with `upgradeType: InPlace`: the operator leaves the zone of such a pool to the cloud. " +
+        "Remove it, or use a pool with `upgradeType: Replace`.",
+    ),
+  ];
+}

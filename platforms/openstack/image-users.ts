@@ -1,0 +1,32 @@
+import type { ClusterClaim } from "../../components/hosted-cluster/claim";
+import { valueAt } from "../../components/input/json";
+import { type AnyObject, HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
+import type { Snapshot } from "../../components/kubernetes/snapshot";
+import { isOwnedBy, isReleased, isRetained, type StackMarks } from "../../components/management/marks";
+
+export function imageOf(pool: AnyObject | undefined): string | undefined {
+  return valueAt(pool, "spec.platform.openstack.imageName") as string | undefined;
+}
+
+/**
+ * Whether a live pool uses the image and would go on without it: one of a cluster that this state does not hold, or
+ * is letting go of. Of a cluster in `declared`, the program says whether it is retained.
+ */
+export async function isUsedElsewhere(
+  live: Snapshot,
+  imageName: string,
+  marks: StackMarks,
+  declared: readonly ClusterClaim[],
+): Promise<boolean> {
+  const names = new Set(declared.map(({ settings }) => qualifiedName(settings)));
+  const pools = (await live.list(NODE_POOL)).filter((pool) => imageOf(pool) === imageName);
+  const stays = await Promise.all(
+    pools.map(async ({ metadata: { namespace }, spec }) => {
+      const ref = { ...HOSTED_CLUSTER, namespace, name: String(spec?.clusterName) };
+      if (names.has(qualifiedName(ref))) return false;
+      const cluster = await live.find(ref);
+      return !isOwnedBy(cluster, marks) || isReleased(cluster) || isRetained(cluster);
+    }),
+  );
+  return stays.includes(true);
+}

@@ -1,0 +1,169 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../../components/hosted-cluster/claim";
+import { address as addressField } from "../../components/input/addresses";
+import { namesOf } from "../../components/run/aliases";
+import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import { PENDING } from "../../components/run/pending";
+import type { Report } from "../../components/run/scope";
+import type { OpenStackApi } from "./api";
+import { type IngressUser, ingressUsers, type IngressUsers } from "./ingress-users";
+import type { Network, OpenStackCloud } from "./openstack-cloud";
+import { sdk } from "./sdk";
+
+export interface IngressFloatingIpArgs extends ComponentArgs, ClusterPartArgs {
+  /** The cloud and project. */
+  readonly cloud: OpenStackCloud;
+  /**
+   * A floating address that the project has already. It is checked, and never deleted.
+   * @default a new address on the cloud's external network
+   */
+  readonly address?: string;
+}
+
+interface FloatingIp {
+  readonly id: string;
+  readonly floating_ip_address: string;
+  readonly description?: string;
+  readonly port_id?: string | null;
+}
+
+type FloatingIpResource = InstanceType<ReturnType<typeof sdk.floatingIp>["FloatingIp"]>;
+
+function floatingIps(api: OpenStackApi): Promise<FloatingIp[]> {
+  return api.list<FloatingIp>("network", "floatingips", { project_id: api.projectId });
+}
+
+/** The provider takes a network only by name, and then uses the first of that name, external or not. */
+export async function ambiguousPool(api: OpenStackApi, { name }: Network): Promise<string | undefined> {
+  const namesakes = (await api.list<Network>("network", "networks", { name })).filter((other) => other.name === name);
+  if (namesakes.length < 2) return undefined;
+  return (
+    `the project sees ${namesakes.length} networks named "${name}" (${namesakes.map(({ id }) => id).join(", ")}), ` +
+    "and the provider could take the address from any of them. Rename the others, or allocate an address and give it here."
+  );
+}
+
+function goneAddress(address: string): string {
+  return (
+    `the cluster's address ${address} is gone from the project, so nothing reaches its routes. An administrator can ` +
+    `give it back with \`openstack floating ip create --floating-ip-address ${address} --project <project> <network>\`; ` +
+    `then set this key to ${address}. To move to another address, see "A lost address" in docs/openstack.md.`
+  );
+}
+
+/** The address on which a cluster's router answers. */
+export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
+  readonly key: string;
+  readonly claim?: ClusterClaim;
+  readonly address: pulumi.Input<string>;
+  readonly ready: Ready;
+  /** Whether a port holds the address now. A new cluster needs one that is free. */
+  readonly attached: Promise<boolean>;
+  private readonly cloud: OpenStackCloud;
+  /** The descriptions by which an address is known as this one, the oldest last. */
+  private readonly marks: string[];
+
+  constructor(
+    name: string,
+    { cloud, address, claim, configKey = name }: IngressFloatingIpArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    const supplied = address && parseSettings(addressField, address, configKey);
+    super("IngressFloatingIp", name, cloud.scope, claim?.serve(opts) ?? opts);
+    this.key = configKey;
+    this.claim = claim;
+    this.cloud = cloud;
+    this.marks = namesOf(name, opts).map((known) => cloud.mark(known, claim?.madeBy));
+    const users = claim?.management.inspect(configKey, "who uses the address", (live) => ingressUsers(live, claim));
+    const found = cloud.inspect(configKey, "the floating address", async (api, report) =>
+      this.find(await floatingIps(api), supplied, await users, report),
+    );
+    this.attached = found.then((seen) => Boolean(seen?.ip?.port_id));
+    const network = cloud.externalNetwork();
+    const checked = Promise.all([network, found, cloud.scope.checked()]);
+
+    if (supplied) {
+      this.address = supplied;
+      // One that was made for this cluster may be in the state. Left out, it would be deleted.
+      this.ready = checked.then(([pool, seen]) =>
+        seen?.ip && this.isMarked(seen.ip) ? [this.declare(name, pool, seen.ip, { retainOnDelete: true })] : [],
+      );
+    } else {
+      void cloud.inspect(configKey, "the address's network", async (api, report) => {
+        const [pool, seen] = await Promise.all([network, found]);
+        const problem = pool && !seen?.ip && (await ambiguousPool(api, pool));
+        if (problem) report.error(configKey, problem);
+      });
+      const made = checked.then(async ([pool, seen]) => {
+        const resource = this.declare(name, pool, seen?.ip);
+        if (seen && !seen.ip) await this.confirmMade(resource, seen.inUse);
+        // The preview of an import may not know the address, which would read as a change to the cluster.
+        const known = seen?.ip?.floating_ip_address;
+        return { resource, address: known ? resource.urn.apply(() => known) : resource.address };
+      });
+      this.address = pulumi.output(made.then(({ address: value }) => ({ value }))).apply(({ value }) => value);
+      this.ready = made.then(({ resource }) => [resource]);
+      cloud.guard(this.ready);
+    }
+    this.registerOutputs();
+  }
+
+  private isMarked({ description = "" }: FloatingIp): boolean {
+    return this.marks.includes(description);
+  }
+
+  /** Gives the address to use, if it exists, and the one with which the cluster runs. */
+  private find(
+    all: readonly FloatingIp[],
+    supplied: string | undefined,
+    users: IngressUsers | undefined,
+    report: Report,
+  ): { ip?: FloatingIp; inUse?: string } {
+    const withAddress = (address?: string): FloatingIp | undefined =>
+      all.find((ip) => ip.floating_ip_address === address);
+    const inUse = users?.own;
+    if (inUse && !withAddress(inUse)) report.error(this.key, goneAddress(inUse));
+    else if (supplied && !withAddress(supplied))
+      report.error(
+        this.key,
+        `the project has no floating address ${supplied}. Name one that it has, or set \`create\`.`,
+      );
+    if (supplied) return { ip: withAddress(supplied), inUse };
+
+    const marked = all.filter((ip) => this.isMarked(ip));
+    const own = marked.find((ip) => ip.floating_ip_address === inUse);
+    if (own) return { ip: own, inUse };
+    const userOf = (ip: FloatingIp): IngressUser | undefined => users?.byAddress.get(ip.floating_ip_address);
+    const leaving = marked.map(userOf).find((user) => user?.isHeld && user.isRetained);
+    if (leaving) {
+      report.error(
+        this.key,
+        `would be the address of ${leaving.name}, which is retained. Remove that cluster in one run, and add this one in the next.`,
+      );
+    }
+    return { ip: marked.find((ip) => userOf(ip)?.isHeld ?? true), inUse };
+  }
+
+  private declare(
+    name: string,
+    network: Network | undefined,
+    existing: FloatingIp | undefined,
+    opts?: pulumi.CustomResourceOptions,
+  ): FloatingIpResource {
+    const { FloatingIp } = sdk.floatingIp();
+    return new FloatingIp(
+      name,
+      { pool: network?.name ?? PENDING, description: existing?.description ?? this.marks.at(-1) },
+      // `import` does nothing for an address that is in state. It recovers one whose run was killed, or that changed hands.
+      { ...opts, parent: this, provider: this.cloud.provider, import: existing?.id, ignoreChanges: ["pool"] },
+    );
+  }
+
+  private confirmMade(resource: FloatingIpResource, inUse: string | undefined): Promise<void> {
+    const wayOut = inUse
+      ? `The cluster runs with ${inUse}, so set this key to that.`
+      : 'If no cluster uses it yet, `pulumi up --refresh` makes another. Otherwise see "A lost address" in docs/openstack.md.';
+    const ifGone = `${this.key}: the address that this stack made was deleted outside Pulumi. ${wayOut}`;
+    return this.cloud.confirmMade(resource, "network", (id) => `floatingips/${id}`, ifGone);
+  }
+}

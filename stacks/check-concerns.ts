@@ -1,0 +1,33 @@
+import { type Concern, isBelow } from "../components/input/concerns";
+import { HOSTED_CLUSTER, NODE_POOL, type ObjectRef } from "../components/kubernetes/objects";
+import type { Management } from "../components/management/management";
+import { checkConcerns } from "../components/run/concerns";
+import { type ClusterConfig, clusterName, poolName } from "./schema/stack";
+
+/** The pool or cluster whose key a concern lies below. */
+function subjectOf(concern: Concern, clusters: Record<string, ClusterConfig>): ObjectRef | undefined {
+  const [top, at = ""] = concern.key.split(".");
+  const cluster = top === "clusters" ? clusters[at] : undefined;
+  if (!cluster) return undefined;
+  const { namespace, nodePools } = cluster;
+  const name = clusterName(at, cluster);
+  const pool = Object.entries(nodePools).find(([key]) => isBelow(`clusters.${at}.nodePools.${key}`, concern));
+  return pool ? { ...NODE_POOL, namespace, name: poolName(name, ...pool) } : { ...HOSTED_CLUSTER, namespace, name };
+}
+
+/**
+ * Components report their own concerns, but only the stack knows those between clusters. The checks print a message
+ * once, however many report it.
+ */
+export function checkStackConcerns(
+  management: Management,
+  concerns: readonly Concern[],
+  clusters: Record<string, ClusterConfig>,
+): void {
+  for (const concern of concerns) {
+    const subject = subjectOf(concern, clusters);
+    const isNew =
+      subject && management.inspect(concern.key, "whether it exists", async (live) => !(await live.find(subject)));
+    checkConcerns(management, [concern], Promise.resolve(isNew));
+  }
+}
