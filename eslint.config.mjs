@@ -1,19 +1,6 @@
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
-
-const forbidImports = (files, folders) => ({
-  files,
-  rules: {
-    "no-restricted-imports": [
-      "error",
-      {
-        patterns: [
-          { regex: `^(\\.\\.?/)+(${folders})(/|$)`, message: "Imports go one way: see docs/architecture.md." },
-        ],
-      },
-    ],
-  },
-});
+import { oneWayImports } from "./scripts/lint-imports.mjs";
 
 export default typescript.config(
   { ignores: ["dist", ".sandbox"] },
@@ -34,9 +21,12 @@ export default typescript.config(
     ignores: ["tests/**"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
-  forbidImports(["components/**"], "stacks|cli|sandbox"),
-  forbidImports(["stacks/**"], "cli|sandbox"),
-  forbidImports(["cli/**", "index.ts"], "sandbox"),
+  {
+    files: ["**/*.ts"],
+    ignores: ["tests/**"],
+    plugins: { local: { rules: { "one-way-imports": oneWayImports } } },
+    rules: { "local/one-way-imports": "error" },
+  },
   {
     // A stand-in that shared the product's logic or constants would agree with it by construction.
     files: ["sandbox/**", "tests/e2e/support/{libvirt,model,openstack}/**", "tests/e2e/support/{bastion,bind}.ts"],

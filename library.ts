@@ -1,10 +1,14 @@
+// A whole stack as one component
+export { Fleet, type FleetArgs } from "./stacks/fleet";
+
 // What every platform stands on
+export { HyperShiftOperator, MulticlusterEngine } from "./stacks/operators";
 export type { Management } from "./components/management/management";
 export { ManagementCluster, type ManagementClusterArgs } from "./components/management/management-cluster";
 export type { OperatorAddition } from "./components/operator/additions";
-export { HyperShiftOperator, type HyperShiftOperatorArgs } from "./components/operator/hypershift-operator";
+export type { HyperShiftOperatorArgs } from "./components/operator/hypershift-operator";
 export type { Operator } from "./components/operator/operator";
-export { MulticlusterEngine, type MulticlusterEngineArgs } from "./components/mce/multicluster-engine";
+export type { MulticlusterEngineArgs } from "./components/mce/multicluster-engine";
 export { ClusterClaim, type ClusterClaimArgs, infraIdOf } from "./components/hosted-cluster/claim";
 export { HostedCluster, type HostedClusterArgs } from "./components/hosted-cluster/hosted-cluster";
 export type { ClusterOutputs } from "./components/hosted-cluster/outputs";
@@ -23,12 +27,8 @@ export { Preflight, type Scope } from "./components/run/scope";
 export { designateDns, type DesignateDnsArgs } from "./platforms/openstack/designate";
 export { IngressFloatingIp, type IngressFloatingIpArgs } from "./platforms/openstack/ingress-floating-ip";
 export { OpenStackCloud, type OpenStackCloudArgs } from "./platforms/openstack/openstack-cloud";
-export {
-  openstackCluster,
-  type OpenStackClusterArgs,
-  openstackPool,
-  type OpenStackPoolArgs,
-} from "./platforms/openstack/platform";
+export { openstackCluster, type OpenStackClusterArgs } from "./platforms/openstack/platform";
+export { openstackPool, type OpenStackPoolArgs } from "./platforms/openstack/pool-platform";
 export { RhcosImage, type RhcosImageArgs } from "./platforms/openstack/rhcos-image";
 
 // Agent
@@ -40,9 +40,15 @@ export { bmcBoot, type BmcBootArgs } from "./platforms/agent/hosts/bmc";
 export type { Booting, BootRequest, HostBoot } from "./platforms/agent/hosts/boot";
 export { manualBoot, type ManualBootArgs } from "./platforms/agent/hosts/manual";
 export { PowerVc, type PowerVcArgs, powervcBoot, type PowerVcBootArgs } from "./platforms/agent/hosts/powervc";
-export { powervsBoot, type PowerVsBootArgs, PowerVsWorkspace, type PowerVsWorkspaceArgs } from "./platforms/agent/hosts/powervs";
+export {
+  powervsBoot,
+  type PowerVsBootArgs,
+  PowerVsWorkspace,
+  type PowerVsWorkspaceArgs,
+} from "./platforms/agent/hosts/powervs";
 export { InfraEnv, type InfraEnvArgs } from "./platforms/agent/infra-env";
-export { agentCluster, type AgentClusterArgs, agentPool, type AgentPoolArgs } from "./platforms/agent/platform";
+export { agentCluster, type AgentClusterArgs } from "./platforms/agent/platform";
+export { agentPool, type AgentPoolArgs } from "./platforms/agent/pool-platform";
 
 // Azure
 export { AzureCloud, type AzureCloudArgs } from "./platforms/azure/azure-cloud";
@@ -56,7 +62,8 @@ export {
   scaleFromZeroSupport,
   type ScaleFromZeroSupportArgs,
 } from "./platforms/azure/operator-additions";
-export { azureCluster, type AzureClusterArgs, azurePool, type AzurePoolArgs } from "./platforms/azure/platform";
+export { azureCluster, type AzureClusterArgs } from "./platforms/azure/platform";
+export { azurePool, type AzurePoolArgs } from "./platforms/azure/pool-platform";
 
 // libvirt
 export { libvirtBoot, type LibvirtBootArgs } from "./platforms/libvirt/boot";

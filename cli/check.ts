@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Concern } from "../components/input/concerns";
 import { Invalid, listProblems, type Problem } from "../components/input/invalid";
 import { valueAt } from "../components/input/json";
+import { stackConcerns } from "../stacks/concerns";
 import { atItsSource } from "../stacks/config/cluster-defaults";
 import { readStackFile } from "../stacks/config/stack-file";
 
@@ -18,7 +19,7 @@ export function refusedOffline(concerns: readonly Concern[], config: unknown): C
 export function check(file: string, { deployed = false }: { deployed?: boolean } = {}): void {
   const { warnings, strayKeys, platform, config, values } = readStackFile(file);
   if (strayKeys.length > 0 && !deployed) throw new Invalid(listProblems(`${basename(file)} has`, strayKeys));
-  const concerns = platform.concerns(config);
+  const concerns = stackConcerns(platform, config);
   const refused = deployed ? [] : refusedOffline(concerns, config);
   const asWritten = (list: Concern[]): Problem[] => list.map((concern) => atItsSource(concern, values));
   const lines = [...strayKeys, ...warnings, ...asWritten(concerns.filter((concern) => !refused.includes(concern)))].map(

@@ -1,23 +1,13 @@
 import { Document, isScalar, visit } from "yaml";
 import type { Problem } from "../components/input/invalid";
-import { isPlainObject, type JsonObject } from "../components/input/json";
+import type { JsonObject } from "../components/input/json";
 import { problemsOf } from "../components/input/schema";
+import type { WrittenStack } from "../components/platform/cli";
+import { type PlatformName, platformNamed } from "../platforms";
+import { stackConcerns } from "../stacks/concerns";
 import { CONFIG_PREFIX } from "../stacks/config/validate";
-import { type PlatformName, PLATFORMS } from "../stacks/platforms";
+import { stackSchema } from "../stacks/schema/stack";
 import { refusedOffline } from "./check";
-
-/** A stack file being written: its keys without their prefix, and what its reader should know. */
-export interface WrittenStack {
-  readonly config: JsonObject;
-  readonly notes: readonly string[];
-}
-
-/** Sets the value at a dotted path, and makes the maps on the way. */
-export function setAt(root: JsonObject, path: string, value: unknown): void {
-  const [first = "", ...rest] = path.split(".");
-  if (rest.length === 0) root[first] = value;
-  else setAt(isPlainObject(root[first]) ? root[first] : (root[first] = {}), rest.join("."), value);
-}
 
 /** A cluster's `nodePools`, from pools by the names of their objects, which are kept. */
 export function keyedPools(cluster: string, pools: ReadonlyMap<string, JsonObject>): Record<string, JsonObject> {
@@ -35,15 +25,15 @@ export function keyedPools(cluster: string, pools: ReadonlyMap<string, JsonObjec
 
 /** What the schema refuses. */
 export function problemsIn(config: JsonObject): Problem[] {
-  const { error } = PLATFORMS[config.platform as PlatformName]().schema.safeParse(config);
+  const { error } = stackSchema(platformNamed(config.platform as PlatformName)).safeParse(config);
   return error ? problemsOf(error) : [];
 }
 
 /** What `check` would refuse. */
 export function refusalsOf(config: JsonObject): Problem[] {
-  const platform = PLATFORMS[config.platform as PlatformName]();
-  const { data, error } = platform.schema.safeParse(config);
-  return error ? problemsOf(error) : refusedOffline(platform.concerns(data), data);
+  const platform = platformNamed(config.platform as PlatformName);
+  const { data, error } = stackSchema(platform).safeParse(config);
+  return error ? problemsOf(error) : refusedOffline(stackConcerns(platform, data), data);
 }
 
 export function stackText(config: JsonObject): string {

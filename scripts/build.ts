@@ -10,7 +10,7 @@ const DIST = join(ROOT, "dist");
 
 const { config } = ts.readConfigFile(join(ROOT, "tsconfig.json"), ts.sys.readFile);
 const { options, fileNames } = ts.parseJsonConfigFileContent(
-  { ...config, include: ["cli", "components", "stacks"] },
+  { ...config, include: ["library.ts", "cli", "components", "platforms", "stacks"] },
   ts.sys,
   ROOT,
 );

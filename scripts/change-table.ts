@@ -1,7 +1,7 @@
 import type { ChangeRule, Effect } from "../components/changes/rule";
-import { CLUSTER_CHANGE_RULES, NAMESPACE_RULE } from "../components/hosted-cluster/change-rules";
-import { POOL_CHANGE_RULES } from "../components/node-pool/change-rules";
-import { type PlatformName, PLATFORMS } from "../stacks/platforms";
+import { CLUSTER_KEYS } from "../components/hosted-cluster/spec-keys";
+import { POOL_KEYS } from "../components/node-pool/spec-keys";
+import { type PlatformName, platformNamed } from "../platforms";
 import { byPlatform, CLUSTER, keysOf, POOL, table, tableRow } from "./keys";
 
 const EFFECTS: Record<Effect, string> = {
@@ -11,16 +11,12 @@ const EFFECTS: Record<Effect, string> = {
   newNodes: "free; reaches new nodes only",
 };
 
-const OTHER_CLUSTER_CHANGES = {
-  pullSecret: "unsafe without a new `objectNames.pullSecret`: see [Rotation](#rotation)",
-};
-
 function rows(platform: PlatformName, level: "cluster" | "pool"): string[] {
-  const [prefix, common] =
-    level === "cluster" ? [CLUSTER, [NAMESPACE_RULE, ...CLUSTER_CHANGE_RULES]] : [POOL, POOL_CHANGE_RULES];
-  const rules: ChangeRule[] = [...common, ...PLATFORMS[platform]().changeRules[level]];
+  const [prefix, common] = level === "cluster" ? [CLUSTER, CLUSTER_KEYS] : [POOL, POOL_KEYS];
+  const own = platformNamed(platform).schema()[level].keys;
+  const rules = [...common.rules, ...own.rules];
   const namesOf = ({ key, otherKeys = [] }: ChangeRule): string[] => [key, ...otherKeys];
-  const others = { ...(level === "cluster" && OTHER_CLUSTER_CHANGES), ...PLATFORMS[platform]().otherChanges?.[level] };
+  const others = { ...common.otherChanges, ...own.otherChanges };
   const ruled = [...rules.flatMap(namesOf), ...Object.keys(others)];
   const holdsRuled = (key: string): boolean => ruled.some((name) => name.startsWith(`${key}.`));
 

@@ -1,5 +1,5 @@
 import { isPlainObject } from "../components/input/json";
-import { PLATFORM_NAMES, type PlatformName } from "../stacks/platforms";
+import { PLATFORM_NAMES, type PlatformName } from "../platforms";
 import { platformSchema, type SchemaNode } from "./stack-schema";
 
 export interface Key {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { isPlainObject, type JsonObject, mapValues } from "../components/input/json";
+import { PLATFORM_NAMES, type PlatformName, platformNamed } from "../platforms";
 import { CONFIG_PREFIX } from "../stacks/config/validate";
-import { PLATFORM_NAMES, type PlatformName, PLATFORMS } from "../stacks/platforms";
+import { stackSchema } from "../stacks/schema/stack";
 
 export interface SchemaNode extends JsonObject {
   readonly type?: string | string[];
@@ -17,7 +18,7 @@ export interface SchemaNode extends JsonObject {
 
 /** A platform's keys as JSON Schema. A secret key has `secret: true`. */
 export function platformSchema(platform: PlatformName): SchemaNode {
-  const { $schema, ...schema } = z.toJSONSchema(PLATFORMS[platform]().schema, {
+  const { $schema, ...schema } = z.toJSONSchema(stackSchema(platformNamed(platform)), {
     io: "input",
     override({ zodSchema, jsonSchema }) {
       // zod leaves out the default of a value that it transforms, and takes a transformed key for optional.

@@ -1,8 +1,8 @@
 import { type Concern, isBelow } from "../components/input/concerns";
 import { HOSTED_CLUSTER, NODE_POOL, type ObjectRef } from "../components/kubernetes/objects";
 import type { Management } from "../components/management/management";
+import { type ClusterConfig, clusterName, poolName } from "../components/platform/config";
 import { checkConcerns } from "../components/run/concerns";
-import { type ClusterConfig, clusterName, poolName } from "./schema/stack";
 
 /** The pool or cluster whose key a concern lies below. */
 function subjectOf(concern: Concern, clusters: Record<string, ClusterConfig>): ObjectRef | undefined {

@@ -1,21 +1,15 @@
 import { clusterConcerns } from "../components/hosted-cluster/concerns";
 import { type Endpoint, endpointsOf, sharedEndpointConcerns } from "../components/hosted-cluster/endpoint-concerns";
-import { namespaceConcerns } from "../components/hypershift/namespaces";
+import { clusterField } from "../components/hypershift/hosted-cluster-api";
 import { appsDomain } from "../components/hypershift/names";
-import type { PlatformDefaults } from "../components/hosted-cluster/settings";
+import { namespaceConcerns } from "../components/hypershift/namespaces";
 import { below, type Concern, warning } from "../components/input/concerns";
-import { valueAt } from "../components/input/json";
 import { clusterNameConcerns } from "../components/mce/cluster-names";
-import { engineSchema } from "../components/mce/settings";
+import { mceSchema } from "../components/mce/settings";
 import { poolConcerns } from "../components/node-pool/concerns";
 import { podNetworkConcerns } from "../components/node-pool/pod-network";
-import { type ClusterConfig, clusterName, type CommonConfig, withStackSecrets } from "./schema/stack";
-
-/** What a platform has a cluster take on the management cluster. */
-interface Footprint {
-  readonly endpoints?: Endpoint[];
-  readonly agentNamespace?: string;
-}
+import { type ClusterConfig, clusterName, type StackConfig, withStackSecrets } from "../components/platform/config";
+import type { Platform } from "../components/platform/platform";
 
 /** `kubeAPIServerDNSName` must lead to this cluster's API alone, unless a node port tells the clusters apart. */
 function withCustomApiName({ kubeAPIServerDNSName: hostname }: ClusterConfig, endpoints: Endpoint[]): Endpoint[] {
@@ -29,7 +23,7 @@ function withCustomApiName({ kubeAPIServerDNSName: hostname }: ClusterConfig, en
  * does not follow it: the owner of a running cluster has published that name by hand, perhaps in another zone.
  */
 function appsDomainConcerns(name: string, cluster: ClusterConfig): Concern[] {
-  const own = valueAt(cluster.overrides, "configuration.ingress.appsDomain");
+  const own = clusterField(cluster.overrides, "configuration.ingress.appsDomain");
   const published = appsDomain(name, cluster);
   if (!own || typeof own !== "string" || own === published) return [];
   return [
@@ -40,25 +34,20 @@ function appsDomainConcerns(name: string, cluster: ClusterConfig): Concern[] {
   ];
 }
 
-/** The concerns that the clusters and pools of any platform can have, each by itself and with each other. */
-export function fleetConcerns<Cluster extends ClusterConfig>(
-  stack: CommonConfig & { clusters: Record<string, Cluster> },
-  defaults?: PlatformDefaults,
-  footprintOf: (name: string, cluster: Cluster) => Footprint = () => ({}),
-): Concern[] {
+/** All that is wrong with a valid config: each cluster and pool by itself, with each other, and on this platform. */
+export function stackConcerns(platform: Platform, stack: StackConfig): Concern[] {
+  const schema = platform.schema();
   const clusters = Object.entries(stack.clusters).map(([at, cluster]) => {
     const name = clusterName(at, cluster);
-    const { endpoints, agentNamespace } = footprintOf(name, cluster);
+    const { endpoints, otherNamespaces } = schema.footprint?.(name, cluster, stack) ?? {};
     const { namespace } = cluster;
-    return { key: `clusters.${at}`, name, namespace, agentNamespace, cluster, usualEndpoints: endpoints };
+    return { key: `clusters.${at}`, name, namespace, otherNamespaces, cluster, usualEndpoints: endpoints };
   });
-  const usualUpgrade = ["agent", "libvirt"].includes(stack.platform) ? "InPlace" : "Replace";
   const own = clusters.flatMap(({ key, name, cluster }) =>
     below(key, [
-      ...clusterConcerns({ ...withStackSecrets(cluster, stack), name }, defaults),
-      // On Azure the ingress operator publishes the record.
-      ...(stack.platform === "azure" ? [] : appsDomainConcerns(name, cluster)),
-      ...podNetworkConcerns(cluster, Object.values(cluster.nodePools), usualUpgrade),
+      ...clusterConcerns({ ...withStackSecrets(cluster, stack), name }, schema.cluster.defaults),
+      ...(schema.publishesDns ? appsDomainConcerns(name, cluster) : []),
+      ...podNetworkConcerns(cluster, Object.values(cluster.nodePools), schema.pool.limits.defaultUpgradeType),
       ...Object.entries(cluster.nodePools).flatMap(([at, pool]) => below(`nodePools.${at}`, poolConcerns(pool))),
     ]),
   );
@@ -71,6 +60,7 @@ export function fleetConcerns<Cluster extends ClusterConfig>(
     ...own,
     ...namespaceConcerns(clusters),
     ...sharedEndpointConcerns(Object.fromEntries(endpoints)),
-    ...(source === "mce" ? clusterNameConcerns(clusters, mce ?? engineSchema.parse({})) : []),
+    ...(source === "mce" ? clusterNameConcerns(clusters, mce ?? mceSchema.parse({})) : []),
+    ...schema.concerns(stack),
   ];
 }

@@ -1,92 +1,132 @@
-import { ClusterClaim, claimShape } from "../components/hosted-cluster/claim";
+import type * as pulumi from "@pulumi/pulumi";
+import { claimShape, ClusterClaim } from "../components/hosted-cluster/claim";
 import { HostedCluster } from "../components/hosted-cluster/hosted-cluster";
-import type { ClusterPlatform } from "../components/hosted-cluster/platform";
 import { clusterShape } from "../components/hosted-cluster/settings";
-import { type JsonObject, mapValues } from "../components/input/json";
+import { type JsonObject, mapValues, pick } from "../components/input/json";
 import type { Management } from "../components/management/management";
-import { ownerShape } from "../components/management/settings";
-import { MulticlusterEngine } from "../components/mce/multicluster-engine";
+import type { ManagementClusterArgs } from "../components/management/management-cluster";
+import { managementShape, ownerShape } from "../components/management/settings";
 import { NodePool } from "../components/node-pool/node-pool";
-import type { PoolPlatform } from "../components/node-pool/platform";
 import { type PoolSettings, poolShape } from "../components/node-pool/settings";
-import type { OperatorAddition } from "../components/operator/additions";
-import { HyperShiftOperator } from "../components/operator/hypershift-operator";
 import type { Operator } from "../components/operator/operator";
-import type { CrdPlatform } from "../components/operator/settings";
+import {
+  type ClusterConfig,
+  clusterName,
+  poolName,
+  type StackConfig,
+  withStackSecrets,
+} from "../components/platform/config";
+import type { ClusterParts, Driver, FleetRun, ManagementSource, SharedResources } from "../components/platform/driver";
+import type { Platform } from "../components/platform/platform";
+import type { Scope } from "../components/run/scope";
 import { checkStackConcerns } from "./check-concerns";
-import type { StackContext } from "./run-mode";
-import { type ClusterConfig, clusterName, type CommonConfig, poolName, withStackSecrets } from "./schema/stack";
+import { stackConcerns } from "./concerns";
+import type { ValidStack } from "./config/validate";
+import { HyperShiftOperator, MulticlusterEngine } from "./operators";
+import { dnsServiceNamed } from "./schema/dns";
 
-/** What every cluster of a stack stands on. */
-export interface Foundation {
+/** What differs between `pulumi up`, `render` and a `Fleet` in a user's program. */
+export interface RunMode {
+  /** Only the clusters' own objects are wanted, so there is no operator to install. */
+  readonly offline: boolean;
+  /** The component that holds the fleet, and whose name starts those of its shared resources. */
+  readonly within?: { readonly parent: pulumi.Resource; readonly name: string };
+  management(args: ManagementClusterArgs): Management;
+  /** A scope of its own, for what must exist before the management cluster does. */
+  scope(owner?: string): Scope;
+}
+
+/** What every cluster of a fleet stands on. */
+interface Foundation {
+  readonly config: StackConfig;
+  readonly run: FleetRun;
   readonly management: Management;
   readonly operator?: Operator;
-  readonly config: Pick<CommonConfig, "pullSecret" | "sshKey">;
+  readonly shared: SharedResources<StackConfig>;
 }
 
-/** `additions` is not called offline, where there is no operator. */
-export function buildFoundation(
-  config: CommonConfig & { clusters: Record<string, ClusterConfig> },
-  context: StackContext,
-  platform: CrdPlatform,
-  additions?: (management: Management) => OperatorAddition[],
-): Foundation {
-  const { operator: operatorSettings, ...access } = config.management;
-  const management = context.management({ ...access, ...pick(config, ownerShape), timeouts: config.timeouts });
-  if (context.offline) return { management, config };
-  checkStackConcerns(management, context.concerns ?? [], config.clusters);
-  const { source, mce, ...settings } = operatorSettings;
-  const args = { ...settings, management, platform, configKey: "management.operator" };
-  const operator =
-    source === "mce"
-      ? new MulticlusterEngine("mce", { ...args, mce })
-      : new HyperShiftOperator("operator", { ...args, source, additions: additions?.(management) });
-  return { management, operator, config };
+/** Declares all that a stack describes, on any platform, and gives its outputs. It awaits nothing, so all is checked together. */
+export function declareFleet({ platform, config }: ValidStack, mode: RunMode): JsonObject {
+  const run = fleetRun(platform, config, mode);
+  const driver = platform.driver(config, run);
+  const source = driver.declareManagementSource?.();
+  if (source && !source.isNeeded) return source.outputs;
+
+  const management = declareManagement(config, mode, source);
+  checkStackConcerns(management, source?.concerns ?? run.concerns, config.clusters);
+  const operator = run.offline ? undefined : declareOperator(platform, config, driver, management, run);
+  const shared = driver.declareShared(management, operator);
+  const foundation = { config, run, management, operator, shared };
+  const clusters = mapValues(config.clusters, (settings, key) => declareCluster(foundation, key, settings));
+  return { ...source?.outputs, ...shared.outputs, clusters };
 }
 
-/** Those of `values` that a shape has keys for: a component's settings, out of a stack's. */
-export function pick<T extends object, S extends object>(values: T, shape: S): Pick<T, keyof S & keyof T> {
-  return Object.fromEntries(Object.entries(values).filter(([key]) => key in shape)) as Pick<T, keyof S & keyof T>;
+function fleetRun(platform: Platform, config: StackConfig, { offline, within, scope }: RunMode): FleetRun {
+  const run: FleetRun = {
+    offline,
+    concerns: offline ? [] : stackConcerns(platform, config),
+    opts: within && { parent: within.parent },
+    nameOf: (role) => (within ? `${within.name}-${role}` : role),
+    scope: () => scope(config.owner),
+    dnsProvider: (checks) => config.dns && dnsServiceNamed(config.dns.provider)?.provider(config.dns, checks, run),
+  };
+  return run;
 }
 
-/** The first thing to declare for a cluster. All that serves that cluster alone takes it as `claim`. */
-export function declareClaim({ management }: Foundation, key: string, settings: ClusterConfig): ClusterClaim {
-  const name = clusterName(key, settings);
-  return new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: `clusters.${key}` });
-}
-
-export function declareCluster(
-  { management, operator, config }: Foundation,
-  claim: ClusterClaim,
-  settings: ClusterConfig,
-  platform: ClusterPlatform,
-): HostedCluster {
-  // Named after the object and not the key, so that a key may be renamed while `name` stays.
-  return new HostedCluster(claim.settings.name, {
-    ...pick(withStackSecrets(settings, config), clusterShape),
-    management,
-    operator,
-    platform,
-    claim,
-    configKey: claim.key,
+function declareManagement(config: StackConfig, mode: RunMode, source: ManagementSource | undefined): Management {
+  return mode.management({
+    ...pick(config.management, managementShape),
+    ...pick(config, ownerShape),
+    ...(source?.kubeconfig && { kubeconfig: source.kubeconfig }),
+    timeouts: config.timeouts,
   });
 }
 
-/** Declares a cluster's pools, and gives the cluster's outputs with theirs. */
-export function declarePools<Pool extends PoolSettings>(
-  cluster: HostedCluster,
-  pools: Record<string, Pool>,
-  platformOf: (pool: Pool, key: string) => PoolPlatform,
-): JsonObject {
-  const nodePools = mapValues(pools, (pool, key) => {
-    const args = { ...pick<PoolSettings, typeof poolShape>(pool, poolShape), cluster, platform: platformOf(pool, key) };
-    // Named after the object and not the key, so that a key may be renamed while `name` stays.
-    return new NodePool(poolName(cluster.clusterName, key, pool), {
-      ...args,
-      configKey: `${cluster.key}.nodePools.${key}`,
-    }).outputs;
-  });
+function declareOperator(
+  { type }: Platform,
+  config: StackConfig,
+  driver: Driver,
+  management: Management,
+  { nameOf, opts }: FleetRun,
+): Operator {
+  const { source, mce, ...settings } = driver.operator ?? config.management.operator;
+  const args = { ...settings, management, platform: type, configKey: "management.operator" };
+  if (source === "mce") return new MulticlusterEngine(nameOf("mce"), { ...args, mce }, opts);
+  const additions = driver.declareOperatorAdditions?.(management);
+  return new HyperShiftOperator(nameOf("operator"), { ...args, source, additions }, opts);
+}
+
+/** Resources are named after their objects and not after their keys, so a key may be renamed while `name` stays. */
+function declareCluster(foundation: Foundation, clusterKey: string, settings: ClusterConfig): JsonObject {
+  const { config, run, management, operator, shared } = foundation;
+  const name = clusterName(clusterKey, settings);
+  const key = `clusters.${clusterKey}`;
+  const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: key });
+  const parts = shared.declareClusterParts({ name, key, settings, claim });
+  const args = { ...pick(withStackSecrets(settings, config), clusterShape), management, operator, claim };
+  const cluster = new HostedCluster(name, { ...args, platform: parts.platform, configKey: key }, run.opts);
+  const ownOutputs = parts.complete(cluster);
+  const nodePools = mapValues(
+    settings.nodePools,
+    (pool, poolKey) => declarePool(cluster, parts, poolKey, pool).outputs,
+  );
   // A spread would read `outputs.infraID`, which refuses a cluster that runs with another id.
   const { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version } = cluster.outputs;
-  return { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version, infraID: cluster.infraID, nodePools };
+  const { infraID } = cluster;
+  return { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version, infraID, nodePools, ...ownOutputs };
+}
+
+function declarePool(
+  cluster: HostedCluster,
+  parts: ClusterParts<PoolSettings>,
+  poolKey: string,
+  settings: PoolSettings,
+): NodePool {
+  return new NodePool(poolName(cluster.clusterName, poolKey, settings), {
+    ...pick(settings, poolShape),
+    replicas: settings.replicas ?? (settings.autoScaling ? undefined : parts.defaultReplicas?.(poolKey)),
+    cluster,
+    platform: parts.pool(settings, poolKey),
+    configKey: `${cluster.key}.nodePools.${poolKey}`,
+  });
 }

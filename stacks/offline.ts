@@ -4,10 +4,12 @@ import type { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { isPlainObject, type JsonObject, mapValues } from "../components/input/json";
 import { toBase64 } from "../components/kubernetes/objects";
 import { OfflineManagement } from "../components/management/offline";
-import { PENDING } from "../components/run/pending";
 import { OfflineScope } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
+import { UNKNOWN } from "../components/run/unknown";
+import { ALL_PLATFORMS } from "../platforms";
 import type { StackFile } from "./config/stack-file";
+import { declareFleet } from "./declare-fleet";
 
 export interface DeclaredResource {
   readonly type: string;
@@ -18,11 +20,10 @@ export interface DeclaredResource {
 const SIGNATURE_KEY = pulumi.runtime.specialSigKey;
 
 /** What the program reads from resources of these types. Nothing is made, so each is a placeholder. */
-export const GENERATED: Record<string, JsonObject> = {
-  "random:index/randomBytes:RandomBytes": { base64: toBase64(PENDING) },
-  "tls:index/privateKey:PrivateKey": { publicKeyOpenssh: PENDING, publicKeyPem: PENDING, privateKeyPem: PENDING },
-  "azure-native:managedidentity:UserAssignedIdentity": { clientId: PENDING, principalId: PENDING },
-  "openstack:networking/floatingIp:FloatingIp": { address: PENDING },
+export const PLACEHOLDERS: Record<string, JsonObject> = {
+  "random:index/randomBytes:RandomBytes": { base64: toBase64(UNKNOWN) },
+  "tls:index/privateKey:PrivateKey": { publicKeyOpenssh: UNKNOWN, publicKeyPem: UNKNOWN, privateKeyPem: UNKNOWN },
+  ...Object.assign({}, ...ALL_PLATFORMS.map(({ placeholders }) => placeholders)),
 };
 
 /** Runs the code that `up` runs, against Pulumi's mocks, and gives every resource that it declares. Once per process. */
@@ -35,18 +36,21 @@ export async function declareOffline({
   shortenStackTraces();
   await pulumi.runtime.setMocks(
     {
-      newResource: ({ type, inputs }) => ({ id: PENDING, state: { ...inputs, ...GENERATED[type] } }),
+      newResource: ({ type, inputs }) => ({ id: UNKNOWN, state: { ...inputs, ...PLACEHOLDERS[type] } }),
       call: () => ({}),
     },
     project,
     stack,
   );
   const declared = recordRegistrations();
-  platform.build(config, {
-    offline: true,
-    management: ({ owner }) => new OfflineManagement(owner),
-    scope: (owner) => new OfflineScope(owner),
-  });
+  declareFleet(
+    { platform, config },
+    {
+      offline: true,
+      management: ({ owner }) => new OfflineManagement(owner),
+      scope: (owner) => new OfflineScope(owner),
+    },
+  );
   await new Promise((resolve) => process.once("beforeExit", resolve));
   return declared;
 }

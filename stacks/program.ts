@@ -5,23 +5,17 @@ import { resolvePath, useInputFolder } from "../components/input/files";
 import { Invalid, listProblems } from "../components/input/invalid";
 import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
+import type { Platform } from "../components/platform/platform";
 import { engineArguments, flagValue } from "../components/run/engine-arguments";
 import { failure } from "../components/run/failure";
 import { operationRefusal, passiveOperation } from "../components/run/operation";
 import { Preflight } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
-import type { StackContext } from "./run-mode";
 import { misplacedSecrets } from "./config/secrets";
 import { projectSetting, readStackText } from "./config/stack-file";
 import { strayKeys } from "./config/stray-keys";
 import { CONFIG_PREFIX, validateStack } from "./config/validate";
-import type { PlatformStack } from "./platforms";
-
-const context: StackContext = {
-  offline: false,
-  management: (args) => new ManagementCluster("management", args).declaresAtOnce(),
-  scope: (owner) => new Preflight(owner),
-};
+import { declareFleet } from "./declare-fleet";
 
 /** Pulumi hands over every value as text, and a map or a list as JSON. A pull secret is JSON too, but stays text. */
 function configValues(): JsonObject {
@@ -49,7 +43,7 @@ function configFile(): string {
 }
 
 /** What the values alone do not show: which were secret, and which keys never arrived. */
-function checkSources(platform: PlatformStack, given: JsonObject, title: string): void {
+function checkSources(platform: Platform, given: JsonObject, title: string): void {
   const file = configFile();
   const { values: inFile = {}, outside = [] } = existsSync(file) ? readStackText(file, pulumi.getProject()) : {};
   const secretKeys = Object.keys(given).filter((key) => isConfigSecret(CONFIG_PREFIX + key));
@@ -75,7 +69,11 @@ export async function program(): Promise<JsonObject> {
     const given = configValues();
     const stack = validateStack(given, title);
     checkSources(stack.platform, given, title);
-    return stack.platform.build(stack.config, { ...context, concerns: stack.platform.concerns(stack.config) });
+    return declareFleet(stack, {
+      offline: false,
+      management: (args) => new ManagementCluster("management", args).declaresAtOnce(),
+      scope: (owner) => new Preflight(owner),
+    });
   } catch (error) {
     throw error instanceof Invalid ? failure(error.message) : error;
   }

@@ -1,11 +1,11 @@
 import { json } from "node:stream/consumers";
 import { messageOf } from "../components/input/invalid";
-import { type Step, type StepAction, type StepName, steps } from "../components/run/step-definition";
+import type { StepAction } from "../components/run/step-definition";
+import { STEPS } from "./steps";
 
 async function main(action: StepAction): Promise<void> {
-  const { step, args } = (await json(process.stdin)) as { step: StepName; args: never };
-  const load: (() => Step<never>) | undefined = steps[step];
-  const run = load?.()[action];
+  const { step, args } = (await json(process.stdin)) as { step: string; args: never };
+  const run = STEPS[step]?.load()[action];
   if (!run)
     throw new Error(
       `This release has no step "${step}" to ${action}. Use the release that wrote the stack, or a later one.`,

@@ -1,8 +1,9 @@
 import { Invalid, messageOf, show } from "../../components/input/invalid";
+import { setAt } from "../../components/input/json";
 import { KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
 import { isReleased, isRetained, ownerOf } from "../../components/management/marks";
-import { printStack, setAt } from "../stack-text";
+import { printStack } from "../stack-text";
 import { adoptedStack } from "./stack";
 
 export interface AdoptOptions {

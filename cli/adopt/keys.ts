@@ -1,7 +1,12 @@
+import type { SpecKeys } from "../../components/changes/key-table";
 import { CLEANUP_ANNOTATION } from "../../components/hosted-cluster/manifest";
-import { isPlainObject, type JsonObject, valueAt } from "../../components/input/json";
+import { CLUSTER_KEYS } from "../../components/hosted-cluster/spec-keys";
+import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
+import type { LivePool } from "../../components/hypershift/node-pool-api";
+import { deepMerge, type JsonObject, valueAt } from "../../components/input/json";
 import type { KubeObject } from "../../components/kubernetes/objects";
 import { isOutsider, isPulumi, makerOf, ownerOf } from "../../components/management/marks";
+import { POOL_KEYS } from "../../components/node-pool/spec-keys";
 
 // The keys that every platform has, from live objects. Each is a proposal: `overrides` makes up for whatever it misses.
 
@@ -9,13 +14,8 @@ import { isOutsider, isPulumi, makerOf, ownerOf } from "../../components/managem
 const BOOKKEEPING =
   /^(kubectl\.kubernetes\.io\/|pulumi-hypershift\/|pulumi\.com\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources)$)/;
 
-export function listAt(root: unknown, path: string): JsonObject[] | undefined {
-  const list = valueAt(root, path);
-  return Array.isArray(list) ? list.filter(isPlainObject) : undefined;
-}
-
 /** The labels or annotations that people gave an object, by hand or in a stack, as opposed to its controller. */
-function ownMarks({ metadata }: KubeObject, kind: "labels" | "annotations"): JsonObject {
+function ownMetadata({ metadata }: KubeObject, kind: "labels" | "annotations"): JsonObject {
   const byController = (metadata.managedFields ?? [])
     .filter((writer) => !isOutsider(writer) && !isPulumi(writer))
     .flatMap(({ fieldsV1 }) => Object.keys(valueAt(fieldsV1, `f:metadata.f:${kind}`) ?? {}));
@@ -23,84 +23,29 @@ function ownMarks({ metadata }: KubeObject, kind: "labels" | "annotations"): Jso
   return Object.fromEntries(marks.filter(([key]) => !BOOKKEEPING.test(key) && !byController.includes(`f:${key}`)));
 }
 
-/** Reads a spec. A value that is empty, or that a stack assumes anyway, gives nothing. */
-function reader({ spec }: KubeObject): (path: string, usual?: unknown) => unknown {
-  return (path, usual) => {
-    const value = valueAt(spec, path);
-    return value === usual || value === "" || value === false ? undefined : value;
-  };
-}
-
-const pauseOf = (until: unknown): unknown => (until === "true" ? true : until === "false" ? undefined : until);
-
-export function clusterKeys(live: KubeObject): JsonObject {
-  const { spec, metadata } = live;
-  const at = reader(live);
-  const cidrs = (list: string): unknown => listAt(spec, `networking.${list}`)?.map(({ cidr }) => cidr);
-  const network = "operatorConfiguration.clusterNetworkOperator";
-  const prefix = valueAt(spec, "dns.baseDomainPrefix");
+/** The keys of a cluster, and those that it needs at the top of its stack. */
+export function clusterKeys(live: LiveCluster, ofPlatform: SpecKeys): { cluster: JsonObject; stack: JsonObject } {
+  const { spec = {}, metadata } = live;
+  const { own, stack } = ofPlatform.read(spec);
+  const ofSpec = deepMerge(CLUSTER_KEYS.read(spec).own, own);
   const from = ownerOf(live);
-  return {
+  const cluster = {
     adopt: from ? { from } : true,
     madeBy: makerOf(live),
     namespace: metadata.namespace,
-    baseDomain: at("dns.baseDomain"),
-    baseDomainPrefix: prefix === "" ? "none" : prefix,
-    release: at("release.image"),
-    infraID: at("infraID"),
-    controllerAvailabilityPolicy: at("controllerAvailabilityPolicy"),
-    infrastructureAvailabilityPolicy: at("infrastructureAvailabilityPolicy"),
-    fips: at("fips"),
-    featureSet: at("configuration.featureGate.featureSet"),
-    capabilities: at("capabilities"),
-    networking: {
-      networkType: at("networking.networkType"),
-      clusterNetwork: cidrs("clusterNetwork"),
-      serviceNetwork: cidrs("serviceNetwork"),
-      machineNetwork: cidrs("machineNetwork"),
-      allocateNodeCIDRs: at("networking.allocateNodeCIDRs") === "Enabled" || undefined,
-      disableMultiNetwork: at(`${network}.disableMultiNetwork`),
-      mtu: at(`${network}.ovnKubernetesConfig.mtu`),
-    },
-    etcd: {
-      size: at("etcd.managed.storage.persistentVolume.size"),
-      storageClassName: at("etcd.managed.storage.persistentVolume.storageClassName"),
-    },
-    nodeSelector: at("nodeSelector"),
-    tolerations: at("tolerations"),
-    labels: ownMarks(live, "labels"),
-    annotations: ownMarks(live, "annotations"),
-    podLabels: at("labels"),
-    olmCatalogPlacement: at("olmCatalogPlacement", "management"),
-    olmDisableDefaultSources: at("configuration.operatorhub.disableAllDefaultSources"),
-    imageContentSources: at("imageContentSources"),
-    proxy: Object.fromEntries(
-      ["httpProxy", "httpsProxy", "noProxy"].map((key) => [key, at(`configuration.proxy.${key}`)]),
-    ),
-    kubeAPIServerDNSName: at("kubeAPIServerDNSName"),
-    pausedUntil: pauseOf(at("pausedUntil")),
+    ...ofSpec,
+    labels: ownMetadata(live, "labels"),
+    annotations: ownMetadata(live, "annotations"),
     cleanupCloudResources: metadata.annotations?.[CLEANUP_ANNOTATION] === "false" ? false : undefined,
+    // Otherwise it would take its stack's key, should that ever get one, and roll its nodes.
+    sshKey: spec.sshKey?.name ? undefined : false,
+    // The stack takes over only the etcd key, which must go with the cluster. The other objects stay the user's.
+    suppliedObjects: Object.keys(ofSpec.objectNames ?? {}).filter((role) => role !== "etcdKey"),
   };
+  return { cluster, stack };
 }
 
-export function poolKeys(live: KubeObject, clusterRelease: unknown): JsonObject {
-  const at = reader(live);
-  const inPlace = at("management.upgradeType") === "InPlace";
-  return {
-    replicas: at("autoScaling") ? undefined : (at("replicas") ?? 0),
-    autoScaling: at("autoScaling"),
-    release: at("release.image", clusterRelease),
-    arch: at("arch", "amd64"),
-    autoRepair: at("management.autoRepair"),
-    upgradeType: at("management.upgradeType"),
-    maxSurge: inPlace ? undefined : at("management.replace.rollingUpdate.maxSurge", 1),
-    maxUnavailable: inPlace
-      ? at("management.inPlace.maxUnavailable")
-      : at("management.replace.rollingUpdate.maxUnavailable", 0),
-    nodeDrainTimeout: at("nodeDrainTimeout") ?? "none",
-    nodeVolumeDetachTimeout: at("nodeVolumeDetachTimeout") ?? "none",
-    nodeLabels: at("nodeLabels"),
-    taints: at("taints"),
-    pausedUntil: pauseOf(at("pausedUntil")),
-  };
+export function poolKeys({ spec = {} }: LivePool, ofPlatform: SpecKeys, clusterRelease: unknown): JsonObject {
+  const keys = { ...POOL_KEYS.read(spec).own, ...ofPlatform.read(spec).own };
+  return keys.release === clusterRelease ? { ...keys, release: undefined } : keys;
 }

@@ -1,12 +1,15 @@
+import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
+import type { LivePool } from "../../components/hypershift/node-pool-api";
 import { Invalid, listProblems } from "../../components/input/invalid";
-import { deepMerge, isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
+import { deepMerge, isPlainObject, type JsonObject, withoutEmpty } from "../../components/input/json";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL } from "../../components/kubernetes/objects";
 import { ownerOf } from "../../components/management/marks";
+import type { Adoption, WrittenStack } from "../../components/platform/cli";
+import { platformNamed } from "../../platforms";
 import { validateStack } from "../../stacks/config/validate";
 import { declareOffline, mapSecrets } from "../../stacks/offline";
 import { CLI_PLATFORMS } from "../platforms";
-import type { Adoption } from "../../components/platform/cli";
-import { keyedPools, problemsIn, setAt, type WrittenStack } from "../stack-text";
+import { keyedPools, problemsIn } from "../stack-text";
 import { clusterKeys, poolKeys } from "./keys";
 import { overridesFor } from "./overrides";
 
@@ -14,22 +17,13 @@ import { overridesFor } from "./overrides";
 const NO_DOMAIN = "unset.invalid";
 
 /** A proxy whose URL holds a password is left out whole, so that it is neither printed nor changed. */
-function withoutSecrets(live: KubeObject, notes: string[]): KubeObject {
-  const urls = ["httpProxy", "httpsProxy"].map((key) => valueAt(live.spec, `configuration.proxy.${key}`));
-  if (!urls.some((url) => String(url).includes("@"))) return live;
+function withoutSecrets(live: LiveCluster, notes: string[]): LiveCluster {
+  const { httpProxy, httpsProxy } = live.spec?.configuration?.proxy ?? {};
+  if (![httpProxy, httpsProxy].some((url) => url?.includes("@"))) return live;
   notes.push(
     "the proxy is left out, and stays as it is: its URL holds a password. To manage it, set the same values under the cluster's proxy key with `pulumi config set --secret --path`.",
   );
   return { ...live, spec: deepMerge(live.spec ?? {}, { configuration: { proxy: null } }) };
-}
-
-function nameObjects({ live: { spec }, cluster, supply }: Adoption): void {
-  supply("pullSecret", valueAt(spec, "pullSecret.name"));
-  supply("sshKey", valueAt(spec, "sshKey.name"));
-  supply("trustBundle", valueAt(spec, "additionalTrustBundle.name"));
-  setAt(cluster, "objectNames.etcdKey", valueAt(spec, "secretEncryption.aescbc.activeKey.name"));
-  // Or it would take its stack's key, should that ever get one, and roll its nodes.
-  if (!valueAt(spec, "sshKey.name")) cluster.sshKey = false;
 }
 
 /** Removes the cluster's key at a path, or the list that holds it. */
@@ -64,27 +58,24 @@ async function declaredSpecs(config: JsonObject): Promise<Map<string, JsonObject
 }
 
 /** The stack whose `up` takes these objects over and changes no spec. Once per process. */
-export async function adoptedStack(server: string, found: KubeObject, livePools: KubeObject[]): Promise<WrittenStack> {
+export async function adoptedStack(server: string, found: LiveCluster, livePools: LivePool[]): Promise<WrittenStack> {
   const { name } = found.metadata;
-  const type = valueAt(found.spec, "platform.type");
-  const [platformName, { adopt: platform } = { adopt: undefined }] =
-    [...CLI_PLATFORMS].find(([, known]) => known.adopt.type === type) ?? [];
-  if (!platform) {
-    const types = [...CLI_PLATFORMS.values()].map(({ adopt }) => adopt.type).join(", ");
+  const type = found.spec?.platform?.type;
+  const known = [...CLI_PLATFORMS.values()].find((candidate) => candidate.type === type);
+  if (!known) {
+    const types = [...CLI_PLATFORMS.values()].map((candidate) => candidate.type).join(", ");
     throw new Invalid(`${name} runs on ${String(type)}. A stack can take over clusters on ${types}.`);
   }
+  const { adopt: platform } = known;
+  const schema = platformNamed(known.name).schema();
+
   const notes: string[] = [];
   const live = withoutSecrets(found, notes);
-  const supplied: string[] = [];
+  const keys = clusterKeys(live, schema.cluster.keys);
   const adoption: Adoption = {
     live,
-    stack: { platform: platformName, management: { server, operator: { source: "existing" } } },
-    cluster: clusterKeys(live),
-    supply(role, objectName) {
-      if (!objectName) return;
-      setAt(adoption.cluster, `objectNames.${role}`, objectName);
-      supplied.push(role);
-    },
+    stack: { platform: known.name, management: { server, operator: { source: "existing" } }, ...keys.stack },
+    cluster: keys.cluster,
     note: (message) => notes.push(message),
   };
   if (ownerOf(live)) {
@@ -92,19 +83,18 @@ export async function adoptedStack(server: string, found: KubeObject, livePools:
       `what the stack ${ownerOf(live)} made around the cluster, such as its Secrets, addresses and DNS records, is used as it is and never deleted. To manage that too, or to give the cluster back to the stack that made it, copy its old entry and add \`adopt\`.`,
     );
   }
-  nameObjects(adoption);
   platform.cluster(adoption);
   if (!adoption.cluster.baseDomain) {
     adoption.cluster.baseDomain = NO_DOMAIN;
     notes.push(`the cluster has no base domain. ${NO_DOMAIN} stands in for it, and never reaches the cluster.`);
   }
-  const pools = livePools.map((pool): [string, JsonObject] => [
-    pool.metadata.name,
-    { name: pool.metadata.name, ...poolKeys(pool, adoption.cluster.release), ...platform.pool(pool, adoption) },
-  ]);
+  const pools = livePools.map((pool): [string, JsonObject] => {
+    const own = { name: pool.metadata.name, ...poolKeys(pool, schema.pool.keys, adoption.cluster.release) };
+    platform.pool?.(own, adoption);
+    return [own.name, own];
+  });
   const cluster = withoutEmpty({
     ...adoption.cluster,
-    suppliedObjects: supplied,
     nodePools: keyedPools(name, new Map(pools)),
   });
   const config = { ...withoutEmpty(adoption.stack), clusters: { [name]: cluster } };

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import type { Problem } from "../../components/input/invalid";
+import type { PlatformConversion } from "../../components/platform/cli";
+import { type Draft, type FlagTable, type FlagValue, readFlags } from "../../components/platform/flags";
 import { CLI_PLATFORMS } from "../platforms";
-import type { Draft, PlatformConversion } from "../../components/platform/cli";
 import { CLUSTER_FLAGS, NODEPOOL_FLAGS, OTHER_COMMANDS } from "./common-flags";
-import { type FlagTable, type FlagValue, readFlags } from "../../components/platform/flags";
 import { isKubectl, manifestNote, manifestsIn, stepNote } from "./later-steps";
 import { logicalLines } from "./lines";
 import { readScript, type ScriptCommand } from "./script";

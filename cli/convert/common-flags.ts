@@ -2,8 +2,7 @@ import { CLEANUP_ANNOTATION } from "../../components/hosted-cluster/manifest";
 import { parseYaml, readText } from "../../components/input/files";
 import { Invalid, show } from "../../components/input/invalid";
 import { type JsonObject, valueAt } from "../../components/input/json";
-import type { Draft } from "../../components/platform/cli";
-import { flag, type FlagTable, pairsOf } from "../../components/platform/flags";
+import { type Draft, flag, type FlagTable, pairsOf } from "../../components/platform/flags";
 
 // The flags that `hcp` and `hypershift` take on every platform. An `ignored` flag that matters on one has an entry there.
 // An old name stands before the one that replaced it, which therefore wins.

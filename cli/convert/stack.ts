@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { useInputFolder } from "../../components/input/files";
 import { Invalid, listProblems } from "../../components/input/invalid";
-import { isPlainObject, type JsonObject } from "../../components/input/json";
-import type { Draft } from "../../components/platform/cli";
-import { keyedPools, setAt, type WrittenStack } from "../stack-text";
+import { isPlainObject, type JsonObject, setAt } from "../../components/input/json";
+import type { WrittenStack } from "../../components/platform/cli";
+import { attempt, type Draft } from "../../components/platform/flags";
+import { keyedPools } from "../stack-text";
 import { type CreateCommand, findCommands, type Findings } from "./commands";
 import { writeDefaults } from "./common-flags";
-import { attempt } from "../../components/platform/flags";
 import { manifestsIn } from "./later-steps";
 
 const DEFAULT_NAMESPACE = "clusters";

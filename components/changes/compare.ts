@@ -3,7 +3,7 @@ import type { Problem } from "../input/invalid";
 import { isPlainObject, mapValues, pruned, valueAt } from "../input/json";
 import type { AnyObject, FieldManager } from "../kubernetes/objects";
 import { isPulumi } from "../management/marks";
-import { isPending } from "../run/pending";
+import { holdsUnknown } from "../run/unknown";
 import { fieldAt, type FieldPath, writersOf } from "./fields";
 import type { ChangeRule } from "./rule";
 
@@ -18,7 +18,7 @@ export function managersOf(object: AnyObject, path: string): FieldManager[] {
   return writersOf(object, ["spec", ...path.split(".")]);
 }
 
-/** How the wanted spec differs from the live one, in the fields that `rules` name. A value may be `PENDING`. */
+/** How the wanted spec differs from the live one, in the fields that `rules` name. A value may be `UNKNOWN`. */
 export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wantedSpec: unknown): Change[] {
   const changes = rules.flatMap((rule) => {
     const given = wantedAt(wantedSpec, rule.path);
@@ -26,7 +26,7 @@ export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wan
     const own = rule.effect === "refused" ? found : withoutAdditions(object, ["spec", ...rule.path.split(".")], given);
     const live = comparable(own, rule.path) ?? rule.unset;
     const wanted = given ?? rule.unset;
-    if (isDeepStrictEqual(live, wanted) || (!isPending(wanted) && rule.allows?.(live, wanted))) return [];
+    if (isDeepStrictEqual(live, wanted) || (!holdsUnknown(wanted) && rule.allows?.(live, wanted))) return [];
     // Leaving a field out removes it only if Pulumi wrote it. What others wrote stays as it is.
     const written = !object.metadata.managedFields || managersOf(object, rule.path).some(isPulumi);
     return given === undefined && !written ? [] : [{ rule, live, wanted }];
@@ -63,15 +63,15 @@ function comparable(value: unknown, path: string): unknown {
   return pruned(strip(value, path));
 }
 
-export function refusals(changes: Change[], key: string, wayOut: string): Problem[] {
+export function refusals(changes: Change[], key: string, remedy: string): Problem[] {
   const describe = (value: unknown): string =>
-    value === undefined ? "unset" : isPending(value) ? "a value that this run would create" : JSON.stringify(value);
+    value === undefined ? "unset" : holdsUnknown(value) ? "a value that this run would create" : JSON.stringify(value);
   return changes
     .filter(({ rule }) => rule.effect === "refused")
     .map(({ rule, live, wanted }) => ({
       key: rule.inStack ? rule.key : `${key}.${rule.key}`,
       message:
         `cannot change${rule.inStack ? ` for ${key}` : ""} from ${describe(live)} to ${describe(wanted)}: ${rule.reason ?? "it is fixed at creation"}. ` +
-        `Restore the old value, or ${wayOut}.`,
+        `Restore the old value, or ${remedy}.`,
     }));
 }

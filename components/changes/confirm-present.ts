@@ -1,6 +1,6 @@
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
-import { failure, type Verdict } from "../run/failure";
+import { failure, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
 
 /**
@@ -11,7 +11,7 @@ export async function confirmPresent(
   management: Management,
   objects: readonly KubernetesObject[],
   subject: string,
-): Promise<Verdict> {
+): Promise<WaitResult> {
   const written = await Promise.all(objects.map((object) => object.written()));
   if (!appliesChanges()) return { ok: true };
   const live = await Promise.all(objects.map(({ ref }, index) => written[index] && management.read(ref)));

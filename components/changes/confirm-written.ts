@@ -5,10 +5,10 @@ import type { AnyObject, ObjectRef } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { failure, type Verdict } from "../run/failure";
+import { failure, type WaitResult } from "../run/failure";
 import { appliesChanges, isWholeRun, passiveOperation } from "../run/operation";
-import { PENDING } from "../run/pending";
-import { settled } from "../run/values";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs } from "../run/values";
 import { asStored } from "./fields";
 import { describeDrift, isRecorded, judgeStanding, listFields, overwritten, type Standing } from "./standing";
 
@@ -30,7 +30,7 @@ interface Tracked {
 
 const tracked = new WeakMap<pulumi.Resource, Tracked>();
 const groups = new WeakMap<pulumi.Resource, KubernetesObject[]>();
-const verdicts = new WeakMap<pulumi.Resource, Promise<Verdict>>();
+const waitResults = new WeakMap<pulumi.Resource, Promise<WaitResult>>();
 
 /**
  * Call it before a component makes its Kubernetes objects. `untilObject` on one of them then confirms it and those
@@ -72,18 +72,18 @@ export function objectsOf(resource: pulumi.Resource): readonly KubernetesObject[
 /** What the engine gave back for an object, and the inputs that the provider last got for it. */
 export async function recordedCopy(object: KubernetesObject): Promise<{ outputs: JsonObject; inputs?: unknown }> {
   const { metadata, spec, data, [RECORDED_INPUTS]: sent } = object as unknown as JsonObject;
-  const [outputs, inputs] = await Promise.all([settled({ metadata, spec, data }), settled(sent)]);
-  return { outputs: outputs as JsonObject, inputs: inputs === PENDING ? undefined : inputs };
+  const [outputs, inputs] = await Promise.all([resolveInputs({ metadata, spec, data }), resolveInputs(sent)]);
+  return { outputs: outputs as JsonObject, inputs: inputs === UNKNOWN ? undefined : inputs };
 }
 
 async function findStanding(object: KubernetesObject, { inputs, ignored, found }: Tracked): Promise<Standing> {
-  const [seen, id, recorded] = await Promise.all([found, settled(object.id), recordedCopy(object)]);
+  const [seen, id, recorded] = await Promise.all([found, resolveInputs(object.id), recordedCopy(object)]);
   const isPreview = pulumi.runtime.isDryRun();
   if (!seen) return { state: "written" };
   const { live, before } = seen;
-  const wanted = asStored((await settled(inputs)) as JsonObject);
+  const wanted = asStored((await resolveInputs(inputs)) as JsonObject);
   // A preview gives no id for what it would create, and no uid where the server made no dry run.
-  if (isPreview && (id === PENDING || !isRecorded(recorded.outputs))) return overwritten({ wanted, ignored, before });
+  if (isPreview && (id === UNKNOWN || !isRecorded(recorded.outputs))) return overwritten({ wanted, ignored, before });
   if (!isRecorded(recorded.outputs)) return { state: "leftOut", live: before };
   return judgeStanding(
     {
@@ -126,8 +126,8 @@ function warningsOf({ ref }: KubernetesObject, { state, fields, longerLists = []
   ];
 }
 
-async function confirm(objects: readonly KubernetesObject[], subject: string): Promise<Verdict> {
-  const failed = (message: string): Verdict => ({ ok: false, error: failure(`${subject}: ${message}`) });
+async function confirm(objects: readonly KubernetesObject[], subject: string): Promise<WaitResult> {
+  const failed = (message: string): WaitResult => ({ ok: false, error: failure(`${subject}: ${message}`) });
   const warn = (message: string): void => void pulumi.log.warn(`${subject}: ${message}`);
   // A resource that fails is reported by the engine, so only a failed read is caught below.
   await Promise.all(objects.map((object) => object.written()));
@@ -156,8 +156,8 @@ async function confirm(objects: readonly KubernetesObject[], subject: string): P
  * Fails if one of a component's tracked objects was edited or deleted, and this run did not restore it. A preview only
  * warns. `resource` is the component or one of its objects, and `subject` starts each message, such as `cluster web`.
  */
-export function confirmWritten(resource: pulumi.Resource, subject: string): Promise<Verdict> {
-  const verdict = verdicts.get(resource) ?? confirm(objectsOf(resource), subject);
-  verdicts.set(resource, verdict);
-  return verdict;
+export function confirmWritten(resource: pulumi.Resource, subject: string): Promise<WaitResult> {
+  const waitResult = waitResults.get(resource) ?? confirm(objectsOf(resource), subject);
+  waitResults.set(resource, waitResult);
+  return waitResult;
 }

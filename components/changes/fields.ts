@@ -1,7 +1,7 @@
 import { isPlainObject, type JsonObject, pruned } from "../input/json";
 import { quantityValue } from "../input/units";
 import type { AnyObject, FieldManager } from "../kubernetes/objects";
-import { PENDING } from "../run/pending";
+import { UNKNOWN } from "../run/unknown";
 
 // Compares the fields that a manifest declares with another copy of the object, as the API server would see them.
 
@@ -10,7 +10,7 @@ export type FieldPath = readonly string[];
 
 export function fieldAt(root: unknown, path: FieldPath): unknown {
   const step = (value: unknown, key: string): unknown =>
-    value === PENDING ? PENDING : isPlainObject(value) ? value[key] : undefined;
+    value === UNKNOWN ? UNKNOWN : isPlainObject(value) ? value[key] : undefined;
   return path.reduce(step, root);
 }
 
@@ -63,7 +63,7 @@ function isZero(value: unknown): boolean {
 }
 
 function holdsValue(found: unknown, declared: unknown): boolean {
-  if (found === declared || found === PENDING || declared === PENDING || declared === undefined) return true;
+  if (found === declared || found === UNKNOWN || declared === UNKNOWN || declared === undefined) return true;
   if (found === undefined || found === null || declared === null) return isZero(found) && isZero(declared);
   if (Array.isArray(declared)) return Array.isArray(found) && declared.every((item, at) => holdsValue(found[at], item));
   if (!isPlainObject(declared)) return sameAmount(found, declared) ?? false;
@@ -77,7 +77,7 @@ function holdsValue(found: unknown, declared: unknown): boolean {
 export function holds(copy: unknown, declared: unknown, path: FieldPath): boolean {
   const [found, value] = [fieldAt(copy, path), fieldAt(declared, path)];
   if (path[0] === "spec") return holdsValue(found, value);
-  return found === value || found === PENDING || value === PENDING;
+  return found === value || found === UNKNOWN || value === UNKNOWN;
 }
 
 /** A Secret's manifest with its `stringData` in `data`, where the server keeps it. */
@@ -86,6 +86,6 @@ export function asStored(manifest: JsonObject): JsonObject {
   if (!isPlainObject(stringData)) return manifest;
   const encoded = Object.entries(stringData)
     .filter(([, text]) => typeof text === "string")
-    .map(([key, text]) => [key, text === PENDING ? text : Buffer.from(String(text)).toString("base64")]);
+    .map(([key, text]) => [key, text === UNKNOWN ? text : Buffer.from(String(text)).toString("base64")]);
   return { ...manifest, data: { ...(isPlainObject(data) && data), ...Object.fromEntries(encoded) } };
 }

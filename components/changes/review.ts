@@ -4,9 +4,9 @@ import { isPlainObject, type JsonObject, mapValues } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import { failure } from "../run/failure";
-import { isPending } from "../run/pending";
 import type { Report } from "../run/scope";
-import { foreseen, settled } from "../run/values";
+import { holdsUnknown } from "../run/unknown";
+import { resolveInputs, resolveWithoutOutputs } from "../run/values";
 import { type Change, findChanges, refusals } from "./compare";
 import { declaredInputs, recordedCopy } from "./confirm-written";
 import { fieldAt } from "./fields";
@@ -27,7 +27,7 @@ export class Review {
     private readonly rules: readonly ChangeRule[],
     private spec: JsonObject,
     /** Completes "Restore the old value, or ...". */
-    private readonly wayOut: string,
+    private readonly remedy: string,
   ) {}
 
   /** Reviews the spec as the program's `transformations` left it. Call it as soon as the object is declared. */
@@ -45,8 +45,8 @@ export class Review {
   /** The engine applies `transforms` out of the program's sight, so later runs would take their work for a change. */
   async refuseTransforms(sentSpec: unknown): Promise<void> {
     if (!isPlainObject(sentSpec)) return;
-    const problems = findChanges(this.rules, { metadata: { name: "" }, spec: sentSpec }, await settled(this.spec))
-      .filter(({ rule, live, wanted }) => rule.effect === "refused" && !isPending(live) && !isPending(wanted))
+    const problems = findChanges(this.rules, { metadata: { name: "" }, spec: sentSpec }, await resolveInputs(this.spec))
+      .filter(({ rule, live, wanted }) => rule.effect === "refused" && !holdsUnknown(live) && !holdsUnknown(wanted))
       .map(({ rule }) => ({
         key: `${this.key}.overrides.${rule.path}`,
         message: "a transform sets this fixed field, so every later run would be refused. Set it here instead.",
@@ -56,18 +56,22 @@ export class Review {
 
   /** For the checks: reports what is refused, and gives the other changes. Values from resources come later. */
   async beforeAnything(live: AnyObject, report: Report): Promise<Change[]> {
-    const changes = findChanges(this.rules, live, await foreseen(this.spec)).filter(({ wanted }) => !isPending(wanted));
-    for (const { key, message } of refusals(changes, this.key, this.wayOut)) report.error(key, message);
+    const changes = findChanges(this.rules, live, await resolveWithoutOutputs(this.spec)).filter(
+      ({ wanted }) => !holdsUnknown(wanted),
+    );
+    for (const { key, message } of refusals(changes, this.key, this.remedy)) report.error(key, message);
     return changes.filter(({ rule }) => rule.effect !== "refused");
   }
 
   /** The changes that `beforeAnything` could not see, once resources have given their values. */
   async onceKnown(live: AnyObject): Promise<Change[]> {
-    const unseen = findChanges(this.rules, live, await foreseen(this.spec)).filter(({ wanted }) => isPending(wanted));
+    const unseen = findChanges(this.rules, live, await resolveWithoutOutputs(this.spec)).filter(({ wanted }) =>
+      holdsUnknown(wanted),
+    );
     if (unseen.length === 0) return [];
-    return findChanges(this.rules, live, await settled(this.spec)).filter(
+    return findChanges(this.rules, live, await resolveInputs(this.spec)).filter(
       ({ rule, wanted }) =>
-        rule.effect !== "refused" && !isPending(wanted) && unseen.some((change) => change.rule === rule),
+        rule.effect !== "refused" && !holdsUnknown(wanted) && unseen.some((change) => change.rule === rule),
     );
   }
 
@@ -75,7 +79,7 @@ export class Review {
   async beforeWriting(existing: Promise<AnyObject | undefined>): Promise<[]> {
     const live = await existing;
     const problems = live
-      ? refusals(findChanges(this.rules, live, await settled(this.spec)), this.key, this.wayOut)
+      ? refusals(findChanges(this.rules, live, await resolveInputs(this.spec)), this.key, this.remedy)
       : [];
     if (problems.length > 0) throw failure(listProblems(`${this.key} was not changed. It has`, problems));
     return [];

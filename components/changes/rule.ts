@@ -8,7 +8,7 @@ export type Effect =
   | "machines"
   | "newNodes";
 
-/** One row of the table that the preview and the manual share. A field with no row is free to change. */
+/** One row of the table that the preview and the manual share. A `KeyTable` gives one for each key that is not free to change. */
 export interface ChangeRule {
   /** The key in a stack file, below the cluster or the pool. */
   readonly key: string;
@@ -33,19 +33,6 @@ export interface ChangeRule {
   readonly reason?: string;
   /** The changes that are harmless after all. */
   allows?(live: unknown, wanted: unknown): boolean;
-}
-
-/** Gives the short way to write the rows of one effect. */
-function rowsOf(effect: Effect): (key: string, path?: string, more?: Partial<ChangeRule>) => ChangeRule {
-  return (key, path = key, more = {}) => ({ key, path, effect, ...more });
-}
-
-export const refused = rowsOf("refused");
-export const rolls = rowsOf("rolls");
-
-/** For a field that no key models. */
-export function refusedOverride(path: string, more: Partial<ChangeRule> = {}): ChangeRule {
-  return refused(`overrides.${path}`, path, more);
 }
 
 /** For a field that may be set and changed, but never taken away. */

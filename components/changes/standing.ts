@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
 import { isOutsider, isPulumi, ownerOf } from "../management/marks";
-import { PENDING } from "../run/pending";
+import { UNKNOWN } from "../run/unknown";
 import { declaredFields, describeField, fieldAt, type FieldPath, holds, sameAmount, writersOf } from "./fields";
 
 // The provider writes an object only when the program differs from the state. It never looks at the live one, and the
@@ -130,7 +130,7 @@ export async function judgeStanding(
 /** Whether the engine gave back an object that the server has seen. */
 export function isRecorded(outputs: unknown): outputs is AnyObject {
   const uid = fieldAt(outputs, ["metadata", "uid"]);
-  return typeof uid === "string" && uid !== PENDING;
+  return typeof uid === "string" && uid !== UNKNOWN;
 }
 
 const MOST_FIELDS_NAMED = 5;

@@ -6,8 +6,8 @@ import type { Concern } from "../input/concerns";
 import { type JsonObject, valueAt } from "../input/json";
 import type { KubeObject } from "../kubernetes/objects";
 import { isPulumi } from "../management/marks";
-import { isPending } from "../run/pending";
-import { NEWER_FIELDS, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "./newer-fields";
+import { holdsUnknown } from "../run/unknown";
+import { NEWER_FIELDS, type NewerFields, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "./newer-fields";
 import { fieldAt, type FieldPath, type SpecSchema, type Violation } from "./schema";
 
 /** A finished spec, with what is needed to tell which of our keys gave each field. */
@@ -18,6 +18,7 @@ export interface WantedSpec {
   readonly spec: unknown;
   readonly overrides?: JsonObject;
   readonly rules: readonly ChangeRule[];
+  readonly newerFields?: NewerFields;
 }
 
 /** The path as change rules write it: with dots, and without positions in lists. */
@@ -39,10 +40,10 @@ function keyOf({ kind, path }: Violation, { key, spec, overrides, rules }: Wante
   return !rule ? key : rule.inStack ? rule.key : `${key}.${rule.key}`;
 }
 
-function adviceOnUnknown(path: FieldPath, knownFields: readonly string[]): string {
-  if (NEWER_FIELDS.includes(dotted(path)))
+function adviceOnUnknown(path: FieldPath, knownFields: readonly string[], ofPlatform: NewerFields = {}): string {
+  if ([...NEWER_FIELDS, ...(ofPlatform.released ?? [])].includes(dotted(path)))
     return `The operator is too old for it, and ${NEWEST_OPERATOR} has it. Upgrade the operator, or leave this out.`;
-  if (TECH_PREVIEW_FIELDS.includes(dotted(path)))
+  if ([...TECH_PREVIEW_FIELDS, ...(ofPlatform.techPreview ?? [])].includes(dotted(path)))
     return `The operator ${NEWEST_OPERATOR} has it as a tech preview. Use that with \`techPreview: true\`, or leave this out.`;
   const name = path.at(-1) ?? "";
   const nearest = closest(name, knownFields);
@@ -60,7 +61,7 @@ function isHeldByOthers(live: KubeObject, path: FieldPath): boolean {
 function hasAlready(liveSpec: unknown, path: FieldPath, value: unknown): boolean {
   const liveValue = fieldAt(liveSpec, path);
   if (value === undefined) return liveValue === undefined && fieldAt(liveSpec, path.slice(0, -1)) !== undefined;
-  return isPending(value) ? liveValue !== undefined : isDeepStrictEqual(value, liveValue);
+  return holdsUnknown(value) ? liveValue !== undefined : isDeepStrictEqual(value, liveValue);
 }
 
 /**
@@ -77,7 +78,7 @@ export function specConcerns(schema: SpecSchema, wanted: WantedSpec, live?: Kube
       key: keyOf(violation, wanted),
       message:
         violation.kind === "unknown"
-          ? `the operator's ${wanted.kind} has no field ${field}. ${adviceOnUnknown(path, violation.knownFields)}`
+          ? `the operator's ${wanted.kind} has no field ${field}. ${adviceOnUnknown(path, violation.knownFields, wanted.newerFields)}`
           : `the operator's ${wanted.kind} does not accept this ${field}. ${violation.reason} Correct it.`,
       refusedIfNew: !live || !hasAlready(live.spec, path, value),
     };

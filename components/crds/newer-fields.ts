@@ -1,11 +1,15 @@
 // The fields of a spec that `NEWEST_OPERATOR` has, and that some released operator lacks although it has their parent.
-// Other clouds' fields are left out. A test holds both lists against the released operators' CRDs.
+// Each platform lists its own. A test holds both lists against the released operators' CRDs.
+
+export interface NewerFields {
+  readonly released?: readonly string[];
+  readonly techPreview?: readonly string[];
+}
 
 export const NEWEST_OPERATOR = "v0.1.81";
 
 const OIDC = "configuration.authentication.oidcProviders";
 const NETWORK_OPERATOR = "operatorConfiguration.clusterNetworkOperator";
-const AZURE_IDENTITIES = "platform.azure.azureAuthenticationConfig.workloadIdentities";
 
 export const NEWER_FIELDS = [
   "autoNode",
@@ -21,14 +25,6 @@ export const NEWER_FIELDS = [
   `${NETWORK_OPERATOR}.ovnKubernetesConfig.v4InternalSubnet`,
   `${NETWORK_OPERATOR}.ovnKubernetesConfig.v6InternalSubnet`,
   "operatorConfiguration.ingressOperator",
-  `${AZURE_IDENTITIES}.controlPlaneOperator`,
-  `${AZURE_IDENTITIES}.network`,
-  "platform.azure.containerRegistry",
-  "platform.azure.image.azureMarketplace.imageGeneration",
-  "platform.azure.private",
-  "platform.azure.topology",
-  "secretEncryption.kms.azure.keyVaultAccess",
-  "secretEncryption.kms.azure.workloadIdentity",
 ];
 
 /** Even that operator has these only when it is installed with its tech-preview features. */
@@ -44,5 +40,4 @@ export const TECH_PREVIEW_FIELDS = [
   "etcd.unmanaged.shards",
   "operatorConfiguration.clusterVersionOperator",
   "osImageStream",
-  "platform.openstack",
 ];

@@ -7,7 +7,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { reportConcerns } from "../run/concerns";
 import { failure } from "../run/failure";
-import { foreseen } from "../run/values";
+import { resolveWithoutOutputs } from "../run/values";
 import { specConcerns, type WantedSpec } from "./concerns";
 import { type Crd, SpecSchema } from "./schema";
 
@@ -53,7 +53,7 @@ export class OperatorCrds {
     void this.management.inspect("management", "the specs against the operator's CRDs", async (live, report) => {
       const source = await this.source;
       if (!source) return;
-      const [spec, existing] = await Promise.all([foreseen(manifest.spec), live.find(refOf(manifest))]);
+      const [spec, existing] = await Promise.all([resolveWithoutOutputs(manifest.spec), live.find(refOf(manifest))]);
       const concerns = (schema: SpecSchema): Concern[] => specConcerns(schema, { ...origin, kind, spec }, existing);
       if (source.from === "installation" && !this.isInstalled) {
         this.lateChecks.push({ kind: manifest, concerns });

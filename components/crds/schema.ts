@@ -1,7 +1,7 @@
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
 import { isPlainObject, mapValues } from "../input/json";
 import type { KubeObject } from "../kubernetes/objects";
-import { isPending, PENDING } from "../run/pending";
+import { holdsUnknown, UNKNOWN } from "../run/unknown";
 
 /** The part of OpenAPI that Kubernetes allows in a CRD. */
 export interface FieldSchema {
@@ -89,7 +89,7 @@ export class SpecSchema {
     return spec && new SpecSchema(spec);
   }
 
-  /** A value that is `PENDING` passes, though its field must be known. */
+  /** A value that is `UNKNOWN` passes, though its field must be known. */
   violations(spec: unknown): Violation[] {
     return this.validator
       .validate(asReceived(spec, this.root))
@@ -118,7 +118,7 @@ export class SpecSchema {
       const wasLookedUp = isPlainObject(value) && name in value && value[name] === undefined;
       return wasLookedUp ? undefined : { kind: "invalid", path: [...path, name], reason: "It is required." };
     }
-    const isUnknownYet = value === PENDING || (typeof value === "string" && isPending(value));
+    const isUnknownYet = value === UNKNOWN || (typeof value === "string" && holdsUnknown(value));
     return isUnknownYet
       ? undefined
       : { kind: "invalid", path, reason: error.replace(/^Instance /, "The value ").replace("value type", "type") };

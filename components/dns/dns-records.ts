@@ -1,10 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../hosted-cluster/claim";
-import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
+import { text } from "../input/fields";
+import { isLate } from "../input/outputs";
+import { afterChecks, allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
+import { parseInput, whenKnown, type WithInputs } from "../run/late-input";
 import type { Scope } from "../run/scope";
 import { checkNamesakes } from "./namesakes";
 import { type DnsProvider, type DnsRecord, isInZone, outsideZone, recordData } from "./provider";
 import { DEFAULT_TTL } from "./settings";
+
+type RecordArgs = WithInputs<DnsRecord, "name">;
 
 export interface DnsRecordsArgs extends ComponentArgs, ClusterPartArgs {
   /** The `ManagementCluster`, or another scope whose checks gate the records. */
@@ -12,7 +17,7 @@ export interface DnsRecordsArgs extends ComponentArgs, ClusterPartArgs {
   /** The DNS service, such as `rfc2136Dns(...)`. */
   readonly provider: DnsProvider;
   /** The records, by a role that becomes part of each resource's name. */
-  readonly records: Readonly<Record<string, DnsRecord>>;
+  readonly records: Readonly<Record<string, RecordArgs>>;
   /**
    * Seconds for which resolvers may keep them.
    * @default 300
@@ -20,10 +25,10 @@ export interface DnsRecordsArgs extends ComponentArgs, ClusterPartArgs {
   readonly ttl?: number;
 }
 
-export function zoneFileLines({ name, type, values }: DnsRecord, ttl: number): pulumi.Output<string[]> {
+export function zoneFileLines({ name, type, values }: RecordArgs, ttl: number): pulumi.Output<string[]> {
   return pulumi
-    .output(values)
-    .apply((known) => known.map((value) => `${name}. ${ttl} IN ${type} ${recordData(type, value)}`));
+    .output({ name, values })
+    .apply((known) => known.values.map((value) => `${known.name}. ${ttl} IN ${type} ${recordData(type, value)}`));
 }
 
 /** DNS records, through any provider. */
@@ -43,18 +48,19 @@ export class DnsRecords extends CheckedComponent implements ClusterPart {
     this.key = name;
     this.claim = claim;
     const { zone } = provider;
-    if (claim && zone)
-      checkNamesakes(
-        claim,
-        key,
-        Object.values(records).map((record) => record.name),
-      );
-    const published = Object.entries(records).map(([role, record]) => {
+    const publish = (role: string, record: DnsRecord): Ready => {
       if (zone && !isInZone(record.name, zone)) {
         void scope.check(key, "its DNS zone", async (report) => report.error(key, outsideZone(record.name, zone)));
-        return undefined;
+        return afterChecks(scope);
       }
+      if (claim && zone) checkNamesakes(claim, key, [record.name]);
       return provider.publish({ ...record, ttl, scope, claim, key, resourceName: `${name}-${role}`, parent: this });
+    };
+    const published = Object.entries(records).map(([role, record]) => {
+      const recordName = isLate(record.name)
+        ? parseInput(scope, text, record.name, `${key}.records.${role}.name`)
+        : record.name;
+      return whenKnown(recordName, (known) => publish(role, { ...record, name: known }));
     });
     this.ready = allReady(...published);
     this.lines = pulumi

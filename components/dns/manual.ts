@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { PENDING } from "../run/pending";
-import { settled } from "../run/values";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs } from "../run/values";
 import { zoneFileLines } from "./dns-records";
 import type { DnsProvider } from "./provider";
 
@@ -9,8 +9,8 @@ export function manualDns(): DnsProvider {
   return {
     async publish({ parent, ttl, ...record }) {
       await record.scope.checked();
-      const lines = await settled(zoneFileLines(record, ttl));
-      if (lines !== PENDING && !pulumi.runtime.isDryRun()) {
+      const lines = await resolveInputs(zoneFileLines(record, ttl));
+      if (lines !== UNKNOWN && !pulumi.runtime.isDryRun()) {
         await pulumi.log.warn(`Publish this in DNS, unless it is there already:\n${lines.join("\n")}`, parent);
       }
       return [];

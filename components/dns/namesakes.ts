@@ -1,14 +1,14 @@
 import type { ClusterClaim } from "../hosted-cluster/claim";
 import { clusterRef } from "../hosted-cluster/claim-problems";
-import { valueAt } from "../input/json";
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { type AnyObject, HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
 import { isOwnedBy, isReleased, isRetained, makerOf } from "../management/marks";
 
 /** The names that a stack publishes for a live cluster. */
-function recordNamesOf({ metadata, spec }: AnyObject & { spec?: unknown }): string[] {
-  const prefix = valueAt(spec, "dns.baseDomainPrefix") ?? metadata.name;
-  const domain = [prefix, valueAt(spec, "dns.baseDomain")].filter(Boolean).join(".");
-  const apps = String(valueAt(spec, "configuration.ingress.domain") || `apps.${domain}`);
+function recordNamesOf({ metadata, spec }: LiveCluster): string[] {
+  const { baseDomainPrefix = metadata.name, baseDomain } = spec?.dns ?? {};
+  const domain = [baseDomainPrefix, baseDomain].filter(Boolean).join(".");
+  const apps = spec?.configuration?.ingress?.domain || `apps.${domain}`;
   return [`api.${domain}`, `api-int.${domain}`, `*.${apps}`];
 }
 
@@ -20,9 +20,9 @@ export function checkNamesakes(claim: ClusterClaim, key: string, names: readonly
   const { management, madeBy, settings } = claim;
   void management.inspect(key, "which cluster has its DNS names", async (live, report) => {
     const [own, writer] = await Promise.all([live.find(clusterRef(settings)), management.writer]);
-    const bornAt = (cluster: AnyObject): string => String(valueAt(cluster, "metadata.creationTimestamp"));
+    const bornAt = (cluster: AnyObject): string => String(cluster.metadata.creationTimestamp);
     const outside = await live.once("clusters that leave or have left", async () =>
-      (await live.list(HOSTED_CLUSTER)).filter(
+      (await live.list<LiveCluster>(HOSTED_CLUSTER)).filter(
         (cluster) => !isOwnedBy(cluster, writer) || isReleased(cluster) || isRetained(cluster),
       ),
     );

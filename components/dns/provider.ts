@@ -66,3 +66,9 @@ export function recordData(type: RecordType, value: string): string {
 export function foreignRecord(name: string, type: RecordType): string {
   return `the ${type} record ${name} exists, and this stack did not make it. Remove it, choose another name or domain, or set \`dns.provider: manual\`.`;
 }
+
+/** A stack's DNS service, and for how many seconds resolvers may keep its records. */
+export interface DnsChoice {
+  readonly provider: DnsProvider;
+  readonly ttl?: number;
+}

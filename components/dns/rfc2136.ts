@@ -4,18 +4,25 @@ import type { z } from "zod";
 import { messageOf } from "../input/invalid";
 import { parseSettings } from "../run/component";
 import { failure } from "../run/failure";
+import type { WithInputs } from "../run/late-input";
 import { appliesChanges } from "../run/operation";
-import { isPending, PENDING } from "../run/pending";
 import { step } from "../run/step";
-import { foreseen, settled } from "../run/values";
+import { holdsUnknown, UNKNOWN } from "../run/unknown";
+import { resolveInputs, resolveWithoutOutputs } from "../run/values";
+import { withLateZone } from "./late-zone";
 import { isPublished, mayPublish, publishRecord, type RecordUpdate } from "./nsupdate";
 import { type DnsProvider, foreignRecord, recordOwner } from "./provider";
 import { rfc2136Schema } from "./settings";
+import { DNS_STEPS } from "./step-list";
 
-export type Rfc2136DnsArgs = Readonly<z.input<typeof rfc2136Schema>>;
+export type Rfc2136DnsArgs = WithInputs<Readonly<z.input<typeof rfc2136Schema>>, "zone">;
 
 /** Dynamic updates with a TSIG key, as BIND, Knot and PowerDNS take them. It needs `nsupdate`. */
 export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
+  return withLateZone(args.zone, (zone) => inKnownZone({ ...args, zone }));
+}
+
+function inKnownZone(args: Rfc2136DnsArgs): DnsProvider {
   const {
     tsig: { name: keyName, algorithm, secret },
     ...address
@@ -27,9 +34,9 @@ export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
       const { name, type, values, ttl, scope, key, resourceName, parent } = publication;
       const record = { name, type, owner: recordOwner(publication) };
       const wasMissing = scope.check("dns", "who owns its records", async (report) => {
-        const known = await foreseen(secret);
+        const known = await resolveWithoutOutputs(secret);
         // A key that is an output may be waiting for the checks. The step refuses a foreign record too.
-        if (known === PENDING) return true;
+        if (known === UNKNOWN) return true;
         const server = { ...address, tsig: { ...tsig, secret: known } };
         if (await isPublished(server, record)) return false;
         if (!(await mayPublish(server, record))) report.error(key, foreignRecord(name, type));
@@ -39,7 +46,7 @@ export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
       const args = { server, record, values: pulumi.output(values), ttl };
       const published = step(
         resourceName,
-        { step: "rfc2136-record", actions: ["apply", "remove"], args, identity: [name, type] },
+        { step: DNS_STEPS["rfc2136-record"], actions: ["apply", "remove"], args, identity: [name, type] },
         { parent },
       );
       if (await wasMissing) await restore(published, pulumi.output(args));
@@ -51,10 +58,10 @@ export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
 /** A step runs only when its arguments change, and no refresh sees a record that was deleted by hand. */
 async function restore(published: Command, args: pulumi.Output<RecordUpdate>): Promise<void> {
   // A step has no result while it is yet to run.
-  const result = await settled(published.stdout);
-  if (result === undefined || result === PENDING) return;
-  const update = await settled(args);
-  if (update === PENDING || isPending(update)) return;
+  const result = await resolveInputs(published.stdout);
+  if (result === undefined || result === UNKNOWN) return;
+  const update = await resolveInputs(args);
+  if (update === UNKNOWN || holdsUnknown(update)) return;
   const { name, type } = update.record;
   try {
     if (await isPublished(update.server, update.record)) return;

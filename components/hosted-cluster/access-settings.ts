@@ -106,9 +106,9 @@ export const identityProviderSchema = section(
       "An LDAP directory.",
     ),
   },
-  (provider, rules) => {
+  (provider, validator) => {
     const kinds = Object.keys(IDENTITY_PROVIDER_TYPES);
-    const count = kinds.filter((kind) => kind in provider || !rules.valid(kind)).length;
-    if (count !== 1) rules.refuse("", `has ${count} of ${kinds.join(", ")}. Give exactly one.`);
+    const count = kinds.filter((kind) => kind in provider || !validator.valid(kind)).length;
+    if (count !== 1) validator.refuse("", `has ${count} of ${kinds.join(", ")}. Give exactly one.`);
   },
 );

@@ -1,8 +1,7 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
+import type { HostedClusterSpec, LiveCluster } from "../hypershift/hosted-cluster-api";
 import { isInNetwork, isIpv6 } from "../input/addresses";
-import { valueAt } from "../input/json";
-import type { LiveCluster } from "./status";
 
 const IMAGE_ANNOTATION = "hypershift.openshift.io/control-plane-operator-image";
 
@@ -15,25 +14,26 @@ interface Endpoint {
  * Whether a new release of the cluster rolls all of its pools at once. Nodes that reach the API through an HTTPS proxy
  * run a relay from the control plane's release, and its image is part of their boot configuration.
  */
-export function upgradeRollsPools(cluster: LiveCluster, wantedSpec: unknown): "yes" | "no" | "maybe" {
-  const relayRelease = (spec: unknown): unknown =>
-    valueAt(spec, "controlPlaneRelease.image") ?? valueAt(spec, "release.image");
-  const at = (path: string): unknown => valueAt(cluster.spec, path);
-  const isPublic = (at("platform.azure.topology") || "Public") === "Public";
-  if (relayRelease(cluster.spec) === relayRelease(wantedSpec) || cluster.metadata.annotations?.[IMAGE_ANNOTATION])
-    return "no";
-  if (!at("configuration.proxy.httpsProxy") || !isPublic) return "no";
+export function upgradeRollsPools(
+  cluster: LiveCluster,
+  wantedSpec: HostedClusterSpec,
+  isPrivate = false,
+): "yes" | "no" | "maybe" {
+  const { spec = {}, metadata } = cluster;
+  const relayRelease = ({ controlPlaneRelease, release }: HostedClusterSpec): string | undefined =>
+    controlPlaneRelease?.image ?? release?.image;
+  if (relayRelease(spec) === relayRelease(wantedSpec) || metadata.annotations?.[IMAGE_ANNOTATION]) return "no";
+  const { httpsProxy, noProxy = "" } = spec.configuration?.proxy ?? {};
+  if (!httpsProxy || isPrivate) return "no";
 
-  const noProxy = String(at("configuration.proxy.noProxy") ?? "");
   const entries = noProxy.split(",").map((entry) => entry.trim().toLowerCase());
-  const networks = ["serviceNetwork", "clusterNetwork"].flatMap(
-    (list) => (at(`networking.${list}`) as { cidr: string }[] | undefined)?.[0]?.cidr ?? [],
-  );
+  const { serviceNetwork, clusterNetwork, apiServer } = spec.networking ?? {};
+  const networks = [serviceNetwork, clusterNetwork].flatMap((list) => list?.[0]?.cidr ?? []);
   if (noProxy.includes("kubernetes") || networks.some((network) => entries.includes(network))) return "no";
 
   const onNode = {
-    host: String(at("networking.apiServer.advertiseAddress") ?? (isIpv6(networks[0] ?? "") ? "fd00::1" : "172.20.0.1")),
-    port: Number(at("networking.apiServer.port") ?? 6443),
+    host: apiServer?.advertiseAddress ?? (isIpv6(networks[0] ?? "") ? "fd00::1" : "172.20.0.1"),
+    port: apiServer?.port ?? 6443,
   };
   const endpoints = [onNode, cluster.status?.controlPlaneEndpoint ?? []].flat();
   // Operators up to release 4.22 look for the API's address in the text. Later ones match suffixes and networks.

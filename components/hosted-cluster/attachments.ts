@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../input/json";
-import type { ClusterKeys } from "./generated-keys";
+import type { Entries } from "../keys/kinds";
 import {
   type AnyObject,
   CONFIG_MAP,
@@ -15,9 +15,9 @@ import type { Management } from "../management/management";
 import { ownerOf } from "../management/marks";
 import { ownedObject } from "../management/ownership";
 import { allReady } from "../run/component";
-import { gate } from "../run/failure";
-import { PENDING } from "../run/pending";
-import { settled } from "../run/values";
+import { gate, type WaitResult } from "../run/failure";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs } from "../run/values";
 import type { NamedAttachment } from "./manifest";
 import type { ClusterSettings } from "./settings";
 
@@ -68,7 +68,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
     {
       parent,
       deletedWith: owner.deletedWith,
-      dependsOn: allReady(management.sharedNamespace(settings.namespace), gate(keys.verdict, [])),
+      dependsOn: allReady(management.sharedNamespace(settings.namespace), gate(keys.waitResult, [])),
       protect: (attachment.irreplaceable && settings.protect) || undefined,
     },
   );
@@ -119,7 +119,7 @@ export async function contentChanges(
   const present = entryOf(object, attachment, entry);
   const wanted = attachment.data[entry];
   // An output may be waiting for the checks, so it cannot be compared in them.
-  return !pulumi.Output.isInstance(wanted) && present !== (await settled(wanted));
+  return !pulumi.Output.isInstance(wanted) && present !== (await resolveInputs(wanted));
 }
 
 /** The same for content that may be an output, whose value comes after the checks. Call it while declaring. */
@@ -135,10 +135,17 @@ export async function contentChangesOnceKnown(
     live.find(attachmentRef(attachment, namespace)),
   );
   if (!object) return false;
-  const wanted = await settled(attachment.data[entry]);
-  return wanted !== PENDING && wanted !== entryOf(object, attachment, entry);
+  const wanted = await resolveInputs(attachment.data[entry]);
+  return wanted !== UNKNOWN && wanted !== entryOf(object, attachment, entry);
 }
 
 function entryOf(object: AnyObject, { kind }: NamedAttachment, entry: string): string | undefined {
   return kind === "Secret" ? secretText(object, entry) : object.data?.[entry];
+}
+
+export interface ClusterKeys {
+  /** The `data` of the Secrets whose content the cluster generates, by their role. */
+  readonly data: ReadonlyMap<string, pulumi.Output<Entries | undefined>>;
+  /** Bad if the cluster has lost a key, its platform's included. Nothing of the cluster may then be written. */
+  readonly waitResult: Promise<WaitResult<never>>;
 }

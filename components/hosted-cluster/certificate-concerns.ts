@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
+import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
 import { keyPairProblem } from "../input/key-pair";
@@ -29,8 +30,8 @@ const BUILT_IN_NAMES = [
 
 /** The certificates that the spec names, each with every name and address for which the API might serve it. */
 function servedNames({ apiCertificates = {}, overrides }: ClusterSettings): { key: string; names: string[] }[] {
-  if (valueAt(overrides, NAMED_CERTIFICATES) !== undefined) {
-    const names = listAt(overrides, NAMED_CERTIFICATES).flatMap((entry) => listAt(entry, "names").map(String));
+  if (clusterField(overrides, NAMED_CERTIFICATES) !== undefined) {
+    const names = clusterList(overrides, NAMED_CERTIFICATES).flatMap((entry) => listAt(entry, "names").map(String));
     return [{ key: `overrides.${NAMED_CERTIFICATES}`, names }];
   }
   return Object.entries(apiCertificates).map(([name, { names = [], certificate }]) => {
@@ -81,7 +82,7 @@ function firstAddressOf(cidr: string): string {
 /** What is wrong with the API's certificates whatever the platform is. */
 export function certificateConcerns(settings: ClusterSettings & { name?: string }): Concern[] {
   const { name, namespace, overrides, apiCertificates = {} } = settings;
-  const published = listAt(overrides, "services")
+  const published = clusterList(overrides, "services")
     .filter((entry) => valueAt(entry, "service") === "APIServer")
     .flatMap((entry) =>
       ["nodePort.address", "loadBalancer.hostname", "route.hostname"].map((field) =>

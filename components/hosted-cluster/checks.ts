@@ -1,20 +1,26 @@
 import { upgradeProblem } from "../changes/versions";
+import { clusterList, type LiveCluster } from "../hypershift/hosted-cluster-api";
+import { below } from "../input/concerns";
 import { holdsRealSshKeys } from "../input/credentials";
-import { type JsonObject, valueAt } from "../input/json";
+import type { JsonObject } from "../input/json";
 import type { Release } from "../input/release";
 import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { isOwnedBy, isReleased, ownerOf, RESOURCE_ANNOTATION } from "../management/marks";
+import { isOwnedBy, isReleased, ownerOf } from "../management/marks";
 import { adoptedFrom } from "../management/ownership-problems";
 import { lacksRoutes, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
 import { type Operator, unsupportedRelease } from "../operator/operator";
+import { afterChecks, type Ready } from "../run/component";
+import { checkConcerns } from "../run/concerns";
+import { RESOURCE_ANNOTATION } from "../run/mark";
 import type { Report } from "../run/scope";
 import { strayPool } from "./claim-problems";
 import { checkEndpoints } from "./endpoint-checks";
+import { endpointsIn } from "./endpoint-concerns";
 import type { ClusterPlatform } from "./platform";
 import { type ClusterSettings, isPaused } from "./settings";
-import { lastCompleted, lastStarted, type LiveCluster } from "./status";
+import { lastCompleted, lastStarted } from "./status";
 
 export interface CheckedCluster {
   readonly management: Management;
@@ -48,8 +54,8 @@ export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: 
   if (settings.controllerAvailabilityPolicy === "HighlyAvailable") {
     demand(`${key}.controllerAvailabilityPolicy`, "its workers", (live) => lacksThreeWorkers(live, settings));
   }
-  const services = Array.isArray(spec.services) ? spec.services : [];
-  if (services.some((service) => valueAt(service, "servicePublishingStrategy.type") === "Route")) {
+  const services = clusterList(spec, "services");
+  if (endpointsIn(services, String).some(({ type }) => type === "Route")) {
     demand("management", "its Route API", lacksRoutes);
   }
   demand("management", "its node ports and hostnames", (live, report) => checkEndpoints(live, report, key, services));
@@ -140,4 +146,15 @@ export async function checkRelease(
   if (problem) report.error(`${key}.release`, problem);
   else if (!release.version)
     report.note(`${key}.release`, "skipped the version checks: the image's tag names no version.");
+}
+
+/** For `dependsOn`: reports the platform's concerns that had to wait for an output, in a round of their own. */
+export async function checkOnceKnown(
+  { management, platform, key, settings }: CheckedCluster,
+  isNew: Promise<boolean | undefined>,
+): Ready {
+  const concerns = (await platform.lateConcerns?.(settings)) ?? [];
+  if (concerns.length === 0) return [];
+  checkConcerns(management, below(key, concerns), isNew);
+  return afterChecks(management);
 }

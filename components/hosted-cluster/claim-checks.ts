@@ -1,23 +1,34 @@
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
+import { namespaceConcerns, type PlacedCluster, placeOfLive } from "../hypershift/namespaces";
 import { type Concern, isBelow, refusedIfNew } from "../input/concerns";
-import { valueAt } from "../input/json";
 import { type AnyObject, HOSTED_CLUSTER, NAMESPACE, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { isRetained, makerOf, ownerOf } from "../management/marks";
+import type { Adoption } from "../management/ownership-problems";
 import { reportConcerns } from "../run/concerns";
 import { passiveOperation } from "../run/operation";
 import type { Report } from "../run/scope";
 import { perRun } from "../run/this-run";
-import type { ClusterClaim } from "./claim";
-import { claimProblem, claimRef, clusterRef } from "./claim-problems";
-import { namespaceConcerns, type PlacedCluster } from "../hypershift/namespaces";
+import { claimProblem, claimRef, type ClusterName, clusterRef } from "./claim-problems";
+
+/** What the checks read of a `ClusterClaim`. */
+interface DeclaredClaim {
+  readonly management: Management;
+  readonly key: string;
+  readonly settings: ClusterName & { readonly adopt: Adoption };
+  readonly retains: boolean;
+  readonly madeBy: string;
+  readonly infraID: string;
+  readonly liveInfraID: Promise<string>;
+}
 
 /** Every claim of the program, by infra id. Two management clusters may share a cloud, so this spans them all. */
-const claimsByInfraId = perRun(() => new Map<string, ClusterClaim[]>());
-const claimsByManagement = new WeakMap<Management, ClusterClaim[]>();
+const claimsByInfraId = perRun(() => new Map<string, DeclaredClaim[]>());
+const claimsByManagement = new WeakMap<Management, DeclaredClaim[]>();
 
 /** Adds the checks of a claim, and gives the live HostedCluster. Gives nothing where the checks cannot look. */
-export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject } | undefined> {
+export function checkClaim(claim: DeclaredClaim): Promise<{ cluster?: LiveCluster } | undefined> {
   const { management, key, settings, infraID } = claim;
   const twins = claimsByInfraId().get(infraID) ?? [];
   claimsByInfraId().set(infraID, twins);
@@ -28,7 +39,7 @@ export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject }
 
   const found = management.inspect(key, "who holds it", async (live, report) => {
     const [cluster, held, writer] = await Promise.all([
-      live.find(clusterRef(settings)),
+      live.find<LiveCluster>(clusterRef(settings)),
       live.find(claimRef(settings)),
       management.writer,
     ]);
@@ -56,7 +67,7 @@ export function checkClaim(claim: ClusterClaim): Promise<{ cluster?: AnyObject }
 }
 
 function reportCustody(
-  { key, madeBy, retains, management }: ClusterClaim,
+  { key, madeBy, retains, management }: DeclaredClaim,
   cluster: AnyObject | undefined,
   report: Report,
 ): void {
@@ -79,15 +90,11 @@ function reportCustody(
 }
 
 /** Over the clusters that the program declares and those that other stacks have. */
-function concernsOfAll(live: Snapshot, declared: readonly ClusterClaim[]): Promise<Concern[]> {
+function concernsOfAll(live: Snapshot, declared: readonly DeclaredClaim[]): Promise<Concern[]> {
   return live.once(`namespaces of ${declared.length} clusters`, async () => {
     const placed = new Map<string, PlacedCluster>();
-    for (const { metadata, spec } of await live.list(HOSTED_CLUSTER)) {
-      const { namespace = "", name } = metadata;
-      const agentNamespace = valueAt(spec, "platform.agent.agentNamespace") as string | undefined;
-      const key = `the HostedCluster ${qualifiedName(metadata)}`;
-      placed.set(qualifiedName(metadata), { key, namespace, name, agentNamespace });
-    }
+    for (const cluster of await live.list<LiveCluster>(HOSTED_CLUSTER))
+      placed.set(qualifiedName(cluster.metadata), placeOfLive(cluster, "the HostedCluster"));
     for (const { key, settings } of declared)
       placed.set(qualifiedName(settings), { ...placed.get(qualifiedName(settings)), ...settings, key });
     return namespaceConcerns([...placed.values()]);
@@ -104,7 +111,7 @@ async function liveHolderOf(live: Snapshot, infraID: string): Promise<string | u
   return holders.get(infraID);
 }
 
-function infraIdConcerns(claim: ClusterClaim, other: string | undefined): Concern[] {
+function infraIdConcerns(claim: DeclaredClaim, other: string | undefined): Concern[] {
   if (!other) return [];
   return [
     refusedIfNew(
@@ -115,7 +122,7 @@ function infraIdConcerns(claim: ClusterClaim, other: string | undefined): Concer
 }
 
 /** For a program that has read the derived infra id, which is plain text and so cannot follow the live cluster. */
-export function checkReadInfraId({ management, key, infraID, liveInfraID }: ClusterClaim): void {
+export function checkReadInfraId({ management, key, infraID, liveInfraID }: DeclaredClaim): void {
   void management.check(key, "its infra id", async (report) => {
     const live = await liveInfraID;
     if (live === infraID) return;

@@ -1,13 +1,7 @@
+import { controlPlaneNamespace } from "../hypershift/names";
+import { wouldTakeOthers } from "../hypershift/namespaces";
 import { KubeApi } from "../kubernetes/api";
-import {
-  type AnyObject,
-  apiPath,
-  CONFIG_MAP,
-  HOSTED_CLUSTER,
-  NODE_POOL,
-  type ObjectRef,
-  qualifiedName,
-} from "../kubernetes/objects";
+import { type AnyObject, apiPath, CONFIG_MAP, NODE_POOL, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import {
   isOwnedBy,
   isReleased,
@@ -16,16 +10,15 @@ import {
   ownerOf,
   RELEASED_ANNOTATION,
   STACK_ID_ANNOTATION,
-  STACK_LABEL,
   stackIdOf,
   type StackMarks,
 } from "../management/marks";
 import type { Writer } from "../management/ownership-problems";
-import { connectToSame, type KnownCluster } from "../management/steps";
+import { connectToSame, type KnownCluster, missingFromState, visibleClusters } from "../management/steps";
 import { hasStatus, unlessMissing } from "../run/http";
+import { STACK_LABEL } from "../run/mark";
 import type { Step } from "../run/step-definition";
 import { claimProblem, claimRef, type ClusterName, clusterRef, type LiveClaim, strayPool } from "./claim-problems";
-import { wouldTakeOthers } from "../hypershift/namespaces";
 
 export type ClusterStepArgs = KnownCluster & StackMarks & ClusterName & { readonly onRemove: "delete" | "retain" };
 
@@ -34,35 +27,6 @@ const CONFLICT_RETRIES = 5;
 async function read(api: KubeApi, target: ClusterName): Promise<LiveClaim> {
   const [cluster, claim] = await Promise.all([api.get(clusterRef(target)), api.get(claimRef(target))]);
   return { cluster, claim };
-}
-
-function missingFromState(clusters: readonly AnyObject[]): Error {
-  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
-  return new Error(
-    `Refusing to go on: the HostedCluster ${names} still exists, but is missing from this stack's state, as after a ` +
-      "killed run. Declare it in the stack and run `pulumi up`, which takes it back. Then remove it or run `pulumi destroy`.",
-  );
-}
-
-/** Release 0.1.0 wrote no stack id, so its clusters do not show which of two stacks of one name has them. */
-function ofUnknownState(clusters: readonly AnyObject[]): Error {
-  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
-  return new Error(
-    `Refusing to go on: the HostedCluster ${names} has this stack's owner, but no stack id, and may belong to another ` +
-      "stack of this name. If so, run `pulumi up` there once, which marks it. Only if it is this stack's, declare it here.",
-  );
-}
-
-/** An identity that is limited to its own namespace must still be able to delete its cluster. */
-async function visibleClusters(api: KubeApi, fallbackNamespace?: string): Promise<AnyObject[]> {
-  for (const namespace of new Set([undefined, fallbackNamespace])) {
-    try {
-      return await api.list({ ...HOSTED_CLUSTER, namespace });
-    } catch (error) {
-      if (!hasStatus(error, 403)) throw error;
-    }
-  }
-  return [];
 }
 
 async function isRetainedNow(args: ClusterStepArgs): Promise<boolean> {
@@ -191,16 +155,5 @@ export const poolGone: Step<KnownCluster & StackMarks & ClusterName> = {
   async remove(args) {
     const pool = await (await connectToSame(args)).get({ ...NODE_POOL, namespace: args.namespace, name: args.name });
     if (pool && isOwnedBy(pool, args) && !pool.metadata.deletionTimestamp) throw new Error(strayPool(pool));
-  },
-};
-
-/** Finds the clusters of which the state has no trace, as after an older copy of it was restored. */
-export const clustersGone: Step<KnownCluster & StackMarks> = {
-  async remove(args) {
-    const clusters = await visibleClusters(await connectToSame(args));
-    const left = clusters.filter((cluster) => isOwnedBy(cluster, args) && !isReleased(cluster));
-    const certain = left.filter(stackIdOf);
-    if (certain.length > 0) throw missingFromState(certain);
-    if (left.length > 0) throw ofUnknownState(left);
   },
 };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { controlPlaneNamespace, deriveInfraId, splitOwner } from "../hypershift/names";
 import { dnsLabel } from "../input/fields";
 import { mapValues, valueAt } from "../input/json";
 import { required, section } from "../input/schema";
@@ -22,8 +23,8 @@ import { afterDeclarations } from "../run/values";
 import { checkClaim } from "./claim-checks";
 import type { ClusterStepArgs } from "./claim-steps";
 import { custodyShape } from "./custody-settings";
-import { controlPlaneNamespace, deriveInfraId, splitOwner } from "../hypershift/names";
 import { type ClusterSettings, clusterShape } from "./settings";
+import { CLAIM_STEPS } from "./step-list";
 
 export const claimShape = {
   name: required(dnsLabel, "The name of the HostedCluster."),
@@ -108,7 +109,7 @@ export class ClusterClaim {
     if (this.retains) management.declareRetained(this.key);
 
     const found = checkClaim(this);
-    this.liveInfraID = found.then((live) => infraID ?? String(valueAt(live?.cluster, "spec.infraID") ?? this.infraID));
+    this.liveInfraID = found.then((live) => infraID ?? live?.cluster?.spec?.infraID ?? this.infraID);
     this.isInState = Promise.all([found, management.writer]).then(
       ([live, writer]) => live && isOwnedBy(live.cluster, writer) && !isReleased(live.cluster),
     );
@@ -117,7 +118,7 @@ export class ClusterClaim {
     this.step = management.clusterStep(
       this.roleOf("claim"),
       {
-        step: "cluster-claim",
+        step: CLAIM_STEPS["cluster-claim"],
         actions: ["apply", "remove"],
         args: { ...this.stepArgs(), adopt, recoverFrom, objects },
       },
@@ -165,14 +166,18 @@ export class ClusterClaim {
     const args = this.stepArgs();
     const gone = management.clusterStep(
       this.roleOf("gone"),
-      { step: "cluster-gone", actions: ["remove"], args },
+      { step: CLAIM_STEPS["cluster-gone"], actions: ["remove"], args },
       { dependsOn: allReady(this.step, uses) },
     );
     const guards = [gone];
     if (this.retains) {
       const opts = { dependsOn: allReady(this.step, uses), deletedWith: this.step };
       guards.push(
-        management.clusterStep(this.roleOf("kept"), { step: "cluster-kept", actions: ["remove"], args }, opts),
+        management.clusterStep(
+          this.roleOf("kept"),
+          { step: CLAIM_STEPS["cluster-kept"], actions: ["remove"], args },
+          opts,
+        ),
       );
     }
     if (this.takesOver) guards.push(this.ownedStep("adopted", false, { dependsOn: made }));
@@ -191,7 +196,7 @@ export class ClusterClaim {
   guardLatePart(role: string, part: Ready): void {
     this.management.clusterStep(
       this.roleOf(`${role}-kept`),
-      { step: "cluster-part-kept", actions: ["remove"], args: this.stepArgs() },
+      { step: CLAIM_STEPS["cluster-part-kept"], actions: ["remove"], args: this.stepArgs() },
       { dependsOn: allReady(this.step, part), deletedWith: this.retains ? this.step : undefined },
     );
   }
@@ -211,7 +216,11 @@ export class ClusterClaim {
     return this.management.clusterStep(
       // No cluster's name has a dot, so this is never the name of a cluster's step.
       `${this.settings.namespace}.${name}-gone`,
-      { step: "pool-gone", actions: ["remove"], args: { access, identity, owner, stackId, namespace, name } },
+      {
+        step: CLAIM_STEPS["pool-gone"],
+        actions: ["remove"],
+        args: { access, identity, owner, stackId, namespace, name },
+      },
       { dependsOn: allReady(cluster, uses), deletedWith: cluster },
     );
   }
@@ -219,7 +228,7 @@ export class ClusterClaim {
   private ownedStep(role: string, deletesCluster: boolean, opts: pulumi.CustomResourceOptions): pulumi.Resource {
     return this.management.clusterStep(
       this.roleOf(role),
-      { step: "cluster-owned", actions: ["remove"], args: { ...this.stepArgs(), deletesCluster } },
+      { step: CLAIM_STEPS["cluster-owned"], actions: ["remove"], args: { ...this.stepArgs(), deletesCluster } },
       { ...opts, deletedWith: this.retains ? this.step : undefined },
     );
   }

@@ -1,6 +1,8 @@
+import { clusterField, type HostedClusterSpec } from "../hypershift/hosted-cluster-api";
 import { type Concern, warning } from "../input/concerns";
-import { holdsOutput, readable } from "../input/fields";
-import { valueAt } from "../input/json";
+import { readable } from "../input/fields";
+import { holdsOutput } from "../input/outputs";
+import type { Path } from "../input/paths";
 import { certificateConcerns } from "./certificate-concerns";
 import { endpointConcerns } from "./endpoint-concerns";
 import { releaseFloorConcerns } from "./floors";
@@ -18,14 +20,15 @@ export function clusterConcerns(
   defaults: PlatformDefaults = {},
 ): Concern[] {
   const { proxy, overrides } = settings;
-  const areKnown = (...paths: string[]): boolean => !paths.some((path) => holdsOutput(valueAt(overrides, path)));
+  const areKnown = (...paths: Path<HostedClusterSpec>[]): boolean =>
+    !paths.some((path) => holdsOutput(clusterField(overrides, path)));
   return [
     ...(areKnown("networking", "operatorConfiguration") ? networkConcerns(settings, defaults) : []),
     ...endpointConcerns(settings),
     ...certificateConcerns(settings),
     ...(areKnown("configuration.oauth") ? identityConcerns(settings) : []),
     ...(areKnown("imageContentSources") ? mirrorConcerns(settings) : []),
-    ...proxyConcerns(proxy, valueAt(overrides, "configuration.proxy"), "overrides.configuration.proxy"),
+    ...proxyConcerns(proxy, clusterField(overrides, "configuration.proxy"), "overrides.configuration.proxy"),
     ...fipsConcerns(settings),
     ...releaseFloorConcerns(settings),
   ];

@@ -2,7 +2,7 @@ import { valueAt } from "../input/json";
 import { HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Report } from "../run/scope";
-import { claimOf, endpointsIn, isInPortRange, USUAL_NODE_PORTS } from "./endpoint-concerns";
+import { exclusivePartOf, endpointsIn, isInPortRange, USUAL_NODE_PORTS } from "./endpoint-concerns";
 
 const NETWORK_CONFIG = { apiVersion: "config.openshift.io/v1", kind: "Network", name: "cluster" };
 
@@ -10,7 +10,9 @@ const NETWORK_CONFIG = { apiVersion: "config.openshift.io/v1", kind: "Network", 
 function holders(live: Snapshot): Promise<Map<string | undefined, string>> {
   return live.once("clusters by endpoint", async () => {
     const claims = (await live.list(HOSTED_CLUSTER)).flatMap(({ metadata, spec }) =>
-      endpointsIn(spec?.services, String).map((found) => [claimOf(found)?.thing, qualifiedName(metadata)] as const),
+      endpointsIn(spec?.services, String).map(
+        (found) => [exclusivePartOf(found)?.thing, qualifiedName(metadata)] as const,
+      ),
     );
     return new Map(claims);
   });
@@ -19,7 +21,7 @@ function holders(live: Snapshot): Promise<Map<string | undefined, string>> {
 /** Whether the management cluster can give a new cluster the node ports and hostnames in its spec's `services`. */
 export async function checkEndpoints(live: Snapshot, report: Report, key: string, services: unknown): Promise<void> {
   for (const endpoint of endpointsIn(services, (service, field) => `${key}.services.${service}.${field}`)) {
-    const claim = claimOf(endpoint);
+    const claim = exclusivePartOf(endpoint);
     if (!claim) continue;
     const holder = (await holders(live)).get(claim.thing);
     if (holder) report.error(claim.key, `the hosted cluster ${holder} has the ${claim.thing}. Choose another.`);

@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { clusterField } from "../hypershift/hosted-cluster-api";
 import { isInNetwork } from "../input/addresses";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
@@ -44,7 +45,7 @@ export function endpointsOf({ overrides }: Pick<ClusterSettings, "overrides">, u
 }
 
 /** What an endpoint takes for itself on the management cluster. A node port is open on every node, at any address. */
-export function claimOf({ port, hostname, keyOf }: Endpoint): { key: string; thing: string } | undefined {
+export function exclusivePartOf({ port, hostname, keyOf }: Endpoint): { key: string; thing: string } | undefined {
   if (port) return { key: keyOf("port"), thing: `node port ${port}` };
   return hostname ? { key: keyOf("hostname"), thing: `hostname ${hostname}` } : undefined;
 }
@@ -70,7 +71,7 @@ export function unreachableAddressConcerns(settings: ClusterSettings, key: strin
 /** HyperShift's `validateNodePortPortRange`, from 4.21, holds the API's port against the hosted cluster's own range. */
 function portConcerns({ overrides }: ClusterSettings, { service, port, keyOf }: Endpoint): Concern[] {
   if (!port) return [];
-  const ownRange = String(valueAt(overrides, GUEST_NODE_PORTS) || USUAL_NODE_PORTS);
+  const ownRange = String(clusterField(overrides, GUEST_NODE_PORTS) || USUAL_NODE_PORTS);
   const problems = [
     !isInPortRange(port, USUAL_NODE_PORTS) &&
       `${port} is outside ${USUAL_NODE_PORTS}, the node ports of a management cluster whose range nobody has widened. Choose one of those: it cannot change later.`,
@@ -93,7 +94,7 @@ export function endpointConcerns(settings: ClusterSettings, endpoints = endpoint
 export function sharedEndpointConcerns(endpointsByKey: Record<string, Endpoint[]>): Concern[] {
   const claimants = new Map<string, string[]>();
   for (const [cluster, endpoints] of Object.entries(endpointsByKey)) {
-    for (const { key, thing } of endpoints.flatMap((endpoint) => claimOf(endpoint) ?? []))
+    for (const { key, thing } of endpoints.flatMap((endpoint) => exclusivePartOf(endpoint) ?? []))
       claimants.set(thing, [...(claimants.get(thing) ?? []), `${cluster}.${key}`]);
   }
   return [...claimants].flatMap(([thing, keys]) =>

@@ -1,19 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { AttachmentOwner } from "./attachments";
-import type { NamedAttachment } from "./manifest";
 import { valueAt } from "../input/json";
-import { HOSTED_CLUSTER, SECRET, toBase64 } from "../kubernetes/objects";
-import type { Verdict } from "../run/failure";
-import { settled } from "../run/values";
-import { type KeptKeyArgs, keptKey } from "../keys/kept-key";
+import { keptKey, type KeptKeyArgs } from "../keys/kept-key";
 import { type Entries, ETCD_KEY, SSH_KEY } from "../keys/kinds";
-
-export interface ClusterKeys {
-  /** The `data` of the Secrets whose content the cluster generates, by their role. */
-  readonly data: ReadonlyMap<string, pulumi.Output<Entries | undefined>>;
-  /** Bad if the cluster has lost a key, its platform's included. Nothing of the cluster may then be written. */
-  readonly verdict: Promise<Verdict<never>>;
-}
+import { HOSTED_CLUSTER, SECRET, toBase64 } from "../kubernetes/objects";
+import type { WaitResult } from "../run/failure";
+import { resolveInputs } from "../run/values";
+import type { AttachmentOwner, ClusterKeys } from "./attachments";
+import type { NamedAttachment } from "./manifest";
 
 type Source = Pick<KeptKeyArgs, "kind" | "generator" | "generated"> & { readonly name: string };
 
@@ -34,11 +27,11 @@ export function clusterKeys(
     if (role === "etcdKey" && settings.adopt) checkAdoptedKey(owner, clusterName, secretName);
   }
   const keys = [...data.values(), ...own.filter(({ irreplaceable }) => irreplaceable).map((secret) => secret.data)];
-  const verdict = settled(keys).then(
-    (): Verdict<never> => ({ ok: true }),
-    (error: Error): Verdict<never> => ({ ok: false, error }),
+  const waitResult = resolveInputs(keys).then(
+    (): WaitResult<never> => ({ ok: true }),
+    (error: Error): WaitResult<never> => ({ ok: false, error }),
   );
-  return { data, verdict };
+  return { data, waitResult };
 }
 
 function etcdKey({ parent, resourceName, settings }: AttachmentOwner): Source {

@@ -3,18 +3,18 @@ import type { z } from "zod";
 import { objectsOf, trackObjects } from "../changes/confirm-written";
 import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
+import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
+import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
+import { otherNamespacesIn } from "../hypershift/namespaces";
 import { below } from "../input/concerns";
-import { valueAt } from "../input/json";
 import { isOlder, parseRelease, type Release } from "../input/release";
-import { type ClusterKeys, clusterKeys } from "./generated-keys";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { annotated, ownedObject, takeOverFields } from "../management/ownership";
 import { DONE } from "../management/progress";
-import { untilObject } from "../management/wait";
 import type { Operator } from "../operator/operator";
 import { namesOf } from "../run/aliases";
 import {
@@ -26,22 +26,29 @@ import {
   type Ready,
 } from "../run/component";
 import { checkConcerns } from "../run/concerns";
-import { gate, type Verdict } from "../run/failure";
-import { createAttachments } from "./attachments";
-import { CLUSTER_CHANGE_RULES } from "./change-rules";
-import { type CheckedCluster, checkIfNew, checkPools, checkRelease, checkSshKey } from "./checks";
+import { gate, type WaitResult } from "../run/failure";
+import type { WithInputs } from "../run/late-input";
+import { type ClusterKeys, createAttachments } from "./attachments";
+import { type CheckedCluster, checkIfNew, checkOnceKnown, checkPools, checkRelease, checkSshKey } from "./checks";
 import { ClusterClaim } from "./claim";
 import { clusterConcerns } from "./concerns";
+import { clusterKeys } from "./generated-keys";
+import { parseInputs, standInsFor } from "./inputs";
 import { type ClusterPlan, planCluster } from "./manifest";
-import { consoleDomain } from "../hypershift/names";
-import { type ClusterOutputs, clusterOutputs } from "./outputs";
+import { clusterOutputs, type ClusterOutputs, consoleUrlOf } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
 import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
-import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted, type LiveCluster } from "./status";
+import { CLUSTER_KEYS } from "./spec-keys";
+import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted } from "./status";
 
-export interface HostedClusterArgs extends Readonly<z.input<z.ZodObject<typeof clusterShape>>>, ComponentArgs {
+type PlainArgs = Readonly<z.input<z.ZodObject<typeof clusterShape>>>;
+
+export interface HostedClusterArgs<Domain extends pulumi.Input<string> = string>
+  extends Omit<WithInputs<PlainArgs, "additionalTrustBundle">, "baseDomain">, ComponentArgs {
+  /** The cluster's names end in `<cluster>.<baseDomain>`. If it is an output, so is `outputs.consoleUrl`. */
+  readonly baseDomain: Domain;
   /** The cluster that runs the control planes. */
   readonly management: Management;
   /** Where its nodes run, such as `openstackCluster(...)`. */
@@ -72,11 +79,11 @@ export interface Member {
   readonly name: string;
   readonly uses: Ready;
   readonly wantsNodes: boolean;
-  readonly verdict: Promise<Verdict>;
+  readonly waitResult: Promise<WaitResult>;
 }
 
 /** A hosted control plane with its Secrets. Declare its pools in the same turn, before any `await`. */
-export class HostedCluster extends CheckedComponent {
+export class HostedCluster<Domain extends pulumi.Input<string> = string> extends CheckedComponent {
   readonly management: Management;
   readonly clusterName: string;
   readonly key: string;
@@ -92,24 +99,26 @@ export class HostedCluster extends CheckedComponent {
   /** What else rolls every pool: changes whose values are outputs, which the checks cannot see. */
   readonly lateCauses: Promise<Cause[]>;
   /** Good once pools may be written: the control plane is available, and any upgrade of it is complete. */
-  readonly controlPlane: Promise<Verdict<LiveCluster>>;
+  readonly controlPlane: Promise<WaitResult<LiveCluster>>;
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
-  readonly outputs: ClusterOutputs;
+  readonly outputs: ClusterOutputs<Domain extends string ? string : pulumi.Input<string>>;
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
-  private available?: Promise<Verdict<LiveCluster>>;
+  private lateChecks?: Ready;
+  private available?: Promise<WaitResult<LiveCluster>>;
+  private readonly advisoryConditions?: readonly string[];
   private readonly members: Member[] = [];
   private readonly usedByPools = new Dependencies();
 
   constructor(
     name: string,
-    { management, platform, operator, claim: given, configKey = name, ...args }: HostedClusterArgs,
+    { management, platform, operator, claim: given, configKey = name, ...args }: HostedClusterArgs<Domain>,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const parsed = parseSettings(
       namedClusterSchema(platform.defaults),
-      { ...given?.settings, ...args, name: args.name ?? given?.settings.name ?? name },
+      { ...given?.settings, ...args, ...standInsFor(args), name: args.name ?? given?.settings.name ?? name },
       configKey,
     );
     const { name: clusterName, ...settings } = parsed;
@@ -117,14 +126,16 @@ export class HostedCluster extends CheckedComponent {
     super("HostedCluster", name, management, claim.serve(opts));
     claim.require(platform.parts);
     this.claim = claim;
+    this.advisoryConditions = platform.advisoryConditions;
     this.infraID = claim.liveInfraID;
-    const plan = planCluster(clusterName, settings, platform, this.infraID);
+    const inputs = parseInputs(management, args, configKey);
+    const plan = planCluster(clusterName, { ...settings, ...inputs }, platform, this.infraID);
     const { spec } = plan.manifest;
     this.management = management;
     this.clusterName = clusterName;
     this.key = configKey;
     this.settings = settings;
-    this.release = parseRelease(String(valueAt(spec, "release.image")));
+    this.release = parseRelease(String(clusterField(spec, "release.image")));
 
     const checked = {
       management,
@@ -138,10 +149,15 @@ export class HostedCluster extends CheckedComponent {
       spec,
     };
     // A platform that models a field has its own key for it.
-    const common = CLUSTER_CHANGE_RULES.filter(({ path }) => !platform.rules.some((own) => own.path === path));
+    const common = CLUSTER_KEYS.rules.filter(({ path }) => !platform.rules.some((own) => own.path === path));
     const rules = [...common, ...platform.rules];
     this.crds = operator?.crds ?? new OperatorCrds(management);
-    this.crds.check(plan.manifest, { key: configKey, overrides: settings.overrides, rules });
+    this.crds.check(plan.manifest, {
+      key: configKey,
+      overrides: settings.overrides,
+      rules,
+      newerFields: platform.newerFields,
+    });
     const review = new Review(configKey, rules, spec, "declare a new cluster under another name and move to it");
     this.before = this.check(checked, plan, review);
     this.lateCauses = lateRolls(
@@ -160,12 +176,10 @@ export class HostedCluster extends CheckedComponent {
     void announceRolls(this);
     this.controlPlane = this.waitForControlPlane();
 
-    const verdict = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
-    this.ready = gate(verdict, [this.object]);
-    this.outputs = clusterOutputs(claim, verdict, {
-      appsDomain: consoleDomain(clusterName, settings),
-      paused: this.paused,
-    });
+    const waitResult = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
+    this.ready = gate(waitResult, [this.object]);
+    const consoleUrl = consoleUrlOf(clusterName, { ...settings, ...inputs });
+    this.outputs = clusterOutputs(claim, waitResult, { consoleUrl, paused: this.paused }) as typeof this.outputs;
     this.registerOutputs();
   }
 
@@ -183,7 +197,7 @@ export class HostedCluster extends CheckedComponent {
    * Good once a pool of this release may be written. While an upgrade from an earlier run is stuck, perhaps for lack of
    * nodes, a pool that stays at the completed release does not wait for it.
    */
-  async clearanceFor({ version }: Release): Promise<Verdict<LiveCluster>> {
+  async mayWritePool({ version }: Release): Promise<WaitResult<LiveCluster>> {
     const existing = (await this.before)?.object;
     const completed = lastCompleted(existing)?.version;
     const underWay =
@@ -209,10 +223,11 @@ export class HostedCluster extends CheckedComponent {
       ...(platform.concerns?.(settings) ?? []),
     ];
     checkConcerns(management, below(key, concerns), isNew);
+    this.lateChecks = checkOnceKnown(cluster, isNew);
     checkSshKey(cluster);
     checkPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
-    const agentNamespace = valueAt(cluster.spec, "platform.agent.agentNamespace") as string | undefined;
-    cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, agentNamespace });
+    const otherNamespaces = otherNamespacesIn(cluster.spec);
+    cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, otherNamespaces });
     const compared = found.then((result) => result?.before);
     const before = Promise.all([compared, checkRolls(cluster, plan, compared)]).then(
       ([existing, causes = []]) => existing && { object: existing.object, nodes: existing.nodes, causes },
@@ -259,7 +274,12 @@ export class HostedCluster extends CheckedComponent {
         protect: settings.protect || undefined,
         customTimeouts: { delete: management.timeouts.delete },
         retainOnDelete: this.claim.retains || undefined,
-        dependsOn: allReady(uses, this.claim.guardWhatItUses(uses, objectsOf(this)), review.beforeWriting(existing)),
+        dependsOn: allReady(
+          uses,
+          this.claim.guardWhatItUses(uses, objectsOf(this)),
+          review.beforeWriting(existing),
+          this.lateChecks,
+        ),
       },
     );
     management.guard(object);
@@ -269,17 +289,17 @@ export class HostedCluster extends CheckedComponent {
   }
 
   /** A first installation completes only once pools exist, so only a cluster that has completed before waits for that. */
-  private async waitForControlPlane(): Promise<Verdict<LiveCluster>> {
+  private async waitForControlPlane(): Promise<WaitResult<LiveCluster>> {
     const before = await this.before;
     const canComplete = before && before.nodes > 0 && lastCompleted(before.object) !== undefined;
     return this.waitFor(canComplete ? "completed" : "available");
   }
 
-  private async waitForInstallation({ leftToDo }: ClusterPlatform): Promise<Verdict<LiveCluster>> {
+  private async waitForInstallation({ leftToDo }: ClusterPlatform): Promise<WaitResult<LiveCluster>> {
     await this.declarations.closed;
     const controlPlane = await this.controlPlane;
-    const pools = await Promise.all(this.members.map(({ verdict }) => verdict));
-    const failed = [controlPlane, ...pools].find((verdict) => !verdict.ok);
+    const pools = await Promise.all(this.members.map(({ waitResult }) => waitResult));
+    const failed = [controlPlane, ...pools].find((waitResult) => !waitResult.ok);
     if (failed) return { ...failed, seen: controlPlane.seen };
 
     const hasNodes = this.members.some(({ wantsNodes }) => wantsNodes);
@@ -299,22 +319,26 @@ export class HostedCluster extends CheckedComponent {
     return controlPlane;
   }
 
-  private advise(verdict: Verdict<LiveCluster>): Verdict<LiveCluster> {
-    if (verdict.ok && verdict.seen && !pulumi.runtime.isDryRun())
-      for (const problem of advisories(verdict.seen))
+  private advise(waitResult: WaitResult<LiveCluster>): WaitResult<LiveCluster> {
+    if (waitResult.ok && waitResult.seen && !pulumi.runtime.isDryRun())
+      for (const problem of advisories(waitResult.seen, this.advisoryConditions))
         void pulumi.log.warn(`cluster ${this.clusterName}: ${problem}`, this);
-    return verdict;
+    return waitResult;
   }
 
-  private async waitFor(stage: ClusterGoal["stage"]): Promise<Verdict<LiveCluster>> {
+  private async waitFor(stage: ClusterGoal["stage"]): Promise<WaitResult<LiveCluster>> {
     const { management, release } = this;
-    const keys = await this.keys.verdict;
+    const keys = await this.keys.waitResult;
     if (!keys.ok) return keys;
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
       timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
-      assess: (cluster) => (this.paused ? DONE : assessCluster(cluster, { release, stage })),
+      assess: (cluster) =>
+        this.paused ? DONE : assessCluster(cluster, { release, stage, advisoryConditions: this.advisoryConditions }),
     });
   }
 }
+
+/** A cluster, whether or not its `baseDomain` is an output. */
+export type AnyHostedCluster = HostedCluster<pulumi.Input<string>>;

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { unescape } from "node:querystring";
+import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
 import { below, type Concern, refusedIfNew } from "../input/concerns";
 import { show } from "../input/invalid";
 import { isPlainObject, type JsonObject, valueAt } from "../input/json";
@@ -136,13 +137,14 @@ export function identityConcerns({
   identityProviders = {},
   overrides,
 }: Pick<ClusterSettings, "identityProviders" | "overrides">): Concern[] {
-  if (["configuration", "configuration.oauth"].some((path) => valueAt(overrides, path) === null)) return [];
-  if (valueAt(overrides, PROVIDERS) === undefined) {
+  if ((["configuration", "configuration.oauth"] as const).some((path) => clusterField(overrides, path) === null))
+    return [];
+  if (clusterField(overrides, PROVIDERS) === undefined) {
     return Object.entries(identityProviders).flatMap(([name, entry]) =>
       below(`identityProviders.${name}`, providerConcerns(entry)),
     );
   }
-  const entries = listAt(overrides, PROVIDERS);
+  const entries = clusterList(overrides, PROVIDERS);
   const names = entries.map((entry) => valueAt(entry, "name"));
   return entries.flatMap((entry, index) => {
     const nameProblem =

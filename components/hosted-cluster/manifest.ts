@@ -1,11 +1,18 @@
 import type { Input } from "@pulumi/pulumi";
-import { deepMerge, type JsonObject, mapValues, valueAt, withoutEmpty } from "../input/json";
-import { parseRelease } from "../input/release";
+import {
+  clusterField,
+  type HostedClusterSpec,
+  type PublishedService,
+  type PublishingStrategy,
+  type Reference,
+} from "../hypershift/hosted-cluster-api";
+import { labelFor } from "../hypershift/names";
+import { deepMerge, type JsonObject, mapValues, withoutEmpty } from "../input/json";
 import { HOSTED_CLUSTER, type Manifest } from "../kubernetes/objects";
 import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
-import { labelFor } from "../hypershift/names";
+import type { ClusterValues } from "./inputs";
 import type { Attachment, ClusterPlatform } from "./platform";
-import type { ClusterSettings } from "./settings";
+import { CLUSTER_KEYS, type ObjectReferences } from "./spec-keys";
 
 export const CLEANUP_ANNOTATION = "hypershift.openshift.io/cleanup-cloud-resources";
 
@@ -21,12 +28,13 @@ export interface NamedAttachment extends Attachment {
   readonly supplied: boolean;
 }
 
-type Refer = (attachment: Attachment) => { name: string };
+/** Adds an object to those that the cluster refers to, and gives its name. */
+type Refer = (attachment: Attachment) => string;
 
 /** The HostedCluster and every object that it refers to. Generated keys get their content from the component. */
 export function planCluster(
   name: string,
-  settings: ClusterSettings,
+  settings: ClusterValues,
   platform: ClusterPlatform,
   infraID: string | Promise<string> | undefined = settings.infraID,
 ): ClusterPlan {
@@ -36,11 +44,17 @@ export function planCluster(
     const chosen: Record<string, string | undefined> = settings.objectNames ?? {};
     const objectName = chosen[role] ?? `${name}-${suffix}`;
     attachments.set(suffix, { ...attachment, name: objectName, supplied: isSupplied(settings, role) });
-    return { name: objectName };
+    return objectName;
   };
   platform.attachments?.forEach(refer);
-  const platformSpec = platform.spec((attachment) => refer(attachment).name);
-  const spec = deepMerge({ ...withoutEmpty(commonSpec(settings, platform, refer)), infraID }, platformSpec);
+  const platformSpec = platform.spec(refer);
+  const objects = { ...keyReferences(settings, platform, refer), ...configurationReferences(settings, refer) };
+  const fixed: HostedClusterSpec = {
+    etcd: { managementType: "Managed", managed: { storage: { type: "PersistentVolume" } } },
+    secretEncryption: objects.etcdKey ? { type: "aescbc" } : undefined,
+  };
+  const ofKeys = CLUSTER_KEYS.write(settings, { objects, infraID, defaults: platform.defaults });
+  const spec = deepMerge(withoutEmpty(deepMerge(fixed, ofKeys)), platformSpec);
   const cleanup = settings.cleanupCloudResources && { [CLEANUP_ANNOTATION]: "true" };
   return {
     attachments: [...attachments.values()],
@@ -58,51 +72,19 @@ export function planCluster(
   };
 }
 
-function isSupplied({ suppliedObjects = [] }: ClusterSettings, role: string): boolean {
+function isSupplied({ suppliedObjects = [] }: ClusterValues, role: string): boolean {
   return suppliedObjects.some((supplied) => supplied === role);
 }
 
-function commonSpec(settings: ClusterSettings, platform: ClusterPlatform, refer: Refer): JsonObject {
-  const { baseDomain, baseDomainPrefix, etcd, networking } = settings;
-  const cidrs = (networks: string[] | undefined): object[] | undefined => networks?.map((cidr) => ({ cidr }));
-  return {
-    ...objectReferences(settings, platform, refer),
-    release: { image: parseRelease(settings.release).image },
-    dns: { baseDomain, baseDomainPrefix: baseDomainPrefix === "none" ? "" : baseDomainPrefix },
-    controllerAvailabilityPolicy: settings.controllerAvailabilityPolicy,
-    infrastructureAvailabilityPolicy: settings.infrastructureAvailabilityPolicy,
-    fips: settings.fips,
-    capabilities: settings.capabilities,
-    networking: {
-      networkType: networking.networkType,
-      clusterNetwork: cidrs(networking.clusterNetwork),
-      serviceNetwork: cidrs(networking.serviceNetwork),
-      machineNetwork: cidrs(networking.machineNetwork ?? platform.defaults?.machineNetwork),
-      allocateNodeCIDRs: networking.allocateNodeCIDRs ? "Enabled" : undefined,
-    },
-    operatorConfiguration: {
-      clusterNetworkOperator: {
-        disableMultiNetwork: networking.disableMultiNetwork || undefined,
-        ovnKubernetesConfig: { mtu: networking.mtu },
-      },
-    },
-    etcd: { managementType: "Managed", managed: { storage: { type: "PersistentVolume", persistentVolume: etcd } } },
-    nodeSelector: settings.nodeSelector,
-    tolerations: settings.tolerations,
-    labels: settings.podLabels,
-    olmCatalogPlacement: settings.olmCatalogPlacement,
-    imageContentSources: settings.imageContentSources,
-    kubeAPIServerDNSName: settings.kubeAPIServerDNSName,
-    pausedUntil: settings.pausedUntil ? String(settings.pausedUntil) : undefined,
-    configuration: configuration(settings, refer),
-  };
-}
-
-function objectReferences(settings: ClusterSettings, platform: ClusterPlatform, refer: Refer): JsonObject {
+function keyReferences(
+  settings: ClusterValues,
+  platform: ClusterPlatform,
+  refer: Refer,
+): Pick<ObjectReferences, "pullSecret" | "sshKey" | "trustBundle" | "etcdKey"> {
   const { pullSecret, sshKey, generateSshKey, additionalTrustBundle } = settings;
   const entry = (key: string, value: Input<string> | false | undefined): Attachment["data"] =>
     value ? { [key]: value } : undefined;
-  const ifUsed = (wanted: unknown, attachment: Attachment): object | undefined =>
+  const ifUsed = (wanted: unknown, attachment: Attachment): string | undefined =>
     wanted || isSupplied(settings, attachment.role) ? refer(attachment) : undefined;
   const etcdKey: Attachment = {
     role: "etcdKey",
@@ -112,8 +94,8 @@ function objectReferences(settings: ClusterSettings, platform: ClusterPlatform, 
     irreplaceable: true,
   };
   // An adopted cluster may use a key service, or no encryption at all.
-  const keyRemoved = ["secretEncryption", "secretEncryption.aescbc"].some(
-    (path) => valueAt(settings.overrides, path) === null,
+  const keyRemoved = (["secretEncryption", "secretEncryption.aescbc"] as const).some(
+    (path) => clusterField(settings.overrides, path) === null,
   );
   return {
     pullSecret: refer({
@@ -128,54 +110,46 @@ function objectReferences(settings: ClusterSettings, platform: ClusterPlatform, 
       kind: "Secret",
       data: entry(SSH_KEY_ENTRY, sshKey),
     }),
-    additionalTrustBundle: ifUsed(additionalTrustBundle, {
+    trustBundle: ifUsed(additionalTrustBundle, {
       role: "trustBundle",
       suffix: "user-ca-bundle",
       kind: "ConfigMap",
       data: entry("ca-bundle.crt", additionalTrustBundle),
     }),
-    secretEncryption:
-      platform.encryptsSecrets || keyRemoved ? undefined : { type: "aescbc", aescbc: { activeKey: refer(etcdKey) } },
+    etcdKey: platform.encryptsSecrets || keyRemoved ? undefined : refer(etcdKey),
   };
 }
 
-function configuration(settings: ClusterSettings, refer: Refer): JsonObject {
-  const { featureSet, olmDisableDefaultSources, proxy, identityProviders = {}, apiCertificates = {} } = settings;
-  const attach = (kind: Attachment["kind"], suffix: string, data: Attachment["data"], type?: string): object =>
-    refer({ role: suffix, suffix, kind, type, data });
+function configurationReferences(
+  settings: ClusterValues,
+  refer: Refer,
+): Pick<ObjectReferences, "proxyCa" | "namedCertificates" | "identityProviders"> {
+  const { proxy, identityProviders = {}, apiCertificates = {} } = settings;
+  const attach = (kind: Attachment["kind"], suffix: string, data: Attachment["data"], type?: string): Reference => ({
+    name: refer({ role: suffix, suffix, kind, type, data }),
+  });
   // Sorted, since the order of a map in a stack file must not matter.
   const byName = <T>(map: Record<string, T>): [string, T][] => Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1));
   return {
-    featureGate: { featureSet },
-    operatorhub: { disableAllDefaultSources: olmDisableDefaultSources || undefined },
-    proxy: proxy && {
-      ...proxy,
-      trustedCA: proxy.trustedCA && attach("ConfigMap", "proxy-ca", { "ca-bundle.crt": proxy.trustedCA }),
-    },
-    apiServer: {
-      servingCerts: {
-        namedCertificates: byName(apiCertificates).map(([name, { names, certificate, privateKey }]) => ({
-          names,
-          servingCertificate: attach(
-            "Secret",
-            `api-${name}`,
-            { "tls.crt": certificate, "tls.key": privateKey },
-            "kubernetes.io/tls",
-          ),
-        })),
-      },
-    },
-    oauth: {
-      identityProviders: byName(identityProviders).map(([name, { mappingMethod, ...kinds }]) => {
-        const [kind, values] = Object.entries(kinds).find(([, given]) => given) as [keyof typeof kinds, JsonObject];
-        const referred = mapValues(values, (value, key) => {
-          const { objectKind, entry } = IDENTITY_OBJECTS[key] ?? {};
-          if (!objectKind || !entry || value === undefined) return value;
-          return attach(objectKind, `idp-${labelFor(name)}-${key.toLowerCase()}`, { [entry]: value as Input<string> });
-        });
-        return { name, mappingMethod, type: IDENTITY_PROVIDER_TYPES[kind], [kind]: referred };
-      }),
-    },
+    proxyCa: proxy?.trustedCA && attach("ConfigMap", "proxy-ca", { "ca-bundle.crt": proxy.trustedCA }).name,
+    namedCertificates: byName(apiCertificates).map(([name, { names, certificate, privateKey }]) => ({
+      names,
+      servingCertificate: attach(
+        "Secret",
+        `api-${name}`,
+        { "tls.crt": certificate, "tls.key": privateKey },
+        "kubernetes.io/tls",
+      ),
+    })),
+    identityProviders: byName(identityProviders).map(([name, { mappingMethod, ...kinds }]) => {
+      const [kind, values] = Object.entries(kinds).find(([, given]) => given) as [keyof typeof kinds, JsonObject];
+      const referred = mapValues(values, (value, key) => {
+        const { objectKind, entry } = IDENTITY_OBJECTS[key] ?? {};
+        if (!objectKind || !entry || value === undefined) return value;
+        return attach(objectKind, `idp-${labelFor(name)}-${key.toLowerCase()}`, { [entry]: value as Input<string> });
+      });
+      return { name, mappingMethod, type: IDENTITY_PROVIDER_TYPES[kind], [kind]: referred };
+    }),
   };
 }
 
@@ -188,8 +162,8 @@ const IDENTITY_OBJECTS: Record<string, { objectKind: Attachment["kind"]; entry: 
 };
 
 /** The `services` of a spec, from each service's publishing strategy, in the CLI's order. */
-export function publishedServices(strategies: Record<string, JsonObject>): JsonObject[] {
-  return Object.keys(strategies)
-    .sort()
-    .map((service) => ({ service, servicePublishingStrategy: strategies[service] }));
+export function publishedServices(strategies: Record<string, PublishingStrategy>): PublishedService[] {
+  return Object.entries(strategies)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([service, servicePublishingStrategy]) => ({ service, servicePublishingStrategy }));
 }

@@ -1,9 +1,9 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
+import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
 import { cidrsOverlap, isInNetwork, isIpv6 } from "../input/addresses";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
-import { listAt } from "../input/lists";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
 
 export type NetworkSettings = Pick<ClusterSettings, "networking" | "overrides">;
@@ -29,7 +29,7 @@ const OVN_SUBNETS = [
   { use: "transit switch", cidr: "fd97::/64", movedBy: ["ipv6.internalTransitSwitchSubnet"] },
   { use: "masquerade", cidr: "169.254.0.0/17", movedBy: [] },
   { use: "masquerade", cidr: "fd69::/112", movedBy: [] },
-];
+] as const;
 
 const PODMAN_NETWORK = "10.88.0.0/16";
 
@@ -43,13 +43,13 @@ export function networksOf(
   list: (typeof LISTS)[number],
   defaults: PlatformDefaults = {},
 ): Network[] {
-  const key = `networking.${list}`;
-  const overridden = valueAt(overrides, key);
+  const key = `networking.${list}` as const;
+  const overridden = clusterField(overrides, key);
   if (overridden === undefined) {
     const given = networking[list] ?? (list === "machineNetwork" ? defaults.machineNetwork : undefined);
     return (given ?? []).map((cidr) => ({ key, cidr }));
   }
-  return listAt(overrides, key).flatMap((entry) => {
+  return clusterList(overrides, key).flatMap((entry) => {
     const cidr = valueAt(entry, "cidr");
     const hostPrefix = Number(valueAt(entry, "hostPrefix")) || undefined;
     return isCidr(cidr) ? [{ key: `overrides.${key}`, cidr, hostPrefix }] : [];
@@ -58,7 +58,7 @@ export function networksOf(
 
 export function networkTypeOf({ networking, overrides }: NetworkSettings): { key: string; type: unknown } {
   const key = "networking.networkType";
-  const overridden = valueAt(overrides, key);
+  const overridden = clusterField(overrides, key);
   if (overridden === undefined) return { key, type: networking.networkType };
   return { key: `overrides.${key}`, type: overridden ?? "OVNKubernetes" };
 }
@@ -69,7 +69,7 @@ function startsWithIpv6(settings: NetworkSettings): boolean {
 
 /** The address at which each node's own proxy offers the API to pods. */
 export function advertiseAddress(settings: NetworkSettings): string {
-  const given = valueAt(settings.overrides, ADVERTISE_ADDRESS);
+  const given = clusterField(settings.overrides, ADVERTISE_ADDRESS);
   if (typeof given === "string" && isIP(given)) return given;
   return startsWithIpv6(settings) ? "fd00::1" : "172.20.0.1";
 }
@@ -98,7 +98,7 @@ export function reservedRangeConcerns(key: string, cidr: string, settings?: Netw
 
 function ovnConcerns(key: string, cidr: string, settings?: NetworkSettings): Concern[] {
   return OVN_SUBNETS.flatMap(({ use, cidr: usual, movedBy }) => {
-    const moved = movedBy.map((field) => valueAt(settings?.overrides, `${OVN_CONFIG}.${field}`)).find(isCidr);
+    const moved = movedBy.map((field) => clusterField(settings?.overrides, `${OVN_CONFIG}.${field}`)).find(isCidr);
     const subnet = moved ?? usual;
     if (!cidrsOverlap(cidr, subnet)) return [];
     const orMove = settings && movedBy[0] ? `, or move that subnet with \`overrides.${OVN_CONFIG}.${movedBy[0]}\`` : "";
@@ -163,7 +163,7 @@ function familyConcerns(settings: NetworkSettings, lists: Network[][]): Concern[
     .map(({ key }) =>
       refusedIfNew(key, "starts with another IP family than clusterNetwork. Put the same family first in each list."),
     );
-  const given = valueAt(settings.overrides, ADVERTISE_ADDRESS) ?? advertiseAddress(settings);
+  const given = clusterField(settings.overrides, ADVERTISE_ADDRESS) ?? advertiseAddress(settings);
   if (typeof given !== "string" || !isIP(given) || differs(given)) {
     const family = startsWithIpv6(settings) ? "IPv6" : "IPv4";
     const message = `must be an ${family} address, since clusterNetwork starts with that family.`;

@@ -1,13 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
+import { consoleDomain } from "../hypershift/names";
 import { isIpv6 } from "../input/addresses";
 import { SECRET, secretText } from "../kubernetes/objects";
-import type { Verdict } from "../run/failure";
-import { laterOutput } from "../run/values";
+import type { WaitResult } from "../run/failure";
+import { unknownInPreview } from "../run/values";
 import type { ClusterClaim } from "./claim";
 import { checkReadInfraId } from "./claim-checks";
-import { lastStarted, type LiveCluster } from "./status";
+import type { ClusterValues } from "./inputs";
+import { lastStarted } from "./status";
 
-export interface ClusterOutputs {
+export interface ClusterOutputs<Url = string> {
   /** `ready`; `available` while the installation still needs nodes or ingress; `paused`; or `failed`. */
   readonly status: pulumi.Output<string | undefined>;
   /** The administrator's kubeconfig. It is secret. */
@@ -15,7 +18,7 @@ export interface ClusterOutputs {
   /** The password of the user `kubeadmin`. It is secret, and absent with an identity provider. */
   readonly kubeadminPassword: pulumi.Output<string | undefined>;
   readonly apiUrl: pulumi.Output<string | undefined>;
-  readonly consoleUrl: string;
+  readonly consoleUrl: Url;
   /** The newest version that began to roll out. */
   readonly version: pulumi.Output<string | undefined>;
   /** It is known at once. Reading it fails the run if the cluster runs with another, which `cluster.infraID` gives. */
@@ -25,14 +28,14 @@ export interface ClusterOutputs {
 /** Built from the verdict alone, so that a failed cluster leaves the outputs of the others whole. */
 export function clusterOutputs(
   claim: ClusterClaim,
-  verdict: Promise<Verdict<LiveCluster>>,
-  { appsDomain, paused }: { appsDomain: string; paused: boolean },
-): ClusterOutputs {
+  waitResult: Promise<WaitResult<LiveCluster>>,
+  { consoleUrl, paused }: { consoleUrl: pulumi.Input<string>; paused: boolean },
+): ClusterOutputs<pulumi.Input<string>> {
   const { management } = claim;
   let isInfraIdRead = false;
-  const seen = verdict.then((outcome) => outcome.seen);
+  const seen = waitResult.then((outcome) => outcome.seen);
   const from = <T>(read: (cluster: LiveCluster) => T | Promise<T>): pulumi.Output<T | undefined> =>
-    laterOutput(seen.then((cluster) => cluster && true)).apply(async () => {
+    unknownInPreview(seen.then((cluster) => cluster && true)).apply(async () => {
       const cluster = await seen;
       return cluster && read(cluster);
     }) as pulumi.Output<T | undefined>;
@@ -45,19 +48,19 @@ export function clusterOutputs(
           : undefined;
       }),
     );
-  const state = ({ ok, seen: cluster }: Verdict<LiveCluster>): string | undefined => {
+  const state = ({ ok, seen: cluster }: WaitResult<LiveCluster>): string | undefined => {
     if (!ok) return "failed";
     return paused ? "paused" : cluster && (lastStarted(cluster)?.state === "Completed" ? "ready" : "available");
   };
   return {
-    status: laterOutput(verdict.then(state)),
+    status: unknownInPreview(waitResult.then(state)),
     kubeconfig: secretEntry("kubeconfig", "kubeconfig"),
     kubeadminPassword: secretEntry("kubeadminPassword", "password"),
     apiUrl: from(({ status }) => {
       const { host, port } = status?.controlPlaneEndpoint ?? {};
       return host ? `https://${isIpv6(host) ? `[${host}]` : host}:${port}` : undefined;
     }),
-    consoleUrl: `https://console-openshift-console.${appsDomain}`,
+    consoleUrl,
     version: from((cluster) => lastStarted(cluster)?.version),
     get infraID() {
       if (!isInfraIdRead) checkReadInfraId(claim);
@@ -65,4 +68,12 @@ export function clusterOutputs(
       return claim.infraID;
     },
   };
+}
+
+export function consoleUrlOf(name: string, settings: ClusterValues): pulumi.Input<string> {
+  const under = (baseDomain: string): string =>
+    `https://console-openshift-console.${consoleDomain(name, { ...settings, baseDomain })}`;
+  return typeof settings.baseDomain === "string"
+    ? under(settings.baseDomain)
+    : pulumi.output(settings.baseDomain).apply(under);
 }

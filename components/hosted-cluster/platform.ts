@@ -1,5 +1,7 @@
 import type { Input } from "@pulumi/pulumi";
 import type { ChangeRule } from "../changes/rule";
+import type { NewerFields } from "../crds/newer-fields";
+import type { HostedClusterSpec } from "../hypershift/hosted-cluster-api";
 import type { Concern } from "../input/concerns";
 import type { JsonObject } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
@@ -40,8 +42,16 @@ export interface ClusterPlatform {
   readonly encryptsSecrets?: boolean;
   /** What the user must do before the installation can complete. While set, `up` waits for control plane and nodes only. */
   readonly leftToDo?: string;
+  /** The fields of its spec that not every operator has. */
+  readonly newerFields?: NewerFields;
+  /** The types of its conditions that may be False while the cluster works. They are warned of, and fail no run. */
+  readonly advisoryConditions?: readonly string[];
+  /** Whether the nodes of a cluster with this spec reach its API over a private link, and so never through a proxy. */
+  isPrivate?(spec: HostedClusterSpec): boolean;
   /** What is wrong with these settings on this platform. The keys start below the cluster. */
   concerns?(settings: ClusterSettings): Concern[];
+  /** The same for what it can tell only once an output is known. The cluster is not written before then. */
+  lateConcerns?(settings: ClusterSettings): Promise<Concern[]>;
   /** What the platform asks of the management cluster, for a cluster that does not exist yet. */
   checkNew?(live: Snapshot, report: Report, key: string, settings?: ClusterSettings): Promise<void>;
 }

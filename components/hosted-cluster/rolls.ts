@@ -3,17 +3,16 @@ import type { Change } from "../changes/compare";
 import { sortCauses } from "../changes/due";
 import { appliesTo, type Cause, causeOf } from "../changes/forecast";
 import type { Review } from "../changes/review";
-import { valueAt } from "../input/json";
+import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { SSH_KEY } from "../keys/kinds";
 import { findKey } from "../keys/live-key";
 import { SECRET, secretText, toBase64 } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { upgradeRollsPools } from "./api-proxy";
 import { contentChanges, contentChangesOnceKnown } from "./attachments";
 import type { CheckedCluster } from "./checks";
-import type { HostedCluster } from "./hosted-cluster";
 import { type ClusterPlan, type NamedAttachment, SSH_KEY_ENTRY } from "./manifest";
-import type { LiveCluster } from "./status";
 
 // Which changes to a cluster reach the nodes of all its pools.
 
@@ -34,7 +33,7 @@ export function checkRolls(
   plan: ClusterPlan,
   compared: Promise<Compared | undefined>,
 ): Promise<Cause[] | undefined> {
-  const { management, key, spec, release } = cluster;
+  const { management, key, release } = cluster;
   const sshKey = management.inspect(key, "its SSH key", async (live) => {
     const found = await compared;
     return found && sshKeyChanges(live, plan, found);
@@ -49,7 +48,7 @@ export function checkRolls(
       ...found.changes.filter((change) => !isOfSshKey(change)).map(({ rule }) => causeOf(rule, `${key}.${rule.key}`)),
       ...(newKey ? [{ key: `${key}.sshKey`, effect: "rolls", content } as const] : []),
     ].filter((cause) => appliesTo(cause, release.version));
-    return [...causes, ...upgradeCauses(found.object, spec, `${key}.release`)];
+    return [...causes, ...upgradeCauses(found.object, cluster)];
   });
 }
 
@@ -62,8 +61,15 @@ function announcement({ uncertain, withUpgrade }: Cause, clusterName: string): s
   );
 }
 
+interface RollingCluster {
+  readonly clusterName: string;
+  readonly object: KubernetesObject;
+  readonly before: Promise<{ readonly causes: Cause[] } | undefined>;
+  readonly lateCauses: Promise<Cause[]>;
+}
+
 /** Warns of each change that rolls every pool, once the engine has shown that this run makes it. */
-export async function announceRolls({ before, lateCauses, object, clusterName }: HostedCluster): Promise<void> {
+export async function announceRolls({ before, lateCauses, object, clusterName }: RollingCluster): Promise<void> {
   // A resource or a read that fails is reported by the cluster's verdict.
   const causes = await Promise.all([before, lateCauses])
     .then(([found, late]) => sortCauses([...(found?.causes ?? []), ...late], object))
@@ -78,7 +84,7 @@ function isOfSshKey({ rule }: Change): boolean {
 /** Nodes get the key itself, so the name of its Secret does not matter. */
 async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Compared): Promise<boolean> {
   const { namespace = "" } = plan.manifest.metadata;
-  const own = plan.attachments.find(({ name }) => name === valueAt(plan.manifest.spec, "sshKey.name"));
+  const own = plan.attachments.find(({ name }) => name === clusterField(plan.manifest.spec, "sshKey.name"));
   const renamed = changes.find(isOfSshKey);
   if (!renamed) {
     if (!own) return false;
@@ -106,10 +112,10 @@ async function differsFromLostKey(
   return found.state === "lost" && found.copy ? found.copy !== toBase64(wanted) : undefined;
 }
 
-function upgradeCauses(object: LiveCluster, spec: unknown, key: string): Cause[] {
-  const answer = upgradeRollsPools(object, spec);
+function upgradeCauses(object: LiveCluster, { spec, key, platform }: CheckedCluster): Cause[] {
+  const answer = upgradeRollsPools(object, spec, platform.isPrivate?.(object.spec ?? {}));
   if (answer === "no") return [];
-  return [{ key, effect: "rolls", uncertain: answer === "maybe", withUpgrade: true }];
+  return [{ key: `${key}.release`, effect: "rolls", uncertain: answer === "maybe", withUpgrade: true }];
 }
 
 /** The causes that the checks could not see, since their values are outputs. Call it while declaring. */

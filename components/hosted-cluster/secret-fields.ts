@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
-import { deepMerge, type JsonObject, valueAt } from "../input/json";
+import { clusterField } from "../hypershift/hosted-cluster-api";
+import { deepMerge, type JsonObject } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
 import type { Report } from "../run/scope";
 
-const PROXY_URLS = ["httpProxy", "httpsProxy"];
+const PROXY_URLS = ["httpProxy", "httpsProxy"] as const;
 
 /** The spec with its proxy's URLs, which may hold a password, marked as secret. The rest stays readable in a diff. */
 export function withSecretsMarked(spec: JsonObject): JsonObject {
   return PROXY_URLS.reduce((marked, field) => {
-    const url = valueAt(spec, `configuration.proxy.${field}`);
+    const url = clusterField(spec, `configuration.proxy.${field}`);
     return url ? deepMerge(marked, { configuration: { proxy: { [field]: pulumi.secret(url) } } }) : marked;
   }, spec);
 }
@@ -16,8 +17,8 @@ export function withSecretsMarked(spec: JsonObject): JsonObject {
 /** Pulumi stores the whole live spec, and encrypts only the fields that the stack declares as secret. */
 export function warnOfUndeclaredSecrets(spec: JsonObject, live: AnyObject, key: string, report: Report): void {
   for (const field of PROXY_URLS) {
-    const path = `configuration.proxy.${field}`;
-    if (valueAt(spec, path) || !String(valueAt(live.spec, path)).includes("@")) continue;
+    const path = `configuration.proxy.${field}` as const;
+    if (clusterField(spec, path) || !String(clusterField(live.spec, path)).includes("@")) continue;
     report.warn(
       `${key}.proxy.${field}`,
       "the live cluster has a URL with a password here, and the stack has none. Unless this run removes it, Pulumi " +

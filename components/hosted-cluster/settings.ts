@@ -11,7 +11,7 @@ import {
   mapOf,
   optional,
   required,
-  type Rules,
+  type Validator,
   type Section,
   section,
   withDefault,
@@ -214,32 +214,40 @@ export interface PlatformDefaults {
 }
 
 /** The checks and the waits read these fields from their keys. */
-export function refuseOverridesOf(fields: string[], overrides: object | undefined, rules: Rules): void {
-  for (const name of fields.filter((candidate) => rules.valid("overrides") && candidate in (overrides ?? {}))) {
-    rules.refuse(`overrides.${name}`, `cannot be overridden. Use the key \`${name}\`.`);
+export function refuseOverridesOf(fields: string[], overrides: object | undefined, validator: Validator): void {
+  for (const name of fields.filter((candidate) => validator.valid("overrides") && candidate in (overrides ?? {}))) {
+    validator.refuse(`overrides.${name}`, `cannot be overridden. Use the key \`${name}\`.`);
   }
 }
 
-export function clusterRules(defaults: PlatformDefaults): (settings: ClusterSettings, rules: Rules) => void {
-  return (settings, rules) => {
-    refuseOverridesOf(["release", "pausedUntil"], settings.overrides, rules);
-    if (rules.isMap("networking")) networkRules({ ...defaults, ...settings.networking }, rules);
-    if (rules.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
-      rules.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");
+export function clusterValidation(
+  defaults: PlatformDefaults,
+): (settings: ClusterSettings, validator: Validator) => void {
+  return (settings, validator) => {
+    refuseOverridesOf(["release", "pausedUntil"], settings.overrides, validator);
+    if (validator.isMap("networking")) validateNetwork({ ...defaults, ...settings.networking }, validator);
+    if (validator.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
+      validator.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");
     }
-    const { enabled = [], disabled = [] } = (rules.valid("capabilities") && settings.capabilities) || {};
+    const { enabled = [], disabled = [] } = (validator.valid("capabilities") && settings.capabilities) || {};
     for (const both of enabled.filter((capability) => disabled.includes(capability))) {
-      rules.refuse("capabilities", `${both} is both enabled and disabled. Keep one of the two.`);
+      validator.refuse("capabilities", `${both} is both enabled and disabled. Keep one of the two.`);
     }
     if (disabled.includes("Ingress") && !disabled.includes("Console")) {
-      rules.refuse("capabilities.disabled", "has Ingress, which Console needs. Disable Console too.");
+      validator.refuse("capabilities.disabled", "has Ingress, which Console needs. Disable Console too.");
     }
   };
 }
 
-export function lacksPullSecret({ pullSecret, suppliedObjects }: ClusterSettings, rules: Rules, at = ""): boolean {
+export function lacksPullSecret(
+  { pullSecret, suppliedObjects }: ClusterSettings,
+  validator: Validator,
+  at = "",
+): boolean {
   return (
-    rules.valid(`${at}pullSecret`, `${at}suppliedObjects`) && !pullSecret && !suppliedObjects?.includes("pullSecret")
+    validator.valid(`${at}pullSecret`, `${at}suppliedObjects`) &&
+    !pullSecret &&
+    !suppliedObjects?.includes("pullSecret")
   );
 }
 
@@ -250,19 +258,19 @@ const namedSchemas = new Map<string, Section<typeof namedShape>>();
 export function namedClusterSchema(defaults: PlatformDefaults = {}): Section<typeof namedShape> {
   const schema =
     namedSchemas.get(JSON.stringify(defaults)) ??
-    section(namedShape, clusterRules(defaults), (settings, rules) => {
-      const problem = rules.valid("name", "namespace") && clusterNameProblem(settings.namespace, settings.name);
-      if (problem) rules.refuse("name", problem);
-      if (lacksPullSecret(settings, rules))
-        rules.refuse("pullSecret", "is required. Give it, or list it in suppliedObjects.");
+    section(namedShape, clusterValidation(defaults), (settings, validator) => {
+      const problem = validator.valid("name", "namespace") && clusterNameProblem(settings.namespace, settings.name);
+      if (problem) validator.refuse("name", problem);
+      if (lacksPullSecret(settings, validator))
+        validator.refuse("pullSecret", "is required. Give it, or list it in suppliedObjects.");
     });
   namedSchemas.set(JSON.stringify(defaults), schema);
   return schema;
 }
 
-function networkRules(networking: ClusterSettings["networking"], rules: Rules): void {
+function validateNetwork(networking: ClusterSettings["networking"], validator: Validator): void {
   const lists = (["clusterNetwork", "serviceNetwork", "machineNetwork"] as const).filter((list) =>
-    rules.valid(`networking.${list}`),
+    validator.valid(`networking.${list}`),
   );
   const networks = lists.flatMap((list) =>
     (networking[list] ?? []).map((network, index) => ({ list, network, index })),
@@ -270,12 +278,12 @@ function networkRules(networking: ClusterSettings["networking"], rules: Rules): 
   networks.forEach(({ list, network, index }, position) => {
     for (const other of networks.slice(0, position)) {
       if (cidrsOverlap(network, other.network)) {
-        rules.refuse(
+        validator.refuse(
           `networking.${list}`,
           `${network} overlaps ${other.network} of ${other.list}. Choose networks that are apart.`,
         );
       } else if (index === 0 && other === networks[0] && isIpv6(network) !== isIpv6(other.network)) {
-        rules.refuse(
+        validator.refuse(
           `networking.${list}`,
           `starts with another IP family than ${other.list}. Put the same family first in each list.`,
         );
@@ -284,13 +292,13 @@ function networkRules(networking: ClusterSettings["networking"], rules: Rules): 
   });
   for (const list of lists) {
     const { length } = networking[list] ?? [""];
-    if (length < 1 || length > 2) rules.refuse(`networking.${list}`, `has ${length} networks. Give one or two.`);
+    if (length < 1 || length > 2) validator.refuse(`networking.${list}`, `has ${length} networks. Give one or two.`);
   }
-  if (!rules.valid("networking.networkType")) return;
+  if (!validator.valid("networking.networkType")) return;
   const needs = { allocateNodeCIDRs: "Other", disableMultiNetwork: "Other", mtu: "OVNKubernetes" } as const;
   for (const [key, type] of Object.entries(needs)) {
     if (networking[key as keyof typeof needs] && networking.networkType !== type) {
-      rules.refuse(`networking.${key}`, `works only with \`networkType: ${type}\`. Remove it, or change the type.`);
+      validator.refuse(`networking.${key}`, `works only with \`networkType: ${type}\`. Remove it, or change the type.`);
     }
   }
 }

@@ -1,33 +1,13 @@
+import type { HistoryEntry, LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { Release } from "../input/release";
-import { type Condition, condition, currentCondition, describeCondition, type KubeObject } from "../kubernetes/objects";
-import { DONE, doubtful, firstFalse, type Progress, waiting } from "../management/progress";
-
-export interface HistoryEntry {
-  readonly state: "Completed" | "Partial";
-  readonly image: string;
-  readonly version?: string;
-}
-
-interface VersionStatus {
-  readonly desired?: { readonly image?: string; readonly version?: string };
-  readonly history?: readonly HistoryEntry[];
-}
-
-export type LiveCluster = KubeObject<
-  { release?: { image: string }; pausedUntil?: string },
-  {
-    version?: VersionStatus;
-    controlPlaneVersion?: VersionStatus;
-    kubeconfig?: { name: string };
-    kubeadminPassword?: { name: string };
-    controlPlaneEndpoint?: { host: string; port: number };
-  }
->;
+import { condition, type Condition, currentCondition, describeCondition } from "../kubernetes/objects";
+import { DONE, failing, firstFalse, type Progress, waiting } from "../management/progress";
 
 export interface ClusterGoal {
   readonly release: Release;
   /** `available` needs no nodes. `completed` needs nodes and working ingress. */
   readonly stage: "available" | "completed";
+  readonly advisoryConditions?: readonly string[];
 }
 
 const VALIDITY = [
@@ -43,8 +23,8 @@ const VALIDITY = [
  * A cluster runs in spite of these, and some pass: an identity provider is reached through the nodes, so it cannot be
  * checked before they exist. They never fail a run.
  */
-export function advisories(cluster: LiveCluster): string[] {
-  return ["ValidIDPConfiguration", "ValidProxyConfiguration", "ValidAzureKMSConfig"].flatMap(
+export function advisories(cluster: LiveCluster, ofPlatform: readonly string[] = []): string[] {
+  return ["ValidIDPConfiguration", "ValidProxyConfiguration", ...ofPlatform].flatMap(
     (type) => firstFalse(cluster, [type]) ?? [],
   );
 }
@@ -98,11 +78,11 @@ export function assessCluster(cluster: LiveCluster, goal: ClusterGoal): Progress
     };
   }
   const problem = fault(cluster, goal);
-  if (problem) return doubtful(problem);
+  if (problem) return failing(problem);
 
   const detail = [
     firstFalse(cluster, ["ReconciliationSucceeded", "ClusterVersionSucceeding"]) ?? [],
-    advisories(cluster),
+    advisories(cluster, goal.advisoryConditions),
   ]
     .flat()
     .join("; ");

@@ -1,6 +1,7 @@
 import { sha256 } from "../input/digest";
 import { dnsLabel } from "../input/fields";
-import { type JsonObject, valueAt } from "../input/json";
+import type { JsonObject } from "../input/json";
+import { clusterField } from "./hosted-cluster-api";
 
 const LONGEST_LABEL = 63;
 
@@ -52,11 +53,14 @@ export function appsDomain(
   name: string,
   settings: Parameters<typeof clusterDomain>[1] & { overrides?: JsonObject },
 ): string {
-  return String(valueAt(settings.overrides, "configuration.ingress.domain") ?? `apps.${clusterDomain(name, settings)}`);
+  return String(
+    clusterField(settings.overrides, "configuration.ingress.domain") ?? `apps.${clusterDomain(name, settings)}`,
+  );
 }
 
 /** What the console's name ends in. With no `domain`, HyperShift takes `appsDomain` in its place. */
 export function consoleDomain(name: string, settings: Parameters<typeof appsDomain>[1]): string {
-  const ingress = valueAt(settings.overrides, "configuration.ingress");
-  return String(valueAt(ingress, "domain") || valueAt(ingress, "appsDomain") || appsDomain(name, settings));
+  const field = (key: "domain" | "appsDomain"): unknown =>
+    clusterField(settings.overrides, `configuration.ingress.${key}`);
+  return String(field("domain") || field("appsDomain") || appsDomain(name, settings));
 }

@@ -1,5 +1,7 @@
 import { type Concern, refusedIfNew } from "../input/concerns";
+import { isPlainObject } from "../input/json";
 import { type AnyObject, qualifiedName } from "../kubernetes/objects";
+import type { HostedClusterSpec, LiveCluster } from "./hosted-cluster-api";
 import { controlPlaneNamespace } from "./names";
 
 export interface PlacedCluster {
@@ -7,8 +9,31 @@ export interface PlacedCluster {
   readonly key: string;
   readonly namespace: string;
   readonly name: string;
-  /** The namespace of its Agents. */
-  readonly agentNamespace?: string;
+  /** The namespaces that its platform uses too, by the key that names each. */
+  readonly otherNamespaces?: Readonly<Record<string, string>>;
+}
+
+/** A platform's part of a spec names each such namespace in a field that ends in `Namespace`. */
+export function otherNamespacesIn(spec: HostedClusterSpec | undefined): Record<string, string> {
+  const fields = Object.values<unknown>(spec?.platform ?? {}).flatMap((part) =>
+    isPlainObject(part) ? Object.entries(part) : [],
+  );
+  return Object.fromEntries(
+    fields.flatMap(([field, value]) =>
+      field.endsWith("Namespace") && typeof value === "string" ? [[field, value]] : [],
+    ),
+  );
+}
+
+/** `label` starts what messages call it, such as `the hosted cluster`. */
+export function placeOfLive({ metadata, spec }: LiveCluster, label: string): PlacedCluster {
+  const { namespace = "", name } = metadata;
+  return { key: `${label} ${qualifiedName(metadata)}`, namespace, name, otherNamespaces: otherNamespacesIn(spec) };
+}
+
+/** All namespaces that a cluster's keys name. */
+export function namespacesOf({ namespace, otherNamespaces }: PlacedCluster): [key: string, namespace: string][] {
+  return Object.entries({ namespace, ...otherNamespaces });
 }
 
 /** The operator deletes a cluster's control plane namespace with all that it holds. */
@@ -28,10 +53,10 @@ export function namespaceConcerns(clusters: readonly PlacedCluster[]): Concern[]
   return clusters.flatMap((cluster) => {
     const twin = byControlPlane.get(controlPlaneNamespace(cluster.namespace, cluster.name));
     const shared = twin && twin !== cluster ? sharedControlPlane(cluster, twin) : [];
-    const inside = (["namespace", "agentNamespace"] as const).flatMap((field) => {
-      const outer = byControlPlane.get(cluster[field] ?? "");
+    const inside = namespacesOf(cluster).flatMap(([field, namespace]) => {
+      const outer = byControlPlane.get(namespace);
       if (!outer || outer === cluster) return [];
-      const fact = `${cluster[field]} is the control plane namespace of ${outer.key}, and is deleted with that cluster`;
+      const fact = `${namespace} is the control plane namespace of ${outer.key}, and is deleted with that cluster`;
       return [
         refusedIfNew(`${cluster.key}.${field}`, `${fact}. Choose another namespace.`),
         refusedIfNew(outer.key, `${fact}, but ${cluster.key} uses it. Choose another name or namespace.`),

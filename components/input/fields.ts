@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { resolvePath } from "./files";
 import { Invalid, show } from "./invalid";
 import { isPlainObject, type JsonObject } from "./json";
+import { isOutput } from "./outputs";
 import { field, mapOf, NOT_KEPT_SECRET, UNREADABLE_SECRET } from "./schema";
 
 export type Field<T> = z.ZodType<T, T>;
@@ -48,17 +49,6 @@ export function secretField(normalize: (text: string) => string = (value) => val
 /** A secret's text, unless it is an output or a `secure:` value that cannot be read here. */
 export function readable(secret: unknown): string | undefined {
   return typeof secret === "string" && secret !== UNREADABLE_SECRET ? secret : undefined;
-}
-
-/** Whether data has a part that a program gives as an output or a promise, and that is therefore not known yet. */
-export function holdsOutput(value: unknown): boolean {
-  if (Array.isArray(value) || isPlainObject(value)) return Object.values(value).some(holdsOutput);
-  return value instanceof Promise || isOutput(value);
-}
-
-// Pulumi's own test, repeated so that checking a stack file does not load Pulumi.
-function isOutput(value: unknown): boolean {
-  return (value as { __pulumiOutput?: unknown } | null)?.__pulumiOutput === true;
 }
 
 export function integer(minimum: number, maximum: number): Field<number> {

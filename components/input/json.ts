@@ -41,3 +41,15 @@ export function pruned(value: unknown): unknown {
   const entries = Object.entries(mapValues(value, pruned)).filter(([, child]) => child !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
+
+/** Those of `values` that a shape has keys for: a component's settings, out of a stack's. */
+export function pick<T extends object, S extends object>(values: T, shape: S): Pick<T, keyof S & keyof T> {
+  return Object.fromEntries(Object.entries(values).filter(([key]) => key in shape)) as Pick<T, keyof S & keyof T>;
+}
+
+/** Sets the value at a dotted path, and makes the maps on the way. */
+export function setAt(root: JsonObject, path: string, value: unknown): void {
+  const [first = "", ...rest] = path.split(".");
+  if (rest.length === 0) root[first] = value;
+  else setAt(isPlainObject(root[first]) ? root[first] : (root[first] = {}), rest.join("."), value);
+}

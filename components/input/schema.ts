@@ -3,6 +3,7 @@ import { z } from "zod";
 import { readText } from "./files";
 import { Invalid, type Problem, show } from "./invalid";
 import { isPlainObject, valueAt } from "./json";
+import { isLate, NOT_AN_OUTPUT } from "./outputs";
 
 /** Stands for a `secure:` value where it cannot be decrypted: in `check` and `render`. */
 export const UNREADABLE_SECRET = "<secure value>";
@@ -32,7 +33,8 @@ export function field<T>(jsonSchema: z.GlobalMeta, parse: (input: unknown) => T)
       return parse(fromFile ? input.read() : input);
     } catch (error) {
       if (!(error instanceof Invalid)) throw error;
-      context.issues.push({ code: "custom", input, message: error.message, params: { fromFile } });
+      const message = isLate(input) ? NOT_AN_OUTPUT : error.message;
+      context.issues.push({ code: "custom", input, message, params: { fromFile } });
       return z.NEVER;
     }
   });
@@ -57,7 +59,7 @@ export function fileFor(key: string): z.ZodOptional<z.ZodString> {
 }
 
 /** What a rule that spans several keys can do. */
-export interface Rules {
+export interface Validator {
   /** Whether the value at this dotted path, and all below it, passed its own checks. Ask before reading it. */
   valid(...paths: string[]): boolean;
   /** Whether this dotted path holds a map, whatever is wrong inside it. */
@@ -68,21 +70,21 @@ export interface Rules {
 }
 
 /** For what only one key may have. Each call takes `what`, such as `MAC 52:54:00:ab:cd:01`, for the key `at`. */
-export function claimsOf(rules: Rules): (what: string, at: string) => void {
+export function uniqueValues(validator: Validator): (what: string, at: string) => void {
   const holders = new Map<string, string>();
   return (what, at) => {
     const first = holders.get(what);
-    if (first) rules.refuse(at, `gives the ${what}, as ${first} does. Change one of them.`);
+    if (first) validator.refuse(at, `gives the ${what}, as ${first} does. Change one of them.`);
     else holders.set(what, at);
   };
 }
 
 export type Shape = z.core.$ZodShape;
 export type Section<S extends Shape> = z.ZodType<z.output<z.ZodObject<S>>, z.input<z.ZodObject<S>>>;
-export type SectionRule<S extends Shape> = (value: z.output<z.ZodObject<S>>, rules: Rules) => void;
+export type Validation<S extends Shape> = (value: z.output<z.ZodObject<S>>, validator: Validator) => void;
 
 /** A map with fixed keys. Its rules run even when a key is wrong, so that all errors come together. */
-export function section<S extends Shape>(shape: S, ...sectionRules: SectionRule<S>[]): Section<S> {
+export function section<S extends Shape>(shape: S, ...validations: Validation<S>[]): Section<S> {
   const keys = Object.keys(shape);
   const fileKeys = keys.filter((key) => key.endsWith("File") && key.slice(0, -4) in shape);
   const checked = z
@@ -92,10 +94,20 @@ export function section<S extends Shape>(shape: S, ...sectionRules: SectionRule<
         return `${issue.input === undefined ? "is required" : "is not a map"}. Its keys are ${keys.join(", ")}.`;
       },
     })
-    .superRefine((value, context) => sectionRules.forEach((rule) => rule(value, rulesFor(value, context))), {
+    .superRefine((value, context) => validations.forEach((rule) => rule(value, validatorFor(value, context))), {
       when: ({ value }) => isPlainObject(value),
     });
-  return z.preprocess((input) => withFileReferences(input, fileKeys), checked) as Section<S>;
+  return z.preprocess(
+    (input, context) => withFileReferences(plainOnly(input, context), fileKeys),
+    checked,
+  ) as Section<S>;
+}
+
+/** zod would take an output for a map, and report its members as unknown keys. */
+function plainOnly(input: unknown, context: z.RefinementCtx): unknown {
+  if (!isLate(input)) return input;
+  context.addIssue({ code: "custom", message: NOT_AN_OUTPUT });
+  return {};
 }
 
 function withFileReferences(input: unknown, fileKeys: string[]): unknown {
@@ -119,7 +131,7 @@ function unknownKey(key: string, known: string[]): string {
     : `is not a known key. The keys here are ${known.join(", ")}.`;
 }
 
-function rulesFor(value: unknown, context: z.RefinementCtx): Rules {
+function validatorFor(value: unknown, context: z.RefinementCtx): Validator {
   const broken = new Set<string>();
   const holdsBroken = new Set<string>();
   for (const { code, path = [] } of context.issues) {
@@ -165,13 +177,18 @@ export function mapOf<S extends z.ZodType>(
     },
     { when: ({ value }) => isPlainObject(value) },
   );
-  return z.preprocess((input) => (input === null || input === "" ? {} : input), checked) as never;
+  return z.preprocess(
+    (input, context) => (input === null || input === "" ? {} : plainOnly(input, context)),
+    checked,
+  ) as never;
 }
 
 export function listOf<S extends z.ZodType>(items: S): z.ZodArray<S> {
   return z.array(items, {
-    error: ({ input }) =>
-      input === undefined ? "is required. Add it." : `${show(input)} is not a list. Write it as [first, second].`,
+    error({ input }) {
+      if (input === undefined) return "is required. Add it.";
+      return isLate(input) ? NOT_AN_OUTPUT : `${show(input)} is not a list. Write it as [first, second].`;
+    },
   });
 }
 
@@ -186,3 +203,18 @@ export function problemsOf(error: z.ZodError, root = ""): Problem[] {
     return [{ key: path.join(".") + suffix, message: issue.message }];
   });
 }
+
+/** The keys of a map's entries that are maps themselves, so that rules can look inside whatever else is wrong. */
+export function entriesAt<T>(
+  map: Record<string, T>,
+  path: string,
+  validator: Validator,
+): [key: string, value: T, path: string][] {
+  if (!validator.isMap(path)) return [];
+  return Object.entries(map)
+    .map(([key, value]): [string, T, string] => [key, value, `${path}.${key}`])
+    .filter(([, , at]) => validator.isMap(at));
+}
+
+/** The values that a shape gives once they are checked. */
+export type SettingsOf<S extends Shape> = z.output<z.ZodObject<S>>;

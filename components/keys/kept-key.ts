@@ -3,8 +3,8 @@ import type { Management } from "../management/management";
 import { failure } from "../run/failure";
 import { hasStatus } from "../run/http";
 import { secretMemory } from "../run/memory";
-import { PENDING } from "../run/pending";
-import { laterOutput, settled } from "../run/values";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs, unknownInPreview } from "../run/values";
 import type { Entries } from "./kinds";
 import { findKey, type KeyPlace, type LiveKey, type LostKey } from "./live-key";
 import { lostKeyMessage } from "./lost-key";
@@ -40,7 +40,7 @@ export function keptKey(name: string, args: KeptKeyArgs, parent: pulumi.Resource
   // What uses the key depends on the same two resources wherever the key came from. If a dependency that the state
   // has were missing from a run, `pulumi up --target` would register that resource twice.
   const sources = [generator.urn, pulumi.output(choice).apply(({ memory }) => memory.urn)];
-  const value = laterOutput(choice.then(({ entries }) => entries));
+  const value = unknownInPreview(choice.then(({ entries }) => entries));
   return pulumi.secret(pulumi.all([value, sources]).apply(([entries]) => entries));
 }
 
@@ -58,9 +58,9 @@ async function choose(
   });
   if (live?.state === "present") return store(live.entries);
 
-  const drawn = await settled(args.generated);
+  const drawn = await resolveInputs(args.generated);
   // A generator that `--target` leaves out gives empty outputs.
-  const generated = drawn !== PENDING && kind.entries.every((entry) => drawn?.[entry]) ? drawn : undefined;
+  const generated = drawn !== UNKNOWN && kind.entries.every((entry) => drawn?.[entry]) ? drawn : undefined;
   if (live?.state !== "lost") {
     const { memory, value } = secretMemory(name, { unlessStored: generated }, opts);
     return { memory, entries: (await value) ?? generated };

@@ -1,3 +1,6 @@
+import type { HostedClusterSpec } from "../hypershift/hosted-cluster-api";
+import type { Path } from "../input/paths";
+
 /** The entries of a key's Secret, in base64 as the API has them. */
 export type Entries = Readonly<Record<string, string>>;
 
@@ -8,7 +11,7 @@ export interface KeyKind {
   /** Ends the name of its Secret's resource. */
   readonly suffix: string;
   /** The field of the HostedCluster's spec that names its Secret. */
-  readonly field: string;
+  readonly field: Path<HostedClusterSpec>;
   readonly entries: readonly string[];
   /** What a new key would do to a running cluster. */
   readonly harm: string;

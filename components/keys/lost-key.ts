@@ -1,4 +1,5 @@
-import { ownerOf, RESOURCE_ANNOTATION, STACK_LABEL } from "../management/marks";
+import { ownerOf } from "../management/marks";
+import { RESOURCE_ANNOTATION, STACK_LABEL } from "../run/mark";
 import { copyRef, type KeyPlace, type LostKey } from "./live-key";
 
 function quoted(word: string): string {

@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import type { RequestOptions } from "node:https";
 import { json, text } from "node:stream/consumers";
 import { hasStatus, HttpError, send, unlessMissing, withRetries } from "../run/http";
-import { type ClusterAccess, type Endpoint, loadKubeconfig } from "./kubeconfig";
-import { type AnyObject, type Collection, type KubeObject, type ObjectRef } from "./objects";
+import { ClusterAccess, type Endpoint, loadKubeconfig } from "./kubeconfig";
+import type { AnyObject, Collection, KubeObject, ObjectRef } from "./objects";
 import { Plurals } from "./plurals";
 
 export type { ClusterAccess };

@@ -4,7 +4,7 @@ import type { Cluster } from "@kubernetes/client-node/dist/config_types.js" with
 import { proxyFor } from "../run/proxy";
 import { trustIn } from "../run/trust";
 import { ExecPlugin } from "./exec-plugin";
-import { type ClusterAccess, readContext, type UserEntry } from "./kubeconfig-files";
+import { ClusterAccess, readContext, type UserEntry } from "./kubeconfig-files";
 
 export type { ClusterAccess };
 

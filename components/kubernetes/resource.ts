@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isPlainObject } from "../input/json";
 import { keepValuesOutOfDebugLog } from "../run/debug-log";
-import { PENDING } from "../run/pending";
-import { settled } from "../run/values";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs } from "../run/values";
 import { type Manifest, type Metadata, type ObjectRef, refOf } from "./objects";
 
 // On loading, so that it also covers what a program declares before its first component.
@@ -52,7 +52,7 @@ export class KubernetesObject extends pulumi.CustomResource {
 
   /** The object's metadata as Pulumi last wrote it, or nothing if it has not been created. */
   async written(): Promise<Metadata | undefined> {
-    const metadata = await settled(this.metadata);
-    return metadata !== PENDING && metadata?.uid && metadata.uid !== PENDING ? metadata : undefined;
+    const metadata = await resolveInputs(this.metadata);
+    return metadata !== UNKNOWN && metadata?.uid && metadata.uid !== UNKNOWN ? metadata : undefined;
   }
 }

@@ -11,15 +11,14 @@ import { Watches } from "../kubernetes/watch";
 import { recordNames } from "../run/aliases";
 import { afterChecks, parseSettings, type Ready } from "../run/component";
 import { apartFromParent, watchForDeadlock } from "../run/deadlocks";
-import { failure, type Verdict } from "../run/failure";
+import { failure, type WaitResult } from "../run/failure";
+import { FirstPlace, FORGET_HINT } from "../run/first-place";
 import { Guards } from "../run/guards";
 import { hasStatus } from "../run/http";
-import { firstValue, FORGET_HINT } from "../run/memory";
-import { PENDING } from "../run/pending";
 import { Preflight, type Report } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
-import type { StepName } from "../run/step-definition";
-import { settled } from "../run/values";
+import { UNKNOWN } from "../run/unknown";
+import { resolveInputs } from "../run/values";
 import { Declarations } from "./declarations";
 import { checkStackMarks, hasLetGo, warnOfLittleRoom } from "./fleet-checks";
 import type { Management } from "./management";
@@ -27,6 +26,7 @@ import type { Writer } from "./ownership-problems";
 import { checkRemovals } from "./removals";
 import { managementSchema, type Timeouts } from "./settings";
 import { rememberStackId } from "./stack-id";
+import { MANAGEMENT_STEPS } from "./step-list";
 import { clusterIdentity, differentCluster } from "./steps";
 import { follow, type Wait } from "./wait";
 
@@ -94,19 +94,21 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
 
     const reached = this.check(name, "the management cluster", async (report) => {
       // Inside `access`, a kubeconfig that is unknown or empty reads as none, which would mean the caller's own.
-      const value = await settled(text);
-      if (value === PENDING) return undefined;
+      const value = await resolveInputs(text);
+      if (value === UNKNOWN) return undefined;
       if (!takesText || value) return this.connect(server, report);
       report.error(`${name}.kubeconfig`, EMPTY_KUBECONFIG);
       return undefined;
     });
-    this.identity = firstValue(
-      `${name}-identity`,
-      this,
-      reached.then((connection) => connection?.identity),
-      this,
-    );
-    this.connection = this.check(name, "its identity", async (report) => this.confirmIdentity(await reached, report));
+    const identity = reached.then((connection) => connection?.identity);
+    const place = new FirstPlace(`${name}-identity`, this, identity, { parent: this });
+    this.identity = place.value;
+    this.connection = this.check(name, "its identity", async (report) => {
+      const connection = await reached;
+      if (!connection || !(await place.moved())) return connection;
+      report.error(name, `${differentCluster(connection.snapshot.api.server)} ${FORGET_HINT}`);
+      return undefined;
+    });
     this.provider = this.createProvider(text ?? file, context);
 
     const { id, known, memory } = rememberStackId(`${name}-stack-id`, this);
@@ -164,7 +166,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     }
   }
 
-  async until<T extends AnyObject>(wait: Wait<T>): Promise<Verdict<T[]>> {
+  async until<T extends AnyObject>(wait: Wait<T>): Promise<WaitResult<T[]>> {
     const connection = await this.connection;
     if (!connection) return { ok: true };
     if (pulumi.runtime.isDryRun()) {
@@ -223,11 +225,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     return this;
   }
 
-  clusterStep<N extends StepName>(
-    role: string,
-    options: StepOptions<N>,
-    opts: pulumi.CustomResourceOptions,
-  ): pulumi.Resource {
+  clusterStep<Args>(role: string, options: StepOptions<Args>, opts: pulumi.CustomResourceOptions): pulumi.Resource {
     const placed = pulumi.mergeOptions(opts, { parent: this, dependsOn: [this.lastGuard] });
     return apartFromParent(
       step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) })),
@@ -237,7 +235,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   private createGuards(group: string): Guards {
     const args = { access: this.access, identity: this.identity };
     return new Guards(`${this.name}-${group}`, (name, dependsOn) =>
-      step(name, { step: "same-cluster", actions: ["remove"], args }, { parent: this, dependsOn }),
+      step(name, { step: MANAGEMENT_STEPS["same-cluster"], actions: ["remove"], args }, { parent: this, dependsOn }),
     );
   }
 
@@ -246,7 +244,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     const { access, identity, owner, stackId } = this;
     return step(
       `${this.name}-clusters-gone`,
-      { step: "clusters-gone", actions: ["remove"], args: { access, identity, owner, stackId } },
+      { step: MANAGEMENT_STEPS["clusters-gone"], actions: ["remove"], args: { access, identity, owner, stackId } },
       { parent: this, dependsOn: afterChecks(this) },
     );
   }
@@ -285,8 +283,8 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   }
 
   private async connect(server: string | undefined, report: Report): Promise<Connection | undefined> {
-    const access = await settled(this.access);
-    if (access === PENDING) return undefined;
+    const access = await resolveInputs(this.access);
+    if (access === UNKNOWN) return undefined;
     let api: KubeApi | undefined;
     try {
       api = await KubeApi.connect(access);
@@ -307,13 +305,5 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
       report.error(this.name, `${cause} ${fix}`);
       return undefined;
     }
-  }
-
-  private async confirmIdentity(connection: Connection | undefined, report: Report): Promise<Connection | undefined> {
-    if (!connection) return undefined;
-    const remembered = await settled(this.identity);
-    if (remembered === PENDING || remembered === connection.identity) return connection;
-    report.error(this.name, `${differentCluster(connection.snapshot.api.server)} ${FORGET_HINT}`);
-    return undefined;
   }
 }

@@ -3,10 +3,9 @@ import type { ClusterAccess } from "../kubernetes/api";
 import type { AnyObject, KubeObject, ObjectRef } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Ready } from "../run/component";
-import type { Verdict } from "../run/failure";
+import type { WaitResult } from "../run/failure";
 import type { Report, Scope } from "../run/scope";
 import type { StepOptions } from "../run/step";
-import type { StepName } from "../run/step-definition";
 import type { Writer } from "./ownership-problems";
 import type { Timeouts } from "./settings";
 import type { Wait } from "./wait";
@@ -37,7 +36,7 @@ export interface Management extends Scope {
   /** An object as it is now, or nothing if it is absent or this identity may not read it. */
   read<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined>;
   /** Waits in `up`. In a preview it looks once, and always passes. */
-  until<T extends AnyObject>(wait: Wait<T>): Promise<Verdict<T[]>>;
+  until<T extends AnyObject>(wait: Wait<T>): Promise<WaitResult<T[]>>;
   /** A namespace that stacks share: made if absent, never deleted. */
   sharedNamespace(name: string): pulumi.Resource;
   /**
@@ -53,9 +52,5 @@ export interface Management extends Scope {
   /** Records that a cluster has `onRemove: retain`. */
   declareRetained(key: string): void;
   /** A step about one cluster. It is named after the cluster's object, so that it stays when components are renamed. */
-  clusterStep<N extends StepName>(
-    role: string,
-    options: StepOptions<N>,
-    opts: pulumi.CustomResourceOptions,
-  ): pulumi.Resource;
+  clusterStep<Args>(role: string, options: StepOptions<Args>, opts: pulumi.CustomResourceOptions): pulumi.Resource;
 }

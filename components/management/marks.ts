@@ -1,12 +1,7 @@
 import type { AnyObject, FieldManager } from "../kubernetes/objects";
+import { STACK_LABEL } from "../run/mark";
 
-/** On every object that a stack makes: its owner, by default `<project>.<stack>`. */
-export const STACK_LABEL = "pulumi-hypershift/stack";
-
-/** Beside it: the name of the Pulumi resource. */
-export const RESOURCE_ANNOTATION = "pulumi-hypershift/resource";
-
-/** Beside it: the random id of the state that holds the object. Release 0.1.0 wrote none. */
+/** On every object that a stack makes, beside its mark: the random id of the state that holds it. Release 0.1.0 wrote none. */
 export const STACK_ID_ANNOTATION = "pulumi-hypershift/stack-id";
 
 /** On a HostedCluster and its claim: `retain` once the state lets go of the cluster in place of deleting it. */

@@ -3,7 +3,6 @@ import { Provider } from "@pulumi/kubernetes/provider";
 import type * as pulumi from "@pulumi/pulumi";
 import { OfflineScope } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
-import type { StepName } from "../run/step-definition";
 import type { Management } from "./management";
 import { timeoutsSchema } from "./settings";
 
@@ -42,11 +41,7 @@ export class OfflineManagement extends OfflineScope implements Management {
 
   declareRetained(): void {}
 
-  clusterStep<N extends StepName>(
-    role: string,
-    options: StepOptions<N>,
-    opts: pulumi.CustomResourceOptions,
-  ): pulumi.Resource {
+  clusterStep<Args>(role: string, options: StepOptions<Args>, opts: pulumi.CustomResourceOptions): pulumi.Resource {
     return step(`management-${role}`, options, opts);
   }
 }

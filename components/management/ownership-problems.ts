@@ -1,6 +1,7 @@
 import type { Problem } from "../input/invalid";
 import { type AnyObject, qualifiedName } from "../kubernetes/objects";
-import { isOwnedBy, ownerOf, RESOURCE_ANNOTATION, stackIdOf, type StackMarks } from "./marks";
+import { RESOURCE_ANNOTATION } from "../run/mark";
+import { isOwnedBy, ownerOf, stackIdOf, type StackMarks } from "./marks";
 
 /** A cluster's `adopt`: `true` takes what no stack made, and `from` also what that owner has released. */
 export type Adoption = boolean | { readonly from: string };

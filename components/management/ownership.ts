@@ -4,10 +4,12 @@ import { type AnyObject, type Manifest, type ObjectRef, refOf } from "../kuberne
 import { KubernetesObject } from "../kubernetes/resource";
 import { namesOf } from "../run/aliases";
 import { hasStatus } from "../run/http";
+import { RESOURCE_ANNOTATION, STACK_LABEL } from "../run/mark";
 import { step } from "../run/step";
 import type { Management } from "./management";
-import { RESOURCE_ANNOTATION, STACK_ID_ANNOTATION, STACK_LABEL } from "./marks";
+import { STACK_ID_ANNOTATION } from "./marks";
 import { type Adoption, ownershipProblem, renamedResource, stateProblem } from "./ownership-problems";
+import { MANAGEMENT_STEPS } from "./step-list";
 
 const FIELD_MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
 
@@ -135,7 +137,11 @@ export function takeOverFields(
 ): void {
   step(
     `${resourceName}-take-over`,
-    { step: "take-over-fields", actions: ["apply"], args: { access: management.access, object: object.ref } },
+    {
+      step: MANAGEMENT_STEPS["take-over-fields"],
+      actions: ["apply"],
+      args: { access: management.access, object: object.ref },
+    },
     { parent, dependsOn: object },
   );
 }

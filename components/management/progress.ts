@@ -3,7 +3,7 @@ import { type AnyObject, currentCondition, describeCondition } from "../kubernet
 /** What one look at a live object says about a wait. */
 export type Progress =
   | { readonly state: "done" }
-  | { readonly state: "waiting" | "doubtful" | "failed"; readonly message: string; readonly detail?: string };
+  | { readonly state: "waiting" | "failing" | "failed"; readonly message: string; readonly detail?: string };
 
 export const DONE: Progress = { state: "done" };
 
@@ -13,8 +13,8 @@ export function waiting(message: string, detail?: string): Progress {
 }
 
 /** A fault that sometimes passes. It fails the wait once it has stood for the grace period. */
-export function doubtful(message: string): Progress {
-  return { state: "doubtful", message };
+export function failing(message: string): Progress {
+  return { state: "failing", message };
 }
 
 /** A fault that waiting cannot cure. */

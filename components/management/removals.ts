@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { wouldTakeOthers } from "../hypershift/namespaces";
+import type { LivePool } from "../hypershift/node-pool-api";
 import type { Problem } from "../input/invalid";
 import { type AnyObject, HOSTED_CLUSTER, type Kind, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -23,15 +24,15 @@ function fateOf(cluster: AnyObject, marks: StackMarks): string {
 
 /** The program cannot read its state, but what carries its marks and is no longer declared is about to go. */
 export function removalWarnings(
-  { clusters, pools }: { clusters: readonly AnyObject[]; pools: readonly AnyObject[] },
+  { clusters, pools }: { clusters: readonly AnyObject[]; pools: readonly LivePool[] },
   marks: StackMarks,
   isDeclared: IsDeclared,
 ): Problem[] {
   const undeclared = clusters.filter((cluster) => !isDeclared(HOSTED_CLUSTER, cluster));
   const staying = undeclared.filter((cluster) => isRetained(cluster) || !isOwnedBy(cluster, marks));
   const stayingNames = new Set(staying.map(({ metadata }) => qualifiedName(metadata)));
-  const staysWithCluster = ({ metadata, spec }: AnyObject): boolean =>
-    stayingNames.has(qualifiedName({ ...metadata, name: String((spec as { clusterName?: string })?.clusterName) }));
+  const staysWithCluster = ({ metadata, spec }: LivePool): boolean =>
+    stayingNames.has(qualifiedName({ ...metadata, name: String(spec?.clusterName) }));
   return [
     ...undeclared
       .filter((cluster) => ownerOf(cluster) === marks.owner && !isReleased(cluster))

@@ -1,5 +1,5 @@
 import { type AnyObject, condition, type KubeObject } from "../kubernetes/objects";
-import { DONE, doubtful, type Progress, waiting } from "./progress";
+import { DONE, failing, type Progress, waiting } from "./progress";
 
 export interface Container {
   readonly name: string;
@@ -52,11 +52,11 @@ export function assessRollout(deployment: Deployment, pods: AnyObject[]): Progre
     ]) {
       const { reason = "", message } = state?.waiting ?? {};
       const words = [reason, message, lastState?.terminated?.message].filter(Boolean).join(": ");
-      if (STUCK.test(reason)) return doubtful(`pod ${metadata.name}: ${words}`);
+      if (STUCK.test(reason)) return failing(`pod ${metadata.name}: ${words}`);
     }
   }
   const refused = condition(deployment, "ReplicaFailure");
-  if (refused?.status === "True") return doubtful(`its pods cannot be created: ${refused.message}`);
+  if (refused?.status === "True") return failing(`its pods cannot be created: ${refused.message}`);
   const unscheduled = own.map((pod) => condition(pod, "PodScheduled")).find((found) => found?.status === "False");
   return waiting(`${Math.min(updatedReplicas, availableReplicas)} of ${wanted} pods are ready`, unscheduled?.message);
 }

@@ -1,8 +1,8 @@
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
-import { NAMESPACE, type ObjectRef } from "../kubernetes/objects";
+import { type AnyObject, HOSTED_CLUSTER, NAMESPACE, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import { hasStatus } from "../run/http";
 import type { Step } from "../run/step-definition";
-import { isOutsider } from "./marks";
+import { isOutsider, isOwnedBy, isReleased, stackIdOf, type StackMarks } from "./marks";
 
 /** A cluster's lasting identity: it survives new addresses, certificates and users. */
 export async function clusterIdentity(api: KubeApi): Promise<string> {
@@ -48,5 +48,45 @@ export const takeOverFields: Step<{ access: ClusterAccess; object: ObjectRef }> 
         if (!hasStatus(error, 409) || attempt === CONFLICT_RETRIES) throw error;
       }
     }
+  },
+};
+
+export function missingFromState(clusters: readonly AnyObject[]): Error {
+  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
+  return new Error(
+    `Refusing to go on: the HostedCluster ${names} still exists, but is missing from this stack's state, as after a ` +
+      "killed run. Declare it in the stack and run `pulumi up`, which takes it back. Then remove it or run `pulumi destroy`.",
+  );
+}
+
+/** Release 0.1.0 wrote no stack id, so its clusters do not show which of two stacks of one name has them. */
+function ofUnknownState(clusters: readonly AnyObject[]): Error {
+  const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
+  return new Error(
+    `Refusing to go on: the HostedCluster ${names} has this stack's owner, but no stack id, and may belong to another ` +
+      "stack of this name. If so, run `pulumi up` there once, which marks it. Only if it is this stack's, declare it here.",
+  );
+}
+
+/** An identity that is limited to its own namespace must still be able to delete its cluster. */
+export async function visibleClusters(api: KubeApi, fallbackNamespace?: string): Promise<AnyObject[]> {
+  for (const namespace of new Set([undefined, fallbackNamespace])) {
+    try {
+      return await api.list({ ...HOSTED_CLUSTER, namespace });
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+    }
+  }
+  return [];
+}
+
+/** Finds the clusters of which the state has no trace, as after an older copy of it was restored. */
+export const clustersGone: Step<KnownCluster & StackMarks> = {
+  async remove(args) {
+    const clusters = await visibleClusters(await connectToSame(args));
+    const left = clusters.filter((cluster) => isOwnedBy(cluster, args) && !isReleased(cluster));
+    const certain = left.filter(stackIdOf);
+    if (certain.length > 0) throw missingFromState(certain);
+    if (left.length > 0) throw ofUnknownState(left);
   },
 };

@@ -1,14 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import { confirmWritten, standingOf } from "../changes/confirm-written";
 import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
 import type { AnyObject } from "../kubernetes/objects";
-import type { KubernetesObject } from "../kubernetes/resource";
 import type { Selection, Watch, Watches } from "../kubernetes/watch";
-import { failure, type Verdict } from "../run/failure";
+import { failure, type WaitResult } from "../run/failure";
 import { passiveOperation } from "../run/operation";
-import type { Management } from "./management";
-import { doubtful, type Progress, waiting } from "./progress";
+import { failing, type Progress, waiting } from "./progress";
 
 /** The objects of one of a wait's `optional` selections, or nothing if this identity may not watch them. */
 export type Look = (selection: Selection) => AnyObject[] | undefined;
@@ -49,7 +46,7 @@ export async function follow<T extends AnyObject>(
   watches: Watches,
   wait: Wait<T>,
   grace: string,
-): Promise<Verdict<T[]>> {
+): Promise<WaitResult<T[]>> {
   const deadline = Date.now() + durationSeconds(wait.timeout.duration) * 1000;
   const optional = new Map<Selection, Watch | undefined>();
   const started = await byDeadline(
@@ -67,12 +64,12 @@ export async function follow<T extends AnyObject>(
     return { ok: false, error: failure(`${wait.subject}: ${message}`) };
   }
   const [watch, relatedWatch] = started;
-  let doubtfulSince: number | undefined;
+  let failingSince: number | undefined;
   let shown = "";
 
   function assess(seen: T[]): Progress {
     if (watch.trouble)
-      return (watch.isSignedOut ? doubtful : waiting)(`no news from the management cluster: ${watch.trouble}`);
+      return (watch.isSignedOut ? failing : waiting)(`no news from the management cluster: ${watch.trouble}`);
     const related = (wait.related && relatedWatch?.select(wait.related)) ?? [];
     try {
       return wait.assess(seen, related, (selection) => optional.get(selection)?.select(selection));
@@ -81,12 +78,12 @@ export async function follow<T extends AnyObject>(
     }
   }
 
-  function judge(): Verdict<T[]> | undefined {
+  function judge(): WaitResult<T[]> | undefined {
     const seen = watch.select(wait.of) as T[];
     // With --run-program, a destroy or a refresh runs the program, but starts nothing that could be waited for.
     const operation = passiveOperation()?.name;
     if (operation === "destroy") return { ok: true, seen };
-    const failed = (message: string): Verdict<T[]> => ({
+    const failed = (message: string): WaitResult<T[]> => ({
       ok: false,
       seen,
       error: failure(`${wait.subject}: ${message}`),
@@ -95,8 +92,8 @@ export async function follow<T extends AnyObject>(
     if (progress.state === "done") return { ok: true, seen };
     if (progress.state === "failed") return failed(progress.message);
     if (operation === "refresh") return failed(`is not settled, and a refresh waits for nothing: ${progress.message}.`);
-    doubtfulSince = progress.state === "doubtful" ? (doubtfulSince ?? Date.now()) : undefined;
-    if (doubtfulSince && Date.now() - doubtfulSince >= durationSeconds(grace) * 1000) return failed(progress.message);
+    failingSince = progress.state === "failing" ? (failingSince ?? Date.now()) : undefined;
+    if (failingSince && Date.now() - failingSince >= durationSeconds(grace) * 1000) return failed(progress.message);
     if (Date.now() >= deadline)
       return failed(limitReached(wait, [progress.message, progress.detail].filter(Boolean).join("; ")));
     if (progress.message !== shown) void pulumi.log.info((shown = progress.message), wait.shownOn, undefined, true);
@@ -105,49 +102,14 @@ export async function follow<T extends AnyObject>(
 
   return new Promise((resolve) => {
     const look = (): void => {
-      const verdict = judge();
-      if (!verdict) return;
+      const waitResult = judge();
+      if (!waitResult) return;
       clearInterval(timer);
       unsubscribe();
-      resolve(verdict);
+      resolve(waitResult);
     };
     const timer = setInterval(look, RECHECK_MS);
     const unsubscribe = watch.subscribe(wait.of, look);
     look();
   });
-}
-
-export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject" | "timeout" | "related" | "optional"> {
-  assess(object: T, related: AnyObject[], look: Look): Progress;
-}
-
-/**
- * Waits on an object that this stack wrote, and never judges a copy from before that write. If its component tracks its
- * objects, the wait fails at once over an edit that the run did not undo, and skips an object that the run left out.
- */
-export async function untilObject<T extends AnyObject>(
-  management: Management,
-  resource: KubernetesObject,
-  { assess, ...wait }: ObjectWait<T>,
-): Promise<Verdict<T>> {
-  const written = await resource.written();
-  const confirmed = await confirmWritten(resource, wait.subject);
-  const standing = await standingOf(resource).catch(() => undefined);
-  if (!confirmed.ok || standing?.state === "leftOut") return { ...confirmed, seen: standing?.live as T | undefined };
-  if (!written) return { ok: true };
-  const verdict = await management.until<T>({
-    ...wait,
-    shownOn: resource,
-    of: resource.ref,
-    assess([object], related, look) {
-      if (!object)
-        return doubtful(`its ${resource.ref.kind} is missing. Run \`pulumi up --refresh\` to create it again.`);
-      const { uid, generation = 0, deletionTimestamp } = object.metadata;
-      if (deletionTimestamp) return doubtful("it is being deleted. Let that finish, then run `pulumi up --refresh`.");
-      return uid === written.uid && generation < (written.generation ?? 0)
-        ? waiting("sent")
-        : assess(object, related, look);
-    },
-  });
-  return { ...verdict, seen: verdict.seen?.[0] };
 }

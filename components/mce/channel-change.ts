@@ -2,14 +2,14 @@ import semver from "semver";
 import { DEPLOYMENT } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
-import { DONE, doubtful, type Progress, waiting } from "../management/progress";
+import { DONE, failing, type Progress, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
 import { runningOperator } from "../operator/checks";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
-import type { Verdict } from "../run/failure";
-import { ENGINE, SUBSCRIPTION } from "./manifests";
-import { awaitsApproval, type LiveEngine, type LiveSubscription, subscriptionFault } from "./status";
+import type { WaitResult } from "../run/failure";
+import { MCE, SUBSCRIPTION } from "./manifests";
+import { awaitsApproval, type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
 import type { Survey } from "./survey";
 
 /** An upgrade of the engine that this run starts. Until it is over, every condition describes the old engine. */
@@ -20,11 +20,11 @@ export interface ChannelChange {
   readonly earlierImage?: string;
 }
 
-type Stage = Pick<Wait<LiveEngine & Deployment>, "of" | "related" | "assess">;
+type Stage = Pick<Wait<LiveMce & Deployment>, "of" | "related" | "assess">;
 
 /** The engine sets `currentVersion` only once all of its components run at that version. */
-function isBehind(engine: LiveEngine | undefined, channel: string): boolean {
-  const [running, wanted] = [semver.coerce(engine?.status?.currentVersion), semver.coerce(channel)];
+function isBehind(mceObject: LiveMce | undefined, channel: string): boolean {
+  const [running, wanted] = [semver.coerce(mceObject?.status?.currentVersion), semver.coerce(channel)];
   return running !== null && wanted !== null && semver.lt(running, wanted);
 }
 
@@ -38,32 +38,32 @@ export async function channelChange(
   { owner, settings: { channel } }: Pick<Survey, "owner" | "settings">,
 ): Promise<ChannelChange | undefined> {
   if (!channel) return undefined;
-  const [engine] = await live.list<LiveEngine>(ENGINE);
-  if (!isBehind(engine, channel)) return undefined;
+  const [mceObject] = await live.list<LiveMce>(MCE);
+  if (!isBehind(mceObject, channel)) return undefined;
   const subscription = (await live.list<LiveSubscription>(SUBSCRIPTION)).find((own) => ownerOf(own) === owner);
   if (!subscription || subscription.spec?.channel === channel) return undefined;
   return { channel, subscription, earlierImage: imageOf(await runningOperator(live, DEFAULT_OPERATOR_NAMESPACE)) };
 }
 
-function assessUpgrade(channel: string, engine?: LiveEngine, subscription?: LiveSubscription): Progress {
-  if (!isBehind(engine, channel)) return DONE;
+function assessUpgrade(channel: string, mceObject?: LiveMce, subscription?: LiveSubscription): Progress {
+  if (!isBehind(mceObject, channel)) return DONE;
   const fault = subscriptionFault(subscription);
-  if (fault) return doubtful(`${fault}. Check its channel and source.`);
+  if (fault) return failing(`${fault}. Check its channel and source.`);
   if (awaitsApproval(subscription))
-    return doubtful(`approve its InstallPlan in the namespace ${subscription?.metadata.namespace}.`);
-  return waiting(`upgrading from ${engine?.status?.currentVersion} to ${channel}`);
+    return failing(`approve its InstallPlan in the namespace ${subscription?.metadata.namespace}.`);
+  return waiting(`upgrading from ${mceObject?.status?.currentVersion} to ${channel}`);
 }
 
 /** Waits for the new engine, and then for its operator's Deployment, which `hypershift install` writes after the CRDs. */
 export async function followChannel(
   { channel, subscription, earlierImage }: ChannelChange,
-  until: (stage: Stage) => Promise<Verdict>,
-): Promise<Verdict> {
+  until: (stage: Stage) => Promise<WaitResult>,
+): Promise<WaitResult> {
   const { namespace, name } = subscription.metadata;
   const upgraded = await until({
-    of: ENGINE,
+    of: MCE,
     related: { ...SUBSCRIPTION, namespace, name },
-    assess: ([engine], [live]) => assessUpgrade(channel, engine, live as LiveSubscription | undefined),
+    assess: ([mceObject], [live]) => assessUpgrade(channel, mceObject, live as LiveSubscription | undefined),
   });
   if (!upgraded.ok || !earlierImage) return upgraded;
   return until({

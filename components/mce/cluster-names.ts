@@ -1,18 +1,11 @@
 import { controlPlaneNamespace } from "../hypershift/names";
+import { namespacesOf, type PlacedCluster } from "../hypershift/namespaces";
 import { type Concern, refusedIfNew } from "../input/concerns";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
-import type { EngineSettings } from "./settings";
+import type { MceSettings } from "./settings";
 
 // The engine imports each hosted cluster as a ManagedCluster of the same name. It takes the namespace of that name for
 // the ManagedCluster, even one that exists, and deletes it afterwards (stolostron/managedcluster-import-controller).
-
-/** A hosted cluster, as far as its names go. */
-export interface NamedCluster {
-  readonly key: string;
-  readonly name: string;
-  readonly namespace: string;
-  readonly agentNamespace?: string;
-}
 
 const SYSTEM_NAMESPACE =
   /^(default|hive|openshift|kube-(system|public|node-lease)|open-cluster-management(-hub|-agent|-agent-addon|-global-set)?)$/;
@@ -30,15 +23,10 @@ export function takenForKlusterlet(name: string, holds: string): string {
   return `the namespace ${klusterletNamespace(name)} ${holds}. The engine runs the agents of the cluster ${name} there, and deletes it with all that it holds once that cluster is gone.`;
 }
 
-/** The namespaces that a cluster's settings name. */
-export function namespacesOf({ namespace, agentNamespace }: NamedCluster): [field: string, namespace: string][] {
-  return Object.entries({ namespace, ...(agentNamespace && { agentNamespace }) });
-}
-
 /** What is wrong with the names of the clusters that one engine will import. The keys are whole. */
 export function clusterNameConcerns(
-  clusters: readonly NamedCluster[],
-  { targetNamespace, localClusterName }: Pick<EngineSettings, "targetNamespace" | "localClusterName">,
+  clusters: readonly PlacedCluster[],
+  { targetNamespace, localClusterName }: Pick<MceSettings, "targetNamespace" | "localClusterName">,
 ): Concern[] {
   const uses = new Map([
     [DEFAULT_OPERATOR_NAMESPACE, "is the HyperShift operator's"],

@@ -1,13 +1,13 @@
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
+import { namespacesOf, type PlacedCluster, placeOfLive } from "../hypershift/namespaces";
 import { type Concern, isBelow, refusedIfNew } from "../input/concerns";
-import { valueAt } from "../input/json";
 import { type AnyObject, HOSTED_CLUSTER, NAMESPACE, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { reportConcerns } from "../run/concerns";
 import type { Report } from "../run/scope";
-import { clusterNameConcerns, klusterletNamespace, type NamedCluster, namespacesOf } from "./cluster-names";
-import { takenForKlusterlet, takenNamespace } from "./cluster-names";
+import { clusterNameConcerns, klusterletNamespace, takenForKlusterlet, takenNamespace } from "./cluster-names";
 import { MANAGED_CLUSTER } from "./manifests";
-import type { EngineSettings } from "./settings";
+import type { MceSettings } from "./settings";
 
 const RETAINED = "open-cluster-management.io/retain-namespace";
 const IMPORTED = "cluster.open-cluster-management.io/managedCluster";
@@ -22,7 +22,7 @@ function howToRetain(namespace: string): string {
 }
 
 function createdAt(object: AnyObject): number {
-  return Date.parse(String(valueAt(object, "metadata.creationTimestamp")));
+  return Date.parse(object.metadata.creationTimestamp ?? "");
 }
 
 /** Why the engine should not take the namespace of this cluster's name. */
@@ -45,7 +45,7 @@ async function namespaceProblem(live: Snapshot, name: string, own: AnyObject | u
 }
 
 /** Holds a cluster against the live ones that the program does not declare, for the namespaces of their klusterlets. */
-function klusterletConcerns(cluster: NamedCluster, others: readonly NamedCluster[]): Concern[] {
+function klusterletConcerns(cluster: PlacedCluster, others: readonly PlacedCluster[]): Concern[] {
   const { key, name } = cluster;
   return others.flatMap((other) => {
     const holds = namespacesOf(other).some(([, namespace]) => namespace === klusterletNamespace(name));
@@ -64,24 +64,19 @@ function klusterletConcerns(cluster: NamedCluster, others: readonly NamedCluster
 /** Holds the names of a stack's clusters against each other, and against all that the management cluster has. */
 export async function checkImports(
   live: Snapshot,
-  clusters: readonly NamedCluster[],
-  settings: EngineSettings,
+  clusters: readonly PlacedCluster[],
+  settings: MceSettings,
   report: Report,
 ): Promise<void> {
-  const byName = new Map<string, AnyObject[]>();
-  for (const found of await live.list(HOSTED_CLUSTER))
+  const byName = new Map<string, LiveCluster[]>();
+  for (const found of await live.list<LiveCluster>(HOSTED_CLUSTER))
     byName.set(found.metadata.name, [...(byName.get(found.metadata.name) ?? []), found]);
   const amongThemselves = clusterNameConcerns(clusters, settings);
   const declared = new Set(clusters.map(qualifiedName));
   const others = [...byName.values()]
     .flat()
     .filter(({ metadata }) => !declared.has(qualifiedName(metadata)))
-    .map(({ metadata, spec }) => ({
-      key: `the hosted cluster ${qualifiedName(metadata)}`,
-      name: metadata.name,
-      namespace: metadata.namespace ?? "",
-      agentNamespace: valueAt(spec, "platform.agent.agentNamespace") as string | undefined,
-    }));
+    .map((found) => placeOfLive(found, "the hosted cluster"));
 
   for (const cluster of clusters) {
     const { key, name } = cluster;

@@ -1,11 +1,11 @@
 import { withoutEmpty } from "../input/json";
 import { CONFIG_MAP, type Kind, type Manifest } from "../kubernetes/objects";
-import { type EngineSettings, HOSTING_COMPONENTS } from "./settings";
+import type { MceSettings } from "./settings";
 
 export const OPERATOR_GROUP: Kind = { apiVersion: "operators.coreos.com/v1", kind: "OperatorGroup" };
 export const SUBSCRIPTION: Kind = { apiVersion: "operators.coreos.com/v1alpha1", kind: "Subscription" };
 export const CSV: Kind = { apiVersion: "operators.coreos.com/v1alpha1", kind: "ClusterServiceVersion" };
-export const ENGINE: Kind = { apiVersion: "multicluster.openshift.io/v1", kind: "MultiClusterEngine" };
+export const MCE: Kind = { apiVersion: "multicluster.openshift.io/v1", kind: "MultiClusterEngine" };
 export const ADD_ON: Kind = { apiVersion: "addon.open-cluster-management.io/v1alpha1", kind: "ManagedClusterAddOn" };
 export const MANAGED_CLUSTER: Kind = { apiVersion: "cluster.open-cluster-management.io/v1", kind: "ManagedCluster" };
 
@@ -13,11 +13,11 @@ export const PACKAGE = "multicluster-engine";
 export const ADD_ON_NAME = "hypershift-addon";
 export const FLAGS_NAME = "hypershift-operator-install-flags";
 
-export function operatorGroupManifest({ targetNamespace: namespace }: EngineSettings): Manifest {
+export function operatorGroupManifest({ targetNamespace: namespace }: MceSettings): Manifest {
   return { ...OPERATOR_GROUP, metadata: { name: `${PACKAGE}-og`, namespace }, spec: { targetNamespaces: [namespace] } };
 }
 
-export function subscriptionManifest(settings: EngineSettings): Manifest {
+export function subscriptionManifest(settings: MceSettings): Manifest {
   const { targetNamespace, channel, source, sourceNamespace, installPlanApproval, startingCSV } = settings;
   return {
     ...SUBSCRIPTION,
@@ -26,18 +26,14 @@ export function subscriptionManifest(settings: EngineSettings): Manifest {
   };
 }
 
-export function neededComponents(platform: string | undefined): string[] {
-  return platform === "Agent" ? [...HOSTING_COMPONENTS, "assisted-service"] : HOSTING_COMPONENTS;
-}
-
 /** It lists only the components that the user chose. The engine writes its defaults in beside them. */
-export function engineManifest(settings: EngineSettings): Manifest {
+export function mceManifest(settings: MceSettings): Manifest {
   const { targetNamespace, availabilityConfig, localClusterName, components = {} } = settings;
   const chosen = Object.keys(components)
     .sort()
     .map((name) => ({ name, enabled: components[name] }));
   return {
-    ...ENGINE,
+    ...MCE,
     metadata: { name: "multiclusterengine" },
     spec: withoutEmpty({
       targetNamespace,

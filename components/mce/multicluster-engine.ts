@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { confirmPresent } from "../changes/confirm-present";
 import { type CrdSource, OperatorCrds } from "../crds/operator-crds";
+import type { PlacedCluster } from "../hypershift/namespaces";
 import { type AnyObject, CONFIG_MAP, DEPLOYMENT, type Manifest, NAMESPACE, POD } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
@@ -13,17 +14,23 @@ import { checkClusterAdmin, type OperatorNeeds } from "../operator/checks";
 import { type Operator, releasesOfRunning, type SupportedReleases } from "../operator/operator";
 import { type CrdPlatform, DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
-import { gate, type Verdict } from "../run/failure";
+import { gate, type WaitResult } from "../run/failure";
 import { step } from "../run/step";
-import { type ChannelChange, channelChange, followChannel } from "./channel-change";
-import type { NamedCluster } from "./cluster-names";
+import { channelChange, type ChannelChange, followChannel } from "./channel-change";
 import { checkImports } from "./import-checks";
 import * as manifests from "./manifests";
 import { operatorWillChange } from "./operator-change";
-import { engineSchema, type EngineSettings, newestReleaseOf } from "./settings";
-import { assessAddOn, assessEngine, assessOperator, assessSubscription } from "./status";
-import type { LiveEngine, LiveSubscription } from "./status";
-import { type ForeignParts, localClusterOf, lostCrds, surveyEngine } from "./survey";
+import { mceSchema, type MceSettings, newestReleaseOf } from "./settings";
+import {
+  assessAddOn,
+  assessMce,
+  assessOperator,
+  assessSubscription,
+  type LiveMce,
+  type LiveSubscription,
+} from "./status";
+import { MCE_STEPS } from "./step-list";
+import { type ForeignParts, localClusterOf, lostCrds, surveyMce } from "./survey";
 
 export interface MulticlusterEngineArgs extends ComponentArgs {
   /** The cluster that runs the control planes. */
@@ -32,7 +39,7 @@ export interface MulticlusterEngineArgs extends ComponentArgs {
    * The settings of the Subscription and the engine.
    * @default the catalog's default channel, and the engine's default components
    */
-  readonly mce?: z.input<typeof engineSchema>;
+  readonly mce?: z.input<typeof mceSchema>;
   /**
    * The platform of the clusters to come, which decides the operator's flags.
    * @default any
@@ -40,9 +47,14 @@ export interface MulticlusterEngineArgs extends ComponentArgs {
   readonly platform?: CrdPlatform;
   /**
    * Whether the operator has tech-preview features.
-   * @default on for OpenStack, which needs them
+   * @default on if the platform needs them
    */
   readonly techPreview?: boolean;
+  /**
+   * The components that an engine of somebody else's must have on, besides those that host clusters.
+   * @default those that the platform needs
+   */
+  readonly neededComponents?: readonly string[];
   /**
    * More flags for the operator's installation.
    * @default none
@@ -56,53 +68,61 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   readonly releases: Promise<SupportedReleases | undefined>;
   readonly crds: OperatorCrds;
   private readonly management: Management;
-  private readonly settings: EngineSettings;
+  private readonly settings: MceSettings;
   private readonly needs: OperatorNeeds;
   private readonly flags: string[];
   private readonly key: string;
   /** The options of all that a `destroy` leaves to a retained cluster. They are known once the checks have passed. */
   private shared: pulumi.ResourceOptions = {};
   /** Those that the next round of checks will look at. */
-  private readonly unchecked: NamedCluster[] = [];
+  private readonly unchecked: PlacedCluster[] = [];
 
   constructor(
     private readonly name: string,
-    { management, mce = {}, platform, techPreview, extraArgs = [], configKey: key = name }: MulticlusterEngineArgs,
+    {
+      management,
+      mce = {},
+      platform,
+      techPreview,
+      neededComponents,
+      extraArgs = [],
+      configKey: key = name,
+    }: MulticlusterEngineArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const settings = parseSettings(engineSchema, mce, `${key}.mce`);
+    const settings = parseSettings(mceSchema, mce, `${key}.mce`);
     super("MulticlusterEngine", name, management, opts);
     this.management = management;
     this.settings = settings;
     this.key = key;
-    this.needs = { platform, techPreview: techPreview || platform === "OpenStack" };
+    this.needs = { platform, techPreview, mceComponents: neededComponents };
     this.flags = [...(this.needs.techPreview ? ["--tech-preview-no-upgrade"] : []), ...extraArgs];
 
     const survey = { key, owner: management.owner, settings, needs: this.needs, flags: this.flags };
     const foreign = management.inspect(key, "who owns the engine", (live, report) =>
-      neverSkipped(surveyEngine(live, survey, report)),
+      neverSkipped(surveyMce(live, survey, report)),
     );
-    const engine = management.inspect(key, "the engine", async (live, report) => {
-      const [found] = await live.list<LiveEngine>(manifests.ENGINE);
+    const mceObject = management.inspect(key, "the engine", async (live, report) => {
+      const [found] = await live.list<LiveMce>(manifests.MCE);
       const problem = await lostCrds(live, found);
       if (problem) report.error(key, problem);
       return found;
     });
-    checkSameState(management, key, engine);
+    checkSameState(management, key, mceObject);
     void management.inspect(key, "who may install the engine", async (live, report) => {
-      if (!(await foreign)?.engine) await checkClusterAdmin(live, key, report);
+      if (!(await foreign)?.mceObject) await checkClusterAdmin(live, key, report);
     });
     this.releases = management.inspect(key, "the operator's releases", async (live) => {
       const running = await releasesOfRunning(live, DEFAULT_OPERATOR_NAMESPACE);
       const parts = await foreign;
-      const newest = parts && !parts.engine && !parts.subscription && newestReleaseOf(settings.channel);
+      const newest = parts && !parts.mceObject && !parts.subscription && newestReleaseOf(settings.channel);
       return running ?? (newest ? { newest } : undefined);
     });
     const change = management.inspect(key, "whether the channel changes", (live) => channelChange(live, survey));
     this.ready = management.checked().then(async () => {
       this.shared = await management.sharedOptions;
       const parts = (await foreign) ?? {};
-      const resources = parts.engine ? await this.use(parts.engine) : await this.install(parts, await change);
+      const resources = parts.mceObject ? await this.use(parts.mceObject) : await this.install(parts, await change);
       await this.waitForOperator();
       return resources;
     });
@@ -116,16 +136,16 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   }
 
   /** The engine imports every hosted cluster, so the names of all that are declared together are checked at once. */
-  addCluster(cluster: NamedCluster): void {
+  addCluster(cluster: PlacedCluster): void {
     if (this.unchecked.push(cluster) > 1) return;
     void this.management.inspect(this.key, "the names of the clusters", (live, report) =>
       checkImports(live, this.unchecked.splice(0), this.settings, report),
     );
   }
 
-  private async use(engine: LiveEngine): Ready {
-    await this.waitForEngine(engine.metadata.name);
-    await this.waitForAddOn(localClusterOf(engine));
+  private async use(mceObject: LiveMce): Ready {
+    await this.waitForMce(mceObject.metadata.name);
+    await this.waitForAddOn(localClusterOf(mceObject));
     return [];
   }
 
@@ -135,32 +155,36 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     const subscribed = await this.subscribe(foreign);
     if (change) await this.waitForUpgrade(change);
 
-    const manifest = manifests.engineManifest(this.settings);
+    const manifest = manifests.mceManifest(this.settings);
     const accepted = step(
       `${this.name}-accepted`,
-      { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
+      {
+        step: MCE_STEPS["object-accepted"],
+        actions: ["apply"],
+        args: { access, manifest, timeout: timeouts.operator },
+      },
       { parent: this, dependsOn: subscribed },
     );
-    const engine = this.create("engine", manifest, {
+    const mceObject = this.create("engine", manifest, {
       dependsOn: [accepted, ...subscribed],
       customTimeouts: { delete: timeouts.delete },
     });
     const guard = step(
       `${this.name}-guard`,
       {
-        step: "engine-unused",
+        step: MCE_STEPS["engine-unused"],
         actions: ["remove"],
         args: { access, identity, localClusterName, timeout: timeouts.operator },
       },
-      { ...this.shared, parent: this, dependsOn: engine },
+      { ...this.shared, parent: this, dependsOn: mceObject },
     );
-    await this.confirm(engine);
-    await this.waitForEngine(manifest.metadata.name);
+    await this.confirm(mceObject);
+    await this.waitForMce(manifest.metadata.name);
 
     // The engine makes this namespace, and removes it with all that it holds.
     if (this.flags.length > 0) {
       const flags = manifests.flagsManifest(localClusterName, this.flags);
-      await this.confirm(this.create("flags", flags, { dependsOn: engine, deletedWith: engine }));
+      await this.confirm(this.create("flags", flags, { dependsOn: mceObject, deletedWith: mceObject }));
     }
     await this.waitForAddOn(localClusterName);
     return [guard];
@@ -178,7 +202,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
         made.push(this.create("operator-group", manifests.operatorGroupManifest(settings), { dependsOn: [...made] }));
       const csv = step(
         `${this.name}-csv`,
-        { step: "engine-operator", actions: ["remove"], args: { access, identity, namespace } },
+        { step: MCE_STEPS["engine-operator"], actions: ["remove"], args: { access, identity, namespace } },
         { ...this.shared, parent: this, dependsOn: [...made] },
       );
       const subscription = this.create("subscription", manifests.subscriptionManifest(settings), { dependsOn: csv });
@@ -195,14 +219,14 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
 
   /** The old engine still works, so an upgrade that does not come holds no cluster back. */
   private async waitForUpgrade(change: ChannelChange): Promise<void> {
-    const verdict = await followChannel(change, (stage) => this.until(stage));
-    if (verdict.ok) return;
+    const waitResult = await followChannel(change, (stage) => this.until(stage));
+    if (waitResult.ok) return;
     const effect = `the run goes on with the operator and the CRDs from before ${change.channel}`;
-    void pulumi.log.warn(`${this.key}.mce.channel: ${effect}. It waited for ${verdict.error.message}`, this);
+    void pulumi.log.warn(`${this.key}.mce.channel: ${effect}. It waited for ${waitResult.error.message}`, this);
   }
 
-  private waitForEngine(name: string): Promise<void> {
-    return this.waitFor<LiveEngine>({ of: { ...manifests.ENGINE, name }, assess: ([engine]) => assessEngine(engine) });
+  private waitForMce(name: string): Promise<void> {
+    return this.waitFor<LiveMce>({ of: { ...manifests.MCE, name }, assess: ([mceObject]) => assessMce(mceObject) });
   }
 
   private waitForAddOn(namespace: string): Promise<void> {
@@ -234,7 +258,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     return gate(this.until(wait), undefined);
   }
 
-  private until<T extends AnyObject>(wait: Pick<Wait<T>, "of" | "related" | "assess">): Promise<Verdict> {
+  private until<T extends AnyObject>(wait: Pick<Wait<T>, "of" | "related" | "assess">): Promise<WaitResult> {
     const { management } = this;
     const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };
     return management.until({ ...wait, subject: "the multicluster engine", shownOn: this, timeout });

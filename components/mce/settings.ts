@@ -17,7 +17,7 @@ export function newestReleaseOf(channel: string | undefined): string | undefined
   return NEWEST_RELEASES.get(channel ?? "");
 }
 
-export const engineSchema = section(
+export const mceSchema = section(
   {
     channel: optional(
       text,
@@ -43,16 +43,16 @@ export const engineSchema = section(
       "Parts of the engine to turn on or off, such as `managedserviceaccount: false`.",
     ),
   },
-  ({ components = {} }, rules) => {
-    if (!rules.valid("components")) return;
+  ({ components = {} }, validator) => {
+    if (!validator.valid("components")) return;
     for (const [name, enabled] of Object.entries(components)) {
       if (!enabled && HOSTING_COMPONENTS.includes(name)) {
-        rules.refuse(`components.${name}`, "is off, and hosted clusters need it. Remove this entry.");
+        validator.refuse(`components.${name}`, "is off, and hosted clusters need it. Remove this entry.");
       } else if (enabled && name.startsWith("cluster-api")) {
-        rules.refuse(`components.${name}`, "cannot run beside HyperShift. Remove this entry.");
+        validator.refuse(`components.${name}`, "cannot run beside HyperShift. Remove this entry.");
       }
     }
   },
 );
 
-export type EngineSettings = z.output<typeof engineSchema>;
+export type MceSettings = z.output<typeof mceSchema>;

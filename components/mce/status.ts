@@ -1,5 +1,5 @@
 import { type AnyObject, condition, describeCondition, type KubeObject } from "../kubernetes/objects";
-import { DONE, doubtful, type Progress, waiting } from "../management/progress";
+import { DONE, failing, type Progress, waiting } from "../management/progress";
 import { assessRollout, type Deployment } from "../management/rollout";
 import { type OperatorNeeds, unmetNeed } from "../operator/checks";
 
@@ -10,7 +10,7 @@ export type LiveSubscription = KubeObject<
 
 type LiveCsv = KubeObject<unknown, { phase?: string; reason?: string; message?: string }>;
 
-export type LiveEngine = KubeObject<
+export type LiveMce = KubeObject<
   {
     targetNamespace?: string;
     localClusterName?: string;
@@ -39,8 +39,8 @@ export function assessSubscription(subscription: LiveSubscription | undefined, c
   if (status?.phase === "Succeeded") return DONE;
   const fault = subscriptionFault(subscription);
   // An operator that is installed needs no catalog to start.
-  if (fault && !(installedCSV && status)) return doubtful(`${fault}. Check its channel and source.`);
-  if (status?.phase === "Failed") return doubtful(`${name} failed (${status.reason}): ${status.message}`);
+  if (fault && !(installedCSV && status)) return failing(`${fault}. Check its channel and source.`);
+  if (status?.phase === "Failed") return failing(`${name} failed (${status.reason}): ${status.message}`);
   if (awaitsApproval(subscription)) {
     return waiting(`approve its InstallPlan in the namespace ${subscription?.metadata.namespace}`);
   }
@@ -51,14 +51,14 @@ export function assessSubscription(subscription: LiveSubscription | undefined, c
  * The phase `Error` alone means little. The engine shows it after any round in which one object could not be applied,
  * as while a webhook's image is pulled, and tries again every 15 seconds. Only `Progressing=False` says that it is stuck.
  */
-export function assessEngine(engine: LiveEngine | undefined): Progress {
-  const available = condition(engine, "Available");
-  if (available?.status === "True" && engine?.status?.phase === "Available") return DONE;
-  const progressing = condition(engine, "Progressing");
-  if (progressing?.status === "False") return doubtful(`it reports an error: ${describeCondition(progressing)}`);
-  const late = engine?.status?.components?.filter(({ status }) => status !== "True").map(({ name }) => name);
+export function assessMce(mceObject: LiveMce | undefined): Progress {
+  const available = condition(mceObject, "Available");
+  if (available?.status === "True" && mceObject?.status?.phase === "Available") return DONE;
+  const progressing = condition(mceObject, "Progressing");
+  if (progressing?.status === "False") return failing(`it reports an error: ${describeCondition(progressing)}`);
+  const late = mceObject?.status?.components?.filter(({ status }) => status !== "True").map(({ name }) => name);
   const detail = [available?.message, late?.length && `not ready: ${late.join(", ")}`].filter(Boolean).join("; ");
-  const failure = engine?.status?.conditions?.find(({ type }) => type.startsWith("ComponentFailure"));
+  const failure = mceObject?.status?.conditions?.find(({ type }) => type.startsWith("ComponentFailure"));
   return waiting(failure ? `starting, and trying again after: ${failure.message}` : "starting", detail);
 }
 

@@ -31,7 +31,7 @@ export const objectAccepted: Step<{ access: ClusterAccess; manifest: Manifest; t
 };
 
 /** The engine imports each hosted cluster, and cannot be deleted until it has let go of them. */
-export const engineUnused: Step<KnownCluster & { localClusterName: string; timeout: string }> = {
+export const mceUnused: Step<KnownCluster & { localClusterName: string; timeout: string }> = {
   async remove({ localClusterName, timeout, ...target }) {
     await operatorUnused.remove?.(target);
     const api = await connectToSame(target);
@@ -45,7 +45,7 @@ export const engineUnused: Step<KnownCluster & { localClusterName: string; timeo
 };
 
 /** Deleting a Subscription leaves its operator running. */
-export const engineOperator: Step<KnownCluster & { namespace: string }> = {
+export const mceOperator: Step<KnownCluster & { namespace: string }> = {
   async remove({ namespace, ...target }) {
     const api = await connectToSame(target);
     for (const { metadata } of await api.list({ ...CSV, namespace })) {

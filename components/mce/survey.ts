@@ -5,43 +5,43 @@ import { type OperatorNeeds, runningOperator, unmetNeed } from "../operator/chec
 import { missingKinds } from "../operator/missing-crds";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { Report } from "../run/scope";
-import { ENGINE, FLAGS_NAME, neededComponents, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manifests";
-import type { EngineSettings } from "./settings";
-import { type LiveEngine, type LiveSubscription, subscriptionFault } from "./status";
+import { MCE, FLAGS_NAME, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manifests";
+import { type MceSettings, HOSTING_COMPONENTS } from "./settings";
+import { type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
 
 /** The parts that exist and that this stack did not make. They are used as they are, and never deleted. */
 export interface ForeignParts {
   readonly namespace?: AnyObject;
   readonly operatorGroup?: AnyObject;
   readonly subscription?: LiveSubscription;
-  readonly engine?: LiveEngine;
+  readonly mceObject?: LiveMce;
 }
 
 export interface Survey {
   readonly key: string;
   readonly owner: string;
-  readonly settings: EngineSettings;
+  readonly settings: MceSettings;
   readonly needs: OperatorNeeds;
   readonly flags: readonly string[];
 }
 
-export function localClusterOf(engine: LiveEngine): string {
-  return engine.spec?.localClusterName ?? "local-cluster";
+export function localClusterOf(mceObject: LiveMce): string {
+  return mceObject.spec?.localClusterName ?? "local-cluster";
 }
 
-export async function surveyEngine(live: Snapshot, survey: Survey, report: Report): Promise<ForeignParts> {
+export async function surveyMce(live: Snapshot, survey: Survey, report: Report): Promise<ForeignParts> {
   const { key, owner, settings } = survey;
   const namespace = settings.targetNamespace;
-  const [[engine], operator] = await Promise.all([
-    live.list<LiveEngine>(ENGINE),
+  const [[mceObject], operator] = await Promise.all([
+    live.list<LiveMce>(MCE),
     runningOperator(live, DEFAULT_OPERATOR_NAMESPACE),
   ]);
   const foreign = <T extends AnyObject>(object: T | undefined): T | undefined =>
     ownerOf(object) === owner ? undefined : object;
 
-  if (engine && foreign(engine)) {
-    checkForeignEngine(engine, operator && unmetNeed(operator, survey.needs), survey, report);
-    return { engine };
+  if (mceObject && foreign(mceObject)) {
+    checkForeignMce(mceObject, operator && unmetNeed(operator, survey.needs), survey, report);
+    return { mceObject };
   }
 
   const [subscriptions, [group], liveNamespace, liveFlags, hasOlm] = await Promise.all([
@@ -57,8 +57,8 @@ export async function surveyEngine(live: Snapshot, survey: Survey, report: Repor
       `would overwrite the ConfigMap ${settings.localClusterName}/${FLAGS_NAME}, which this stack did not make. Copy its flags here, and delete it.`,
     );
   }
-  if (engine) {
-    const fixed = { targetNamespace: engine.spec?.targetNamespace, localClusterName: localClusterOf(engine) };
+  if (mceObject) {
+    const fixed = { targetNamespace: mceObject.spec?.targetNamespace, localClusterName: localClusterOf(mceObject) };
     for (const [field, value] of Object.entries(fixed)) {
       if (value !== settings[field as keyof typeof fixed])
         report.error(`${key}.mce.${field}`, `cannot change: it is fixed at creation. Restore ${value}.`);
@@ -96,28 +96,29 @@ export async function surveyEngine(live: Snapshot, survey: Survey, report: Repor
  * The add-on never looks at the operator's CRDs. It installs them again only when its settings change, as `Start` in
  * pkg/install/upgrade.go of stolostron/hypershift-addon-operator shows.
  */
-export async function lostCrds(live: Snapshot, engine: LiveEngine | undefined): Promise<string | undefined> {
+export async function lostCrds(live: Snapshot, mceObject: LiveMce | undefined): Promise<string | undefined> {
   // The operator writes this listing, so without it the first installation may still be under way.
   const listing = { ...CONFIG_MAP, namespace: DEFAULT_OPERATOR_NAMESPACE, name: "supported-versions" };
-  if (!engine || !(await live.get(listing))) return undefined;
+  if (!mceObject || !(await live.get(listing))) return undefined;
   const missing = await missingKinds(live);
   if (missing.length === 0) return undefined;
   return (
     `the management cluster has no CRD for ${missing.join(" or ")}. To have the engine install the operator again, add ` +
-    `any entry to the ConfigMap ${localClusterOf(engine)}/${FLAGS_NAME}, which you may have to create. Once the CRD ` +
+    `any entry to the ConfigMap ${localClusterOf(mceObject)}/${FLAGS_NAME}, which you may have to create. Once the CRD ` +
     "is back, remove what you added, and run `pulumi up --refresh`."
   );
 }
 
-function checkForeignEngine(engine: LiveEngine, unmet: string | undefined, survey: Survey, report: Report): void {
+function checkForeignMce(mceObject: LiveMce, unmet: string | undefined, survey: Survey, report: Report): void {
   const { key, needs, flags } = survey;
-  const { name } = engine.metadata;
-  const other = ownerOf(engine);
+  const { name } = mceObject.metadata;
+  const other = ownerOf(mceObject);
   const whose = `the engine ${name}, which ${other ? `belongs to the stack ${other}` : "no stack made"}`;
-  const where = `installFlagsToAdd in the ConfigMap ${localClusterOf(engine)}/${FLAGS_NAME}`;
+  const where = `installFlagsToAdd in the ConfigMap ${localClusterOf(mceObject)}/${FLAGS_NAME}`;
   report.note(key, `uses ${whose}. Its settings are left as they are.`);
-  for (const component of engine.spec?.overrides?.components ?? []) {
-    if (!component.enabled && neededComponents(needs.platform).includes(component.name))
+  const needed = [...HOSTING_COMPONENTS, ...(needs.mceComponents ?? [])];
+  for (const component of mceObject.spec?.overrides?.components ?? []) {
+    if (!component.enabled && needed.includes(component.name))
       report.error(`${key}.source`, `${whose}, has its component ${component.name} off. Turn it on there.`);
   }
   if (unmet) report.error(`${key}.source`, `${unmet} With ${whose}, such flags go into ${where}.`);

@@ -2,11 +2,12 @@ import { managersOf } from "../changes/compare";
 import { boundsOf, type PoolSize } from "../changes/forecast";
 import type { ClusterBefore } from "../hosted-cluster/hosted-cluster";
 import { lastCompleted } from "../hosted-cluster/status";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { isOlder, minorsBetween } from "../input/release";
 import { isOutsider, ownerOf } from "../management/marks";
 import type { Report } from "../run/scope";
 import { sizeOf } from "./manifest";
-import { describeSize, type LivePool } from "./status";
+import { describeSize } from "./status";
 
 /** After `oc scale`, the count belongs to whoever scaled, and Pulumi can neither see it without a refresh nor remove it. */
 export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, report: Report): void {

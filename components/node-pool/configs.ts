@@ -1,10 +1,10 @@
 import { parseAllDocuments } from "yaml";
 import type { Cause } from "../changes/forecast";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { deepMerge, isPlainObject, type JsonObject, valueAt } from "../input/json";
 import { CONFIG_MAP } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { PoolPlan } from "./manifest";
-import type { LivePool } from "./status";
 
 export interface ConfigChanges {
   /** The ConfigMaps whose content changes under the same name. */

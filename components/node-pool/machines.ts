@@ -1,13 +1,14 @@
 import { nodeCount } from "../changes/forecast";
 import { controlPlaneNamespace } from "../hypershift/names";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { messageOf } from "../input/invalid";
 import { type Kind, type KubeObject, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import { DONE, doubtful, type Progress, waiting } from "../management/progress";
+import { DONE, failing, type Progress, waiting } from "../management/progress";
 import { hasStatus } from "../run/http";
 import type { Report } from "../run/scope";
 import type { PoolPlan } from "./manifest";
-import { CONFIG_MARK, type LivePool } from "./status";
+import { CURRENT_CONFIG } from "./status";
 
 // A pool's conditions miss some rolls altogether. Cluster API's objects show them all.
 
@@ -81,7 +82,7 @@ export function targetChanged(group: MachineGroup, before: MachineGroup, inPlace
 /** The operator notes the hash on the pool a moment after the last node has it. */
 export function operatorLags(pool: LivePool, { spec }: MachineGroup): boolean {
   const hash = /^user-data-.*-([0-9a-f]{8})$/.exec(spec?.template?.spec?.bootstrap?.dataSecretName ?? "")?.[1];
-  return hash !== undefined && hash !== pool.metadata.annotations?.[CONFIG_MARK];
+  return hash !== undefined && hash !== pool.metadata.annotations?.[CURRENT_CONFIG];
 }
 
 function upToDate({ status }: MachineGroup): number {
@@ -93,7 +94,7 @@ function upToDate({ status }: MachineGroup): number {
 export function isRolling(group: MachineGroup, inPlace: boolean): boolean {
   const { annotations = {} } = group.metadata;
   return inPlace
-    ? annotations[CONFIG_MARK] !== annotations[TARGET_CONFIG]
+    ? annotations[CURRENT_CONFIG] !== annotations[TARGET_CONFIG]
     : (group.status?.updatedReplicas ?? 0) < (group.status?.replicas ?? 0);
 }
 
@@ -103,7 +104,7 @@ export function assessMachines(group: MachineGroup, inPlace: boolean, autoscaled
   if (inPlace) {
     if (!isRolling(group, inPlace)) return DONE;
     const failure = annotations[UPDATE_FAILURE];
-    if (failure) return doubtful(`its update in place failed: ${failure}`);
+    if (failure) return failing(`its update in place failed: ${failure}`);
     return waiting(annotations[UPDATE_PROGRESS] ?? "updating its nodes in place");
   }
   const { observedGeneration = 0, replicas = 0, availableReplicas = 0 } = group.status ?? {};

@@ -5,11 +5,13 @@ import { confirmWritten, standingOf, trackObjects } from "../changes/confirm-wri
 import { sortCauses } from "../changes/due";
 import { appliesTo, boundsOf, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
 import { Review } from "../changes/review";
+import { untilObject } from "../changes/until-object";
 import { skewProblem } from "../changes/versions";
 import { createAttachments } from "../hosted-cluster/attachments";
-import type { HostedCluster } from "../hosted-cluster/hosted-cluster";
+import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
 import { isPaused } from "../hosted-cluster/settings";
 import { lastStarted } from "../hosted-cluster/status";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { below } from "../input/concerns";
 import { parseRelease, type Release } from "../input/release";
 import { durationSeconds, formatDuration } from "../input/units";
@@ -18,29 +20,28 @@ import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import { ownedObject, takeOverFields } from "../management/ownership";
 import { DONE, explained } from "../management/progress";
-import { untilObject } from "../management/wait";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlocks";
-import { gate, type Verdict } from "../run/failure";
+import { gate, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
-import { laterOutput, settled } from "../run/values";
-import { POOL_CHANGE_RULES } from "./change-rules";
+import { resolveInputs, unknownInPreview } from "../run/values";
 import { checkScaledOutside, isHeldBack, releaseProblem } from "./checks";
 import { poolConcerns } from "./concerns";
 import { compareConfigs } from "./configs";
 import { findMachineGroup, isRolling, type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan, sizeOf } from "./manifest";
-import { poolOutlook, type PoolCauses } from "./outlook";
+import { type PoolCauses, poolOutlook } from "./outlook";
 import type { PoolPlatform } from "./platform";
 import { PoolWait } from "./roll";
-import { poolSchema, type PoolSettings, type poolShape } from "./settings";
-import { isUpdating, type LivePool } from "./status";
+import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
+import { POOL_KEYS } from "./spec-keys";
+import { isUpdating } from "./status";
 import { interruptedCauses, Waker } from "./wake";
 
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
   /** The cluster that its nodes join. */
-  readonly cluster: HostedCluster;
+  readonly cluster: AnyHostedCluster;
   /** What its nodes are, such as `openstackPool(...)`. */
   readonly platform: PoolPlatform;
 }
@@ -71,7 +72,7 @@ export class NodePool extends CheckedComponent {
   /** Resolves when the pool has the wanted number of nodes, at the wanted version. */
   readonly ready: Ready;
   readonly outputs: PoolOutputs;
-  private readonly cluster: HostedCluster;
+  private readonly cluster: AnyHostedCluster;
   private readonly key: string;
   private readonly settings: PoolSettings;
   private readonly plan: PoolPlan;
@@ -80,10 +81,10 @@ export class NodePool extends CheckedComponent {
 
   constructor(
     name: string,
-    { cluster, platform, configKey = name, ...args }: NodePoolArgs,
+    { cluster, platform: given, configKey = name, ...args }: NodePoolArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const settings = parseSettings(poolSchema(platform.limits), { ...args, name: args.name ?? name }, configKey);
+    const settings = parseSettings(poolSchema(given.limits), { ...args, name: args.name ?? name }, configKey);
     cluster.declarations.refuseLate(`The NodePool ${name}`, "a cluster must know its pools before it is written");
     // The cluster waits for the pool's machine configs, so the caller's `dependsOn` holds back the NodePool alone.
     super(
@@ -97,6 +98,9 @@ export class NodePool extends CheckedComponent {
     this.cluster = cluster;
     this.key = configKey;
     this.settings = settings;
+    this.size = settings.autoScaling ?? { replicas: settings.replicas ?? DEFAULT_REPLICAS };
+    const facts = { cluster, name: poolName, arch: settings.arch, size: this.size };
+    const platform = given.forPool ? { ...given, ...given.forPool(facts) } : given;
     this.plan = planPool(
       poolName,
       { name: clusterName, namespace: cluster.settings.namespace, releaseImage: release.image },
@@ -104,11 +108,15 @@ export class NodePool extends CheckedComponent {
       platform,
     );
     const { spec } = this.plan.manifest;
-    this.size = sizeOf(spec);
-    this.release = parseRelease(spec.release.image);
+    this.release = parseRelease(spec.release?.image ?? "");
 
-    const rules = [...POOL_CHANGE_RULES, ...platform.rules];
-    cluster.crds.check(this.plan.manifest, { key: configKey, overrides: settings.overrides, rules });
+    const rules = [...POOL_KEYS.rules, ...platform.rules];
+    cluster.crds.check(this.plan.manifest, {
+      key: configKey,
+      overrides: settings.overrides,
+      rules,
+      newerFields: platform.newerFields,
+    });
     const review = new Review(configKey, rules, spec, "add a new pool and then remove this one");
     const before = this.check(review);
     const existing = before.then((found) => found?.object);
@@ -122,26 +130,26 @@ export class NodePool extends CheckedComponent {
     trackObjects(management, this, configKey);
     const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
     const uses = allReady(...createAttachments(owner, this.plan.attachments, cluster.keys), platform.uses);
-    const clearance = this.clearance(platform);
+    const mayWrite = this.mayWrite(platform);
     const guard = cluster.claim.guardPool(poolName, cluster.object, uses);
-    const dependsOn = clearance.then(({ seen = [] }) =>
-      gate(clearance, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
+    const dependsOn = mayWrite.then(({ seen = [] }) =>
+      gate(mayWrite, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
     );
     const object = this.createObject(name, dependsOn, dependsOnExcept(opts?.dependsOn, cluster));
     if (opts?.dependsOn)
       watchForDeadlock(
         object,
-        settled(this.urn).then(() => name),
+        resolveInputs(this.urn).then(() => name),
       );
     review.follow(object, existing);
     // A resource or a read that fails is reported by the verdict.
-    void this.forecastOnceWritten(object, before, clearance).catch(() => undefined);
+    void this.forecastOnceWritten(object, before, mayWrite).catch(() => undefined);
 
-    const verdict = clearance.then((cleared): Promise<Verdict<LivePool>> | Verdict<LivePool> =>
+    const waitResult = mayWrite.then((cleared): Promise<WaitResult<LivePool>> | WaitResult<LivePool> =>
       cleared.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: cleared.error },
     );
     let wantsNodes = boundsOf(this.size)[0] > 0;
-    const judged = verdict.then(async (outcome) => {
+    const judged = waitResult.then(async (outcome) => {
       // A pool that the run left out brings no nodes but those that it has.
       if (outcome.ok && (await standingOf(object)).state === "leftOut")
         wantsNodes = Boolean(outcome.seen?.status?.replicas);
@@ -150,16 +158,16 @@ export class NodePool extends CheckedComponent {
     cluster.addPool({
       name: poolName,
       uses,
-      verdict: judged,
+      waitResult: judged,
       get wantsNodes() {
         return wantsNodes;
       },
     });
-    this.ready = gate(verdict, [object]);
+    this.ready = gate(waitResult, [object]);
     this.outputs = {
       name: poolName,
-      nodes: laterOutput(verdict.then(({ seen }) => seen && (seen.status?.replicas ?? 0))),
-      version: laterOutput(verdict.then(({ seen }) => seen && (seen.status?.version ?? ""))),
+      nodes: unknownInPreview(waitResult.then(({ seen }) => seen && (seen.status?.replicas ?? 0))),
+      version: unknownInPreview(waitResult.then(({ seen }) => seen && (seen.status?.version ?? ""))),
     };
     this.registerOutputs();
   }
@@ -217,11 +225,11 @@ export class NodePool extends CheckedComponent {
   private async forecastOnceWritten(
     object: KubernetesObject,
     found: Promise<PoolBefore | undefined>,
-    clearance: Promise<Verdict>,
+    mayWrite: Promise<WaitResult>,
   ): Promise<void> {
     const before = await found;
     if (!before?.forecastLater) return;
-    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await clearance).ok);
+    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await mayWrite).ok);
     const parts = [
       now && forecast(now) + this.pauseNote,
       afterRefresh && `after a change outside Pulumi, with \`pulumi up --refresh\`: ${forecast(afterRefresh)}`,
@@ -238,8 +246,8 @@ export class NodePool extends CheckedComponent {
   }
 
   /** Whether the pool may be written. After a failure it is left exactly as it is. */
-  private async clearance({ prerequisites }: PoolPlatform): Promise<Verdict<pulumi.Resource[]>> {
-    const controlPlane = await this.cluster.clearanceFor(this.release);
+  private async mayWrite({ prerequisites }: PoolPlatform): Promise<WaitResult<pulumi.Resource[]>> {
+    const controlPlane = await this.cluster.mayWritePool(this.release);
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
     return (await prerequisites) ?? { ok: true };
   }
@@ -276,12 +284,12 @@ export class NodePool extends CheckedComponent {
     found: Promise<PoolBefore | undefined>,
     review: Review,
     { explain }: PoolPlatform,
-  ): Promise<Verdict<LivePool>> {
+  ): Promise<WaitResult<LivePool>> {
     const { cluster, size, release } = this;
     const { timeouts } = cluster.management;
     const [before, controlPlane, clusterBefore] = await Promise.all([
       found,
-      cluster.clearanceFor(release),
+      cluster.mayWritePool(release),
       cluster.before,
       object.written(),
     ]);

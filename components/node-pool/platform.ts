@@ -1,18 +1,31 @@
 import type { Resource } from "@pulumi/pulumi";
+import type { PoolSize } from "../changes/forecast";
 import type { ChangeRule } from "../changes/rule";
+import type { NewerFields } from "../crds/newer-fields";
 import type { ClusterClaim } from "../hosted-cluster/claim";
+import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
+import type { LivePool } from "../hypershift/node-pool-api";
 import type { Concern } from "../input/concerns";
 import type { JsonObject } from "../input/json";
-import type { AnyObject, KubeObject, ObjectRef } from "../kubernetes/objects";
+import type { AnyObject, ObjectRef } from "../kubernetes/objects";
 import type { Selection } from "../kubernetes/watch";
 import type { Ready } from "../run/component";
-import type { Verdict } from "../run/failure";
-import type { PoolLimits, PoolSettings } from "./settings";
+import type { WaitResult } from "../run/failure";
+import type { Architecture, PoolLimits, PoolSettings } from "./settings";
 
 /** Which pool a platform serves. */
 export interface DeclaredPool {
   readonly ref: ObjectRef;
   readonly claim: ClusterClaim;
+}
+
+/** What a NodePool knows of itself before its manifest is built. */
+export interface PoolFacts {
+  readonly cluster: AnyHostedCluster;
+  /** The name of the NodePool. */
+  readonly name: string;
+  readonly arch: Architecture;
+  readonly size: PoolSize;
 }
 
 /** All that a platform adds to a NodePool. The component itself knows no platform. */
@@ -24,11 +37,15 @@ export interface PoolPlatform {
   /** What the nodes use, which must outlive the cluster. It must not wait for the cluster. */
   readonly uses?: Ready;
   /** What must be done before the pool is written. It may wait for the cluster. The pool depends on what it has `seen`. */
-  readonly prerequisites?: Promise<Verdict<Resource[]>>;
+  readonly prerequisites?: Promise<WaitResult<Resource[]>>;
   /** Objects that say why nodes are slow to come. The text is added to the wait's progress and to its timeout. */
   readonly explain?: { readonly of: Selection; describe(objects: AnyObject[]): string | undefined };
+  /** The fields of its spec that not every operator has. */
+  readonly newerFields?: NewerFields;
+  /** Gives those members of this interface that depend on the pool. The pool calls it once, while it is declared. */
+  forPool?(pool: PoolFacts): Partial<PoolPlatform>;
   /** What is wrong with these settings on this platform. The keys start below the pool. */
   concerns?(settings: PoolSettings): Concern[];
   /** Called while the pool is declared, so it may add checks. `existing` gives the live NodePool, if there is one. */
-  check?(key: string, existing: Promise<KubeObject | undefined>, pool: DeclaredPool): void;
+  check?(key: string, existing: Promise<LivePool | undefined>, pool: DeclaredPool): void;
 }

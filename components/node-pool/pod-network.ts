@@ -1,6 +1,7 @@
 import { type NetworkSettings, podRanges } from "../hosted-cluster/network-concerns";
+import { type NodePoolSpec, poolField } from "../hypershift/node-pool-api";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
-import { valueAt } from "../input/json";
+import type { At, Path } from "../input/paths";
 import { DEFAULT_REPLICAS, type PoolLimits, type PoolSettings } from "./settings";
 
 type UpgradeType = PoolLimits["defaultUpgradeType"];
@@ -8,7 +9,8 @@ type UpgradeType = PoolLimits["defaultUpgradeType"];
 /** The nodes that a pool has at its largest, in the middle of a roll. */
 export function mostNodes(pool: PoolSettings, defaultUpgradeType: UpgradeType): number {
   const size = pool.autoScaling?.max ?? pool.replicas ?? DEFAULT_REPLICAS;
-  const overridden = (path: string): unknown => valueAt(pool.overrides, `management.${path}`);
+  const overridden = (path: Path<At<NodePoolSpec, "management">>): unknown =>
+    poolField(pool.overrides, `management.${path}`);
   const upgradeType = overridden("upgradeType") ?? pool.upgradeType ?? defaultUpgradeType;
   if (size === 0 || upgradeType === "InPlace" || overridden("replace.strategy") === "OnDelete") return size;
   const surge = String(overridden("replace.rollingUpdate.maxSurge") ?? pool.maxSurge ?? 1);

@@ -1,12 +1,12 @@
 import { boundsOf, type Cause, keysOf } from "../changes/forecast";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { durationSeconds } from "../input/units";
 import { DONE, explained, type Progress, waiting } from "../management/progress";
 import { assessMachines, isRolling, type MachineGroup, operatorLags, targetChanged } from "./machines";
 import {
   assessPool,
-  CONFIG_MARK,
-  type LivePool,
-  markChanged,
+  CURRENT_CONFIG,
+  annotationChanged,
   payloadProblem,
   type PoolGoal,
   rollHasBegun,
@@ -68,7 +68,7 @@ export class PoolWait {
     const { goal, before, causes, inPlace } = this.plan;
     const [min, max] = boundsOf(goal.size);
     const own = assessPool(pool, goal);
-    if (max === 0 || own.state === "failed" || own.state === "doubtful") return own;
+    if (max === 0 || own.state === "failed" || own.state === "failing") return own;
     if (group) {
       const machines = assessMachines(group, inPlace, min !== max);
       if (own.state !== "done" && !isRolling(group, inPlace)) return own;
@@ -78,7 +78,7 @@ export class PoolWait {
     if (own.state !== "done") return own;
     // No condition turns for this roll, so only its end shows.
     const unannounced = causes.some((cause) => cause.unannounced && (this.begun || !cause.uncertain));
-    if (unannounced && before?.object && !markChanged(CONFIG_MARK, pool, before.object))
+    if (unannounced && before?.object && !annotationChanged(CURRENT_CONFIG, pool, before.object))
       return waiting("updating its nodes");
     // An autoscaled pool may always have a machine on its way.
     const unsettled = min === max && unsettledMachines(pool, causes.length > 0);

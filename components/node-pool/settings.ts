@@ -14,7 +14,17 @@ import {
 } from "../input/fields";
 import { Invalid, show } from "../input/invalid";
 import { release } from "../input/release";
-import { field, fileFor, listOf, mapOf, optional, required, type Rules, section, withDefault } from "../input/schema";
+import {
+  field,
+  fileFor,
+  listOf,
+  mapOf,
+  optional,
+  required,
+  type Validator,
+  section,
+  withDefault,
+} from "../input/schema";
 import { durationSeconds, formatDuration } from "../input/units";
 import { normalizeManifest } from "./manifest-text";
 
@@ -113,29 +123,29 @@ export interface PoolLimits {
   readonly autoScalesFromZero?: boolean;
 }
 
-export function poolRules(limits: PoolLimits): (settings: PoolSettings, rules: Rules) => void {
+export function poolValidation(limits: PoolLimits): (settings: PoolSettings, validator: Validator) => void {
   return (
     { replicas, autoScaling, arch, upgradeType = limits.defaultUpgradeType, maxSurge, maxUnavailable, overrides },
-    rules,
+    validator,
   ) => {
-    refuseOverridesOf(["release", "replicas", "autoScaling", "pausedUntil"], overrides, rules);
+    refuseOverridesOf(["release", "replicas", "autoScaling", "pausedUntil"], overrides, validator);
     if (replicas !== undefined && autoScaling)
-      rules.refuse("replicas", "is set together with autoScaling. Keep one of the two.");
-    if (autoScaling && rules.valid("autoScaling")) {
+      validator.refuse("replicas", "is set together with autoScaling. Keep one of the two.");
+    if (autoScaling && validator.valid("autoScaling")) {
       const { min, max } = autoScaling;
-      if (min > max) rules.refuse("autoScaling", `has min ${min} above max ${max}. Lower min, or raise max.`);
+      if (min > max) validator.refuse("autoScaling", `has min ${min} above max ${max}. Lower min, or raise max.`);
       if (min === 0 && !limits.autoScalesFromZero)
-        rules.refuse("autoScaling.min", "0 does not work on this platform. Set at least 1.");
+        validator.refuse("autoScaling.min", "0 does not work on this platform. Set at least 1.");
     }
-    if (rules.valid("arch") && !limits.architectures.includes(arch)) {
-      rules.refuse("arch", `${arch} does not run on this platform. Use ${limits.architectures.join(" or ")}.`);
+    if (validator.valid("arch") && !limits.architectures.includes(arch)) {
+      validator.refuse("arch", `${arch} does not run on this platform. Use ${limits.architectures.join(" or ")}.`);
     }
-    if (!rules.valid("upgradeType", "maxSurge", "maxUnavailable")) return;
+    if (!validator.valid("upgradeType", "maxSurge", "maxUnavailable")) return;
     const isZero = (amount: number | string): boolean => parseInt(String(amount)) === 0;
     if (upgradeType === "InPlace" && maxSurge !== undefined) {
-      rules.refuse("maxSurge", "has no effect with `upgradeType: InPlace`, which adds no nodes. Remove it.");
+      validator.refuse("maxSurge", "has no effect with `upgradeType: InPlace`, which adds no nodes. Remove it.");
     } else if (upgradeType === "Replace" && isZero(maxSurge ?? 1) && isZero(maxUnavailable ?? 0)) {
-      rules.refuse("maxSurge", "is 0 like maxUnavailable, so a roll could never start. Raise one of them.");
+      validator.refuse("maxSurge", "is 0 like maxUnavailable, so a roll could never start. Raise one of them.");
     }
   };
 }
@@ -144,7 +154,7 @@ const schemas = new WeakMap<PoolLimits, z.ZodType<PoolSettings>>();
 
 /** The component's settings. Building a schema costs far more than using it, so a fleet shares one. */
 export function poolSchema(limits: PoolLimits): z.ZodType<PoolSettings> {
-  const schema = schemas.get(limits) ?? section(poolShape, poolRules(limits));
+  const schema = schemas.get(limits) ?? section(poolShape, poolValidation(limits));
   schemas.set(limits, schema);
   return schema;
 }

@@ -1,9 +1,8 @@
 import { boundsOf, nodeCount, type PoolSize } from "../changes/forecast";
-import { condition, currentCondition, describeCondition, type KubeObject } from "../kubernetes/objects";
-import { DONE, doubtful, explained, failed, firstFalse, type Progress, waiting } from "../management/progress";
-import { type PoolSpec, sizeOf } from "./manifest";
-
-export type LivePool = KubeObject<PoolSpec, { replicas?: number; version?: string }>;
+import type { LivePool } from "../hypershift/node-pool-api";
+import { condition, currentCondition, describeCondition } from "../kubernetes/objects";
+import { DONE, failing, explained, failed, firstFalse, type Progress, waiting } from "../management/progress";
+import { sizeOf } from "./manifest";
 
 export interface PoolGoal {
   readonly size: PoolSize;
@@ -30,10 +29,10 @@ export function describeSize(size: PoolSize): string {
 }
 
 /** The operator notes on a pool what its nodes have, once a roll has ended. */
-export const CONFIG_MARK = "hypershift.openshift.io/nodePoolCurrentConfigVersion";
-export const TEMPLATE_MARK = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
+export const CURRENT_CONFIG = "hypershift.openshift.io/nodePoolCurrentConfigVersion";
+export const CURRENT_TEMPLATE = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
 
-export function markChanged(mark: string, pool: LivePool, before: LivePool): boolean {
+export function annotationChanged(mark: string, pool: LivePool, before: LivePool): boolean {
   return pool.metadata.annotations?.[mark] !== before.metadata.annotations?.[mark];
 }
 
@@ -71,7 +70,7 @@ export function withPayloadProblem(progress: Progress, pool: LivePool, expectsRo
   const rolls = expectsRoll || !pool.status?.version || isUpdating(pool);
   if (PASSING_PAYLOAD_PROBLEM.test(problem) || (stale && rolls)) return explained(progress, problem);
   const cure = ". It got new content under its old name. Give it a new name in the cluster's `objectNames`.";
-  return doubtful(problem + (stale ? cure : ""));
+  return failing(problem + (stale ? cure : ""));
 }
 
 export function isUpdating(pool: LivePool): boolean {
@@ -83,8 +82,8 @@ export function rollHasBegun(pool: LivePool, before: LivePool): boolean {
   return (
     isUpdating(pool) ||
     Boolean(unsettledMachines(pool, true) && !unsettledMachines(before, true)) ||
-    markChanged(CONFIG_MARK, pool, before) ||
-    markChanged(TEMPLATE_MARK, pool, before)
+    annotationChanged(CURRENT_CONFIG, pool, before) ||
+    annotationChanged(CURRENT_TEMPLATE, pool, before)
   );
 }
 
@@ -100,11 +99,11 @@ export function assessPool(pool: LivePool, { size, version, mayBeHeldBack }: Poo
   if (problem)
     return /expected \d+ core ignition configs/.test(problem)
       ? waiting("waiting for its boot configuration")
-      : doubtful(problem);
+      : failing(problem);
   const brokenUpdate = UPDATING.map((type) => currentCondition(pool, type)).find(
     (found) => found?.reason === "InplaceUpgradeFailed",
   );
-  if (brokenUpdate) return doubtful(describeCondition(brokenUpdate));
+  if (brokenUpdate) return failing(describeCondition(brokenUpdate));
 
   const { replicas = 0, version: liveVersion } = pool.status ?? {};
   if (max === 0 || (min === 0 && replicas === 0)) {

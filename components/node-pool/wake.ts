@@ -1,8 +1,9 @@
 import type { Cause } from "../changes/forecast";
+import type { LivePool } from "../hypershift/node-pool-api";
 import { messageOf } from "../input/invalid";
 import type { KubeApi } from "../kubernetes/api";
 import type { ObjectRef } from "../kubernetes/objects";
-import { CONFIG_MARK, type LivePool } from "./status";
+import { CURRENT_CONFIG } from "./status";
 
 /**
  * Any change to a NodePool makes the operator look at it. This annotation stays until the awaited roll begins, so the
@@ -12,7 +13,7 @@ export const WAKE_ANNOTATION = "pulumi-hypershift/woken-at";
 
 /** The roll that an earlier run was still waiting to see begin, unless the nodes have changed since. */
 export function interruptedCauses({ metadata: { annotations = {} } }: LivePool): Cause[] {
-  const awaited = annotations[WAKE_ANNOTATION]?.startsWith(`${annotations[CONFIG_MARK]} `);
+  const awaited = annotations[WAKE_ANNOTATION]?.startsWith(`${annotations[CURRENT_CONFIG]} `);
   return awaited ? [{ key: "a change from an interrupted run", effect: "rolls", uncertain: true }] : [];
 }
 
@@ -27,7 +28,7 @@ export class Waker {
   ) {}
 
   wake({ metadata }: LivePool, now: number): void {
-    this.send(`${metadata.annotations?.[CONFIG_MARK]} ${new Date(now).toISOString()}`);
+    this.send(`${metadata.annotations?.[CURRENT_CONFIG]} ${new Date(now).toISOString()}`);
   }
 
   clear(): void {

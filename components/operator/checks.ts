@@ -1,11 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { DEPLOYMENT, type KubeObject, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import { ownerOf, STACK_LABEL, stackIdOf } from "../management/marks";
+import { ownerOf, stackIdOf } from "../management/marks";
 import { renamedResource, stateProblem, type Writer } from "../management/ownership-problems";
 import { lacksClusterAdmin } from "../management/requirements";
 import type { Deployment, DeploymentSpec } from "../management/rollout";
 import { hasStatus } from "../run/http";
+import { STACK_LABEL } from "../run/mark";
 import type { Report } from "../run/scope";
 import { missingKinds } from "./missing-crds";
 import { isPullSecret, operatorContainer } from "./rendering";
@@ -15,6 +16,8 @@ import type { CrdPlatform } from "./settings";
 export interface OperatorNeeds {
   readonly platform?: CrdPlatform;
   readonly techPreview?: boolean;
+  /** The components of the multicluster engine that must be on, besides those that host clusters. */
+  readonly mceComponents?: readonly string[];
 }
 
 export function unmetNeed(

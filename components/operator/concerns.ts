@@ -1,12 +1,12 @@
 import { controlPlaneNamespace } from "../hypershift/names";
-import type { PlacedCluster } from "../hypershift/namespaces";
+import { namespacesOf, type PlacedCluster } from "../hypershift/namespaces";
 import { type Concern, refusedIfNew } from "../input/concerns";
 
 /** What is wrong with a cluster's place beside an operator that a stack has installed in `namespace`. */
 export function operatorNamespaceConcerns(cluster: PlacedCluster, namespace: string): Concern[] {
-  const inside = (["namespace", "agentNamespace"] as const)
-    .filter((field) => cluster[field] === namespace)
-    .map((field) =>
+  const inside = namespacesOf(cluster)
+    .filter(([, used]) => used === namespace)
+    .map(([field]) =>
       refusedIfNew(
         `${cluster.key}.${field}`,
         `${namespace} is the operator's namespace, and is deleted with the operator. Choose another namespace.`,

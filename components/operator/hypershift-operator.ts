@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
+import type { PlacedCluster } from "../hypershift/namespaces";
 import { messageOf } from "../input/invalid";
 import { HOSTED_CLUSTER, type KubeObject, type Manifest, POD, qualifiedName, toBase64 } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
@@ -8,8 +10,6 @@ import type { Management } from "../management/management";
 import { isOwnedBy, ownerOf, stackIdOf } from "../management/marks";
 import { markedObject } from "../management/ownership";
 import { assessRollout } from "../management/rollout";
-import { untilObject } from "../management/wait";
-import type { NamedCluster } from "../mce/cluster-names";
 import { namesOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { reportConcerns } from "../run/concerns";
@@ -43,6 +43,7 @@ import {
   operatorSchema,
   type OperatorSettings,
 } from "./settings";
+import { OPERATOR_STEPS } from "./step-list";
 
 export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operatorSchema>>, ComponentArgs {
   /** The cluster that runs the control planes. */
@@ -95,7 +96,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     this.management = management;
     this.key = configKey;
     this.additions = additions;
-    this.settings = { ...settings, platform, techPreview: settings.techPreview || platform === "OpenStack" };
+    this.settings = { ...settings, platform };
 
     if (settings.source === "existing") {
       const running = this.checkExisting();
@@ -125,7 +126,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     this.registerOutputs();
   }
 
-  addCluster(cluster: NamedCluster): void {
+  addCluster(cluster: PlacedCluster): void {
     const { key, namespace, name } = cluster;
     void this.management.inspect(key, "its namespace", async (live, report) => {
       const own = await this.namespaceOfStack;
@@ -257,7 +258,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const deployments = create((kind) => kind === "Deployment", needs);
     const guard = step(
       `${this.name}-guard`,
-      { step: "operator-unused", actions: ["remove"], args: { access, identity } },
+      { step: OPERATOR_STEPS["operator-unused"], actions: ["remove"], args: { access, identity } },
       { ...shared, parent: this, dependsOn: deployments },
     );
     return { resources: [guard], deployments, absent };
@@ -268,7 +269,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     return step(
       `${this.name}-crds`,
       {
-        step: "operator-crds",
+        step: OPERATOR_STEPS["operator-crds"],
         actions: ["apply"],
         args: { access: this.management.access, digest: crdDigest(crds) },
         again,

@@ -1,9 +1,9 @@
 import type { OperatorCrds } from "../crds/operator-crds";
+import type { PlacedCluster } from "../hypershift/namespaces";
 import { valueAt } from "../input/json";
 import { minorOf, minorsBetween } from "../input/release";
 import { CONFIG_MAP, type Metadata } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
-import type { NamedCluster } from "../mce/cluster-names";
 import type { Ready } from "../run/component";
 
 /** A running HyperShift operator, whoever installs it. */
@@ -15,7 +15,7 @@ export interface Operator {
   /** What the clusters' specs are checked against. Without it, that is the CRDs that the management cluster has now. */
   readonly crds?: OperatorCrds;
   /** Adds a cluster to the operator's checks. `HostedCluster` calls this while it is declared. */
-  addCluster?(cluster: NamedCluster): void;
+  addCluster?(cluster: PlacedCluster): void;
 }
 
 /** A range of minor releases, such as 4.14 to 5.1. */

@@ -4,7 +4,7 @@ import { commandLine } from "../input/command-line";
 import { pullSecret } from "../input/credentials";
 import { boolean, dnsLabel, imageReference, oneOf, path, text } from "../input/fields";
 import { show } from "../input/invalid";
-import { fileFor, listOf, optional, type Rules, section, withDefault } from "../input/schema";
+import { fileFor, listOf, optional, type Validator, section, withDefault } from "../input/schema";
 
 export const DEFAULT_OPERATOR_NAMESPACE = "hypershift";
 
@@ -61,27 +61,30 @@ const UNUSED_KEYS: Record<string, (keyof OperatorSettings)[]> = {
   existing: ["image", "file", "extraArgs", "platforms", "pullSecret"],
 };
 
-export function operatorRules(settings: Omit<OperatorSettings, "source"> & { source: string }, rules: Rules): void {
-  if (!rules.valid("source")) return;
+export function validateOperator(
+  settings: Omit<OperatorSettings, "source"> & { source: string },
+  validator: Validator,
+): void {
+  if (!validator.valid("source")) return;
   const { source, image, file } = settings;
   for (const key of UNUSED_KEYS[source] ?? []) {
     if (settings[key] !== undefined)
-      rules.refuse(key, `has no effect with \`source: ${source}\`. Remove it, or change the source.`);
+      validator.refuse(key, `has no effect with \`source: ${source}\`. Remove it, or change the source.`);
   }
-  if (source === "cli" && rules.valid("image") && !image) {
-    rules.refuse(
+  if (source === "cli" && validator.valid("image") && !image) {
+    validator.refuse(
       "image",
       "is required with `source: cli`. Pin the operator's image, or set `source: existing` if it runs already.",
     );
   }
-  if (source !== "manifests" || !rules.valid("file")) return;
+  if (source !== "manifests" || !validator.valid("file")) return;
   if (!file)
-    rules.refuse(
+    validator.refuse(
       "file",
       "is required with `source: manifests`. Give the file that `hypershift install render` printed.",
     );
   else if (!statSync(file, { throwIfNoEntry: false })?.isFile())
-    rules.refuse("file", `${file} does not exist. Give the rendered file.`);
+    validator.refuse("file", `${file} does not exist. Give the rendered file.`);
 }
 
-export const operatorSchema = section(operatorShape, operatorRules);
+export const operatorSchema = section(operatorShape, validateOperator);

@@ -1,26 +1,6 @@
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { JsonObject } from "../input/json";
-import type { KubeObject } from "../kubernetes/objects";
-import type { FlagTable, FlagValue } from "./flags";
-
-/** What one `create` command becomes. Flags and platforms write stack keys into it. */
-export interface Draft {
-  readonly program: "hcp" | "hypershift";
-  readonly creates: "cluster" | "nodepool";
-  /** The cluster's name and namespace. */
-  readonly name: string;
-  readonly namespace: string;
-  /** The flags that were given, by name. */
-  readonly flags: ReadonlyMap<string, FlagValue>;
-  /** The variables that the file has set for this command. */
-  readonly variables: ReadonlyMap<string, string>;
-  /** Keys of the stack. Commands that give one key two values are refused. */
-  readonly stack: JsonObject;
-  readonly cluster: JsonObject;
-  readonly pool: JsonObject;
-  /** The pools that the command makes, by object name: `pool`, or none. `finish` may replace them. */
-  readonly pools: Map<string, JsonObject>;
-  note(message: string): void;
-}
+import type { Draft, FlagTable } from "./flags";
 
 export interface PlatformConversion {
   /** The flags of `create cluster` alone. An entry replaces the common one of its name. */
@@ -35,21 +15,17 @@ export interface PlatformConversion {
 
 /** A live cluster on its way into a stack file. What the keys leave out of a spec goes to `overrides` by itself. */
 export interface Adoption {
-  readonly live: KubeObject;
+  readonly live: LiveCluster;
   readonly stack: JsonObject;
   readonly cluster: JsonObject;
-  /** Marks an object that the cluster refers to as supplied. Does nothing without a name. */
-  supply(role: string, name: unknown): void;
   note(message: string): void;
 }
 
 export interface PlatformAdoption {
-  /** Its `spec.platform.type`. */
-  readonly type: string;
-  /** Writes the platform's keys into `stack` and `cluster`. */
+  /** Adds to `stack` and `cluster` what the platform's key table cannot read from the spec. */
   cluster(adoption: Adoption): void;
-  /** The platform's keys of one pool. */
-  pool(live: KubeObject, adoption: Adoption): JsonObject;
+  /** Corrects the keys that the table has read for one pool. */
+  pool?(keys: JsonObject, adoption: Adoption): void;
   /** Merged over the stack while its objects are worked out, in place of what only the user can give. Never printed. */
   readonly placeholders?: JsonObject;
 }
@@ -58,4 +34,16 @@ export interface PlatformAdoption {
 export interface CliPlatform {
   readonly convert: PlatformConversion;
   readonly adopt: PlatformAdoption;
+}
+
+/** A stack file being written: its keys without their prefix, and what its reader should know. */
+export interface WrittenStack {
+  readonly config: JsonObject;
+  readonly notes: readonly string[];
+}
+
+export interface FileConversion {
+  accepts(text: string): boolean;
+  /** `title` is what messages call the file. */
+  convert(text: string, title: string): WrittenStack;
 }

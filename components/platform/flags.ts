@@ -1,8 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { Invalid, show } from "../input/invalid";
-import type { JsonObject } from "../input/json";
-import type { Draft } from "./cli";
-import { setAt } from "../../cli/stack-text";
+import { type JsonObject, setAt } from "../input/json";
 
 /** The CLIs' kinds of flag. A `list` and a `map` are split at commas. They and `repeated` add up; of others the last counts. */
 interface FlagValues {
@@ -152,4 +150,24 @@ function notAFlag(word: string, previous: string, table: FlagTable): string {
     return `${previous} takes no separate value, and the CLI would turn it on whatever follows. Write ${previous}=true or ${previous}=false.`;
   }
   return `${show(word)} is neither a flag nor a flag's value. Remove it, or put a value with spaces in quotes.`;
+}
+
+/** What one `create` command becomes. Flags and platforms write stack keys into it. */
+export interface Draft {
+  readonly program: "hcp" | "hypershift";
+  readonly creates: "cluster" | "nodepool";
+  /** The cluster's name and namespace. */
+  readonly name: string;
+  readonly namespace: string;
+  /** The flags that were given, by name. */
+  readonly flags: ReadonlyMap<string, FlagValue>;
+  /** The variables that the file has set for this command. */
+  readonly variables: ReadonlyMap<string, string>;
+  /** Keys of the stack. Commands that give one key two values are refused. */
+  readonly stack: JsonObject;
+  readonly cluster: JsonObject;
+  readonly pool: JsonObject;
+  /** The pools that the command makes, by object name: `pool`, or none. `finish` may replace them. */
+  readonly pools: Map<string, JsonObject>;
+  note(message: string): void;
 }

@@ -7,7 +7,7 @@ import { type DependsOn, lineage, watchForDeadlock } from "./deadlocks";
 import { DeclarationWindow } from "./declaration-window";
 import { failure } from "./failure";
 import type { Scope } from "./scope";
-import { settled } from "./values";
+import { resolveInputs } from "./values";
 
 /** Resources to depend on, given once they are usable. `dependsOn: [component]` alone does not include its waits. */
 export type Ready = Promise<pulumi.Resource[]>;
@@ -53,7 +53,7 @@ export abstract class CheckedComponent extends pulumi.ComponentResource {
     this.declarations = new DeclarationWindow(`the ${className} ${name}`);
     scopes.set(this, scope);
     // Its own `dependsOn` is to blame only once the checks and its parent no longer hold it back.
-    watchForDeadlock(this, opts?.dependsOn && Promise.all([checked, settled(opts.parent?.urn)]).then(() => name));
+    watchForDeadlock(this, opts?.dependsOn && Promise.all([checked, resolveInputs(opts.parent?.urn)]).then(() => name));
   }
 }
 

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { failure } from "./failure";
 import { hasFailed, isInline } from "./this-run";
-import { settled } from "./values";
+import { resolveInputs } from "./values";
 
 export type DependsOn = pulumi.ResourceOptions["dependsOn"];
 
@@ -53,7 +53,7 @@ export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | P
     () => undefined,
   );
   const forget = (): boolean => unregistered.delete(resource);
-  settled(resource.urn).then(forget, forget);
+  resolveInputs(resource.urn).then(forget, forget);
 }
 
 function failIfDeadlocked(): void {

@@ -16,12 +16,12 @@ export function failure(reason: string): Error {
 }
 
 /** How a wait ended. It is a value and never a rejection, so that one failure lets the other clusters finish. */
-export type Verdict<T = unknown> =
+export type WaitResult<T = unknown> =
   { readonly ok: true; readonly seen?: T } | { readonly ok: false; readonly seen?: T; readonly error: Error };
 
 /** For `dependsOn`: gives `resources` once the verdict is good, and fails the run if it is not. */
-export async function gate<R>(verdict: Promise<Verdict>, resources: R): Promise<Awaited<R>> {
-  const outcome = await verdict;
+export async function gate<R>(waitResult: Promise<WaitResult>, resources: R): Promise<Awaited<R>> {
+  const outcome = await waitResult;
   if (!outcome.ok) throw outcome.error;
   return await resources;
 }

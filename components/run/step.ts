@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { StepAction, StepArgs, StepName } from "./step-definition";
+import type { NamedStep, StepAction } from "./step-definition";
 
-export interface StepOptions<N extends StepName> {
-  readonly step: N;
+export interface StepOptions<Args> {
+  readonly step: NamedStep<Args>;
   /** Sent as JSON on standard input and kept in state. One secret in it makes all of it secret. */
-  readonly args: { readonly [K in keyof StepArgs<N>]: pulumi.Input<StepArgs<N>[K]> };
+  readonly args: { readonly [K in keyof NoInfer<Args>]: pulumi.Input<NoInfer<Args>[K]> };
   /** `apply` runs on create and on each change of `args`, and must be safe to run again. */
   readonly actions: readonly StepAction[];
   /** What makes this a different thing: a change applies the new one, and removes the old at the end of the run. */
@@ -19,9 +19,9 @@ export interface StepOptions<N extends StepName> {
 }
 
 /** A command resource that runs one of this package's steps. What the step returns is its `stdout`, as JSON. */
-export function step<N extends StepName>(
+export function step<Args>(
   name: string,
-  { step: stepName, args, actions, identity, once, secretResult, again }: StepOptions<N>,
+  { step: { name: stepName }, args, actions, identity, once, secretResult, again }: StepOptions<Args>,
   opts: pulumi.CustomResourceOptions,
 ): Command {
   const script = (action: StepAction): string | undefined =>

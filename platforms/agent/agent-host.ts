@@ -1,21 +1,38 @@
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../components/input/invalid";
 import { durationSeconds } from "../../components/input/units";
+import { qualifiedName } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import type { Management } from "../../components/management/management";
-import { doubtful } from "../../components/management/progress";
+import { ownerOf } from "../../components/management/marks";
+import { failing } from "../../components/management/progress";
 import { firstNameOf } from "../../components/run/aliases";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
-import { gate, type Verdict } from "../../components/run/failure";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
+import { gate, type WaitResult } from "../../components/run/failure";
 import type { Report } from "../../components/run/scope";
 import { step } from "../../components/run/step";
-import { fromVerdict, settled } from "../../components/run/values";
-import { type Agent, agentsWithMac, assessArrival, type DeclaredHost } from "./agents";
-import { hasMac, isApprovedAs, isBound, mismatch } from "./agents";
+import { fromWaitResult, resolveInputs } from "../../components/run/values";
+import {
+  type Agent,
+  agentsWithMac,
+  assessArrival,
+  type DeclaredHost,
+  hasMac,
+  isApprovedAs,
+  isBound,
+  mismatch,
+} from "./agents";
 import type { Booting, HostBoot } from "./hosts/boot";
 import type { InfraEnv } from "./infra-env";
 import { AGENT, INFRA_ENV, IRONIC_ANNOTATION } from "./kinds";
 import { approvalSchema, type ApprovalSettings, hostname as hostnameField } from "./settings";
+import { AGENT_STEPS } from "./step-list";
 
 export interface AgentHostArgs extends Readonly<ApprovalSettings>, ComponentArgs {
   /** The image that it boots. */
@@ -45,7 +62,7 @@ export class AgentHost extends CheckedComponent {
   /** The machine and all that it needs, which outlive the cluster. */
   readonly uses: Ready;
   /** Good once the host is approved, or at once if it is not awaited. */
-  readonly arrival: Promise<Verdict<Arrival>>;
+  readonly arrival: Promise<WaitResult<Arrival>>;
   readonly approval?: pulumi.Resource;
   private readonly management: Management;
   private readonly infraEnv: InfraEnv;
@@ -78,11 +95,11 @@ export class AgentHost extends CheckedComponent {
       parent: this,
       isNode,
     });
-    const mac = fromVerdict(booting.mac, (seen) => seen);
+    const mac = fromWaitResult(booting.mac, (seen) => seen);
     const removal = step(
       `${name}-agent`,
       {
-        step: "agent-removal",
+        step: AGENT_STEPS["agent-removal"],
         actions: ["remove"],
         args: { access, identity, namespace, owner, resourceName: firstName, hostname, mac, timeout: timeouts.hosts },
         identity: [mac],
@@ -93,18 +110,23 @@ export class AgentHost extends CheckedComponent {
 
     if (awaited) {
       const found = this.waitForAgent(booting, removal);
-      const agent = fromVerdict(found, ({ agent: { metadata } }) => ({ name: metadata.name, uid: metadata.uid ?? "" }));
+      const agent = fromWaitResult(found, ({ agent: { metadata } }) => ({
+        name: metadata.name,
+        uid: metadata.uid ?? "",
+      }));
       const approval = step(
         `${name}-approval`,
         {
-          step: "agent-approval",
+          step: AGENT_STEPS["agent-approval"],
           actions: ["apply"],
           args: { access, namespace, host: this.declared, ...settings, agent },
         },
         { parent: this, dependsOn: gate(found, [removal]) },
       );
       this.approval = approval;
-      this.arrival = found.then((verdict) => (verdict.ok ? settled(approval.stdout).then(() => verdict) : verdict));
+      this.arrival = found.then((waitResult) =>
+        waitResult.ok ? resolveInputs(approval.stdout).then(() => waitResult) : waitResult,
+      );
     } else {
       this.arrival = Promise.resolve({ ok: true });
     }
@@ -168,17 +190,17 @@ export class AgentHost extends CheckedComponent {
     );
   }
 
-  private async waitForAgent(booting: Booting, booted: pulumi.CustomResource): Promise<Verdict<Arrival>> {
+  private async waitForAgent(booting: Booting, booted: pulumi.CustomResource): Promise<WaitResult<Arrival>> {
     const { management, infraEnv, declared } = this;
     const [image, machine] = await Promise.all([infraEnv.image, booting.mac]);
-    for (const verdict of [image, machine]) if (!verdict.ok) return { ok: false, error: verdict.error };
+    for (const waitResult of [image, machine]) if (!waitResult.ok) return { ok: false, error: waitResult.error };
     const mac = machine.seen;
     if (!mac) return { ok: true };
-    await settled(booted.id);
+    await resolveInputs(booted.id);
 
     let { instruction } = booting;
     let secondBootAt = Date.now() + (durationSeconds(management.timeouts.hosts) * 1000) / 3;
-    const verdict = await management.until<Agent>({
+    const waitResult = await management.until<Agent>({
       subject: `host ${declared.hostname} of pool ${declared.pool}`,
       shownOn: this,
       timeout: { key: "timeouts.hosts", duration: management.timeouts.hosts },
@@ -196,10 +218,10 @@ export class AgentHost extends CheckedComponent {
           });
         }
         const fault = monitored && booting.monitor?.fault(monitored);
-        return fault ? doubtful(fault) : progress;
+        return fault ? failing(fault) : progress;
       },
     });
-    const [agent] = agentsWithMac(verdict.seen ?? [], mac);
-    return { ...verdict, seen: verdict.ok && agent ? { agent, mac } : undefined };
+    const [agent] = agentsWithMac(waitResult.seen ?? [], mac);
+    return { ...waitResult, seen: waitResult.ok && agent ? { agent, mac } : undefined };
   }
 }

@@ -9,12 +9,19 @@ import type { Management } from "../../components/management/management";
 import { ownedObject, type OwnershipOptions } from "../../components/management/ownership";
 import { adoptedFrom } from "../../components/management/ownership-problems";
 import { firstNameOf } from "../../components/run/aliases";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
 import { DeclaredSet } from "../../components/run/declaration-window";
-import type { Verdict } from "../../components/run/failure";
+import type { WaitResult } from "../../components/run/failure";
 import { step } from "../../components/run/step";
 import { perRun } from "../../components/run/this-run";
 import { checkMayShare, declareOwnNamespace } from "./namespace-checks";
+import { AGENT_STEPS } from "./step-list";
 
 export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
   /** The cluster that runs the control planes. */
@@ -48,7 +55,7 @@ export class AgentNamespace extends CheckedComponent {
   readonly pullSecretName?: string;
   readonly ready: Ready;
   /** Good unless one of its objects was deleted by hand. Its InfraEnvs and pools fail with it. */
-  readonly present: Promise<Verdict>;
+  readonly present: Promise<WaitResult>;
   /** The resource names of the hosts, and the names of the pools, that are declared with it. The checks read both. */
   readonly hosts = new DeclaredSet<string>(
     this.declarations,
@@ -106,7 +113,7 @@ export class AgentNamespace extends CheckedComponent {
     const args = { access: management.access, identity: management.identity, namespace };
     return step(
       `${name}-unused`,
-      { step: "agent-namespace-unused", actions: ["remove"], args },
+      { step: AGENT_STEPS["agent-namespace-unused"], actions: ["remove"], args },
       { parent: this, dependsOn: home },
     );
   }

@@ -11,10 +11,17 @@ import { ownerOf } from "../../components/management/marks";
 import { checkSameState, marked, neverSkipped } from "../../components/management/ownership";
 import { DONE, waiting } from "../../components/management/progress";
 import { MulticlusterEngine } from "../../components/mce/multicluster-engine";
+import { MCE_STEPS } from "../../components/mce/step-list";
 import type { Operator } from "../../components/operator/operator";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
 import { systemDispatcher } from "../../components/run/dispatcher";
-import { gate, type Verdict } from "../../components/run/failure";
+import { gate, type WaitResult } from "../../components/run/failure";
 import type { Report } from "../../components/run/scope";
 import { step } from "../../components/run/step";
 import { AGENT_SERVICE_CONFIG, STATEFUL_SET } from "./kinds";
@@ -22,6 +29,7 @@ import { type ImageNeed, missingImages, type OsImage, osImageOf, planImages } fr
 import { assessService, checkForeignService, checkOwnService, imagesToKeep, type LiveService } from "./service-checks";
 import { assessImageService, hasRolledOut, IMAGE_SERVICE, type Workload } from "./service-rollout";
 import { serviceSchema, type ServiceSettings } from "./service-settings";
+import { AGENT_STEPS } from "./step-list";
 
 export interface AgentServiceArgs extends Readonly<z.input<typeof serviceSchema>>, ComponentArgs {
   /** The cluster that runs the control planes. */
@@ -148,12 +156,12 @@ export class AgentService extends CheckedComponent {
   }
 
   /** The conditions name no generation, so only the workloads tell whether a change of the images has arrived. */
-  private async waitForService(earlierImages: OsImage[] | undefined): Promise<Verdict> {
+  private async waitForService(earlierImages: OsImage[] | undefined): Promise<WaitResult> {
     const { management } = this;
     const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };
     const wait = { subject: "the assisted service", shownOn: this, timeout };
     let namespace: string | undefined;
-    const verdict = await management.until<LiveService>({
+    const waitResult = await management.until<LiveService>({
       ...wait,
       of: SERVICE,
       optional: [STATEFUL_SET],
@@ -165,7 +173,7 @@ export class AgentService extends CheckedComponent {
         return assessImageService(imageService as Workload, service?.spec?.osImages, earlierImages);
       },
     });
-    if (!verdict.ok || !namespace) return verdict;
+    if (!waitResult.ok || !namespace) return waitResult;
     return management.until<Workload>({
       ...wait,
       of: { ...DEPLOYMENT, namespace, name: "assisted-service" },
@@ -178,7 +186,11 @@ export class AgentService extends CheckedComponent {
     const shared = await this.management.sharedOptions;
     const accepted = step(
       `${this.name}-accepted`,
-      { step: "object-accepted", actions: ["apply"], args: { access, manifest, timeout: timeouts.operator } },
+      {
+        step: MCE_STEPS["object-accepted"],
+        actions: ["apply"],
+        args: { access, manifest, timeout: timeouts.operator },
+      },
       { parent: this, dependsOn: below },
     );
     const config = new KubernetesObject(this.name, marked(manifest, this.management, this.name), {
@@ -189,7 +201,7 @@ export class AgentService extends CheckedComponent {
     });
     const guard = step(
       `${this.name}-guard`,
-      { step: "agent-service-unused", actions: ["remove"], args: { access, identity } },
+      { step: AGENT_STEPS["agent-service-unused"], actions: ["remove"], args: { access, identity } },
       { ...shared, parent: this, dependsOn: config },
     );
     return gate(confirmPresent(this.management, [config], "the assisted service"), [guard]);

@@ -1,7 +1,8 @@
 import { condition, type KubeObject } from "../../components/kubernetes/objects";
-import { ownerOf, RESOURCE_ANNOTATION } from "../../components/management/marks";
-import { DONE, doubtful, failed, type Progress, waiting } from "../../components/management/progress";
+import { ownerOf } from "../../components/management/marks";
+import { DONE, failed, failing, type Progress, waiting } from "../../components/management/progress";
 import type { Architecture } from "../../components/node-pool/settings";
+import { RESOURCE_ANNOTATION } from "../../components/run/mark";
 import { BOOT_ANNOTATION, isArchitecture, POOL_LABEL, RELEASED_ANNOTATION } from "./kinds";
 import { selects } from "./selectors";
 import { normalizeMac, type Selector } from "./settings";
@@ -87,7 +88,7 @@ export function assessArrival(agents: readonly Agent[], mac: string, host: Decla
   }
   if (more.length > 0) {
     const names = [agent, ...more].map(({ metadata }) => metadata.name).join(", ");
-    return doubtful(`the Agents ${names} all have the MAC ${mac}. Delete those that are stale.`);
+    return failing(`the Agents ${names} all have the MAC ${mac}. Delete those that are stale.`);
   }
   const problem = mismatch(agent, host);
   return problem ? failed(problem) : DONE;
@@ -129,7 +130,7 @@ export function assessFitness(
   const unfit = found.filter(({ problem }) => problem);
   if (hosts.length - unfit.length >= wanted) return DONE;
   const message = unfit.map(({ host, problem }) => `host ${host.hostname} ${problem}`).join("; ");
-  return hosts.length - unfit.filter(({ lasting }) => lasting).length < wanted ? doubtful(message) : waiting(message);
+  return hosts.length - unfit.filter(({ lasting }) => lasting).length < wanted ? failing(message) : waiting(message);
 }
 
 /** The Agents that a stack approved for a pool. */

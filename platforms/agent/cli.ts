@@ -1,10 +1,8 @@
 import { controlPlaneNamespace } from "../../components/hypershift/names";
 import { Invalid, show } from "../../components/input/invalid";
-import { type JsonObject, pruned, valueAt } from "../../components/input/json";
-import { listAt } from "../../cli/adopt/keys";
-import { flag } from "../../components/platform/flags";
-import { setAt } from "../../cli/stack-text";
+import { type JsonObject, pruned, setAt } from "../../components/input/json";
 import type { CliPlatform, PlatformAdoption, PlatformConversion } from "../../components/platform/cli";
+import { flag } from "../../components/platform/flags";
 
 const NO_DISCOVERY =
   "the stack makes no InfraEnv, and its pools take Agents that you approve. To have it boot and approve hosts, remove `discovery` and list them under each pool's `hosts`.";
@@ -67,33 +65,11 @@ const convert: PlatformConversion = {
   },
 };
 
-const SERVICES = ["APIServer", "Ignition", "Konnectivity", "OAuthServer"];
-
 const adopt: PlatformAdoption = {
-  type: "Agent",
-  cluster({ live: { spec }, cluster, note }) {
-    const at = (service: string, path: string): unknown =>
-      valueAt(
-        listAt(spec, "services")?.find((entry) => entry.service === service),
-        `servicePublishingStrategy.${path}`,
-      );
-    const shared = at("OIDC", "nodePort.address");
-    const keysOf = (service: string): JsonObject => {
-      const [type, address] = [at(service, "type"), at(service, "nodePort.address")];
-      return {
-        type: shared && type === "NodePort" ? undefined : type,
-        hostname: at(service, "route.hostname") ?? at(service, "loadBalancer.hostname"),
-        address: address === shared ? undefined : address,
-        port: at(service, "nodePort.port"),
-      };
-    };
-    cluster.agentNamespace = valueAt(spec, "platform.agent.agentNamespace");
-    cluster.apiServerAddress = shared;
-    cluster.services = Object.fromEntries(SERVICES.map((service) => [service, keysOf(service)]));
+  cluster({ cluster, note }) {
     cluster.discovery = { enabled: false };
     note(NO_DISCOVERY);
   },
-  pool: ({ spec }) => ({ agentLabelSelector: pruned(valueAt(spec, "platform.agent.agentLabelSelector")) ?? "none" }),
 };
 
-export const agent: CliPlatform = { convert, adopt };
+export const agentCli: CliPlatform = { convert, adopt };

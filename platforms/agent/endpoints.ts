@@ -7,7 +7,7 @@ import type { KubeObject } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import { DONE, waiting } from "../../components/management/progress";
 import { workers } from "../../components/management/requirements";
-import type { Verdict } from "../../components/run/failure";
+import type { WaitResult } from "../../components/run/failure";
 import type { Arrival } from "./agent-host";
 import { interfacesOf } from "./agents";
 import { normalizeMac } from "./settings";
@@ -23,14 +23,14 @@ function balancerTargets(service: Service | undefined): string[] {
 }
 
 /** The load balancer of a cluster's API. It comes before the control plane is available, which may need its name. */
-export async function apiBalancer(cluster: HostedCluster): Promise<Verdict<string[]>> {
+export async function apiBalancer(cluster: HostedCluster): Promise<WaitResult<string[]>> {
   const { management, clusterName, settings } = cluster;
   if (!(await cluster.object.written())) return { ok: true, seen: cluster.paused ? [] : undefined };
   const namespace = controlPlaneNamespace(settings.namespace, clusterName);
   // A control plane that has failed gets no load balancer, so its verdict ends this wait too. Nor does a paused one.
-  let controlPlane: Verdict | undefined;
+  let controlPlane: WaitResult | undefined;
   void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
-  const verdict = await management.until<Service>({
+  const waitResult = await management.until<Service>({
     subject: `cluster ${clusterName}`,
     shownOn: cluster,
     timeout: { key: "timeouts.controlPlane", duration: management.timeouts.controlPlane },
@@ -44,8 +44,8 @@ export async function apiBalancer(cluster: HostedCluster): Promise<Verdict<strin
           ),
   });
   if (controlPlane?.ok === false) return { ok: false, error: controlPlane.error };
-  const targets = balancerTargets(verdict.seen?.[0]);
-  return { ...verdict, seen: targets.length > 0 || cluster.paused ? targets : undefined };
+  const targets = balancerTargets(waitResult.seen?.[0]);
+  return { ...waitResult, seen: targets.length > 0 || cluster.paused ? targets : undefined };
 }
 
 /** Where the management cluster's node ports answer. Cordoning a node for an upgrade does not change them. */

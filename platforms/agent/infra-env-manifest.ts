@@ -7,7 +7,7 @@ import { dnsLabel } from "../../components/input/fields";
 import { deepMerge, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
 import { mapOf, optional, required, type Section, section } from "../../components/input/schema";
 import { condition, describeCondition, type KubeObject, type Manifest } from "../../components/kubernetes/objects";
-import { DONE, doubtful, type Progress, waiting } from "../../components/management/progress";
+import { DONE, failing, type Progress, waiting } from "../../components/management/progress";
 import { architecture } from "../../components/node-pool/settings";
 import { INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
 import { discoveryShape, interfaceMacs, mac, nmStateSchema } from "./settings";
@@ -126,5 +126,5 @@ export function assessInfraEnv(infraEnv: LiveInfraEnv): Progress {
   const words = created && describeCondition({ ...created, message: redacted(created.message ?? "") });
   // A service that has just been given a new OS image does not know it until it has restarted.
   const isFault = created?.reason === "ImageCreationError" && !/OS ?image|RHCOS/i.test(words ?? "");
-  return words && isFault ? doubtful(words) : waiting("making its image", words);
+  return words && isFault ? failing(words) : waiting("making its image", words);
 }

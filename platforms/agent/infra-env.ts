@@ -1,29 +1,43 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { trackObjects } from "../../components/changes/confirm-written";
+import { untilObject } from "../../components/changes/until-object";
 import { sha256 } from "../../components/input/digest";
 import { durationSeconds } from "../../components/input/units";
 import { refOf } from "../../components/kubernetes/objects";
 import type { KubernetesObject } from "../../components/kubernetes/resource";
 import type { Management } from "../../components/management/management";
-import { isOwnedBy, RESOURCE_ANNOTATION } from "../../components/management/marks";
+import { isOwnedBy } from "../../components/management/marks";
 import { ownedObject } from "../../components/management/ownership";
 import { waiting } from "../../components/management/progress";
-import { untilObject } from "../../components/management/wait";
 import type { Architecture } from "../../components/node-pool/settings";
 import { firstNameOf, namesOf } from "../../components/run/aliases";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
 import { reportConcerns } from "../../components/run/concerns";
-import { failure, gate, type Verdict } from "../../components/run/failure";
+import { failure, gate, type WaitResult } from "../../components/run/failure";
+import { RESOURCE_ANNOTATION } from "../../components/run/mark";
 import { step } from "../../components/run/step";
-import { fromVerdict, laterOutput } from "../../components/run/values";
+import { fromWaitResult, unknownInPreview } from "../../components/run/values";
 import type { AgentNamespace } from "./agent-namespace";
 import type { AgentService } from "./agent-service";
 import { awaitsNewImage, ignoredRemovals } from "./infra-env-changes";
 import { infraEnvConcerns, placed } from "./infra-env-concerns";
-import { assessInfraEnv, infraEnvManifest, infraEnvSchema, type LiveInfraEnv } from "./infra-env-manifest";
-import { appendedArguments, nmStateManifests } from "./infra-env-manifest";
+import {
+  appendedArguments,
+  assessInfraEnv,
+  infraEnvManifest,
+  infraEnvSchema,
+  type LiveInfraEnv,
+  nmStateManifests,
+} from "./infra-env-manifest";
 import { INFRA_ENV } from "./kinds";
+import { AGENT_STEPS } from "./step-list";
 
 export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, ComponentArgs {
   /** It must have a pull secret. Its claim serves the InfraEnv and its hosts too. */
@@ -52,7 +66,7 @@ export class InfraEnv extends CheckedComponent {
   /** Keeps the InfraEnv while it has running nodes. What must go before it depends on this. */
   readonly guard: pulumi.Resource;
   /** Good once the image can be downloaded. What it has seen holds the token. */
-  readonly image: Promise<Verdict<LiveInfraEnv>>;
+  readonly image: Promise<WaitResult<LiveInfraEnv>>;
   readonly ready: Ready;
   /** It is secret: its token never expires, and the ISO holds the pull secret. */
   readonly isoUrl: pulumi.Output<string | undefined>;
@@ -95,7 +109,7 @@ export class InfraEnv extends CheckedComponent {
     const { access, identity } = management;
     this.guard = step(
       `${resourceName}-guard`,
-      { step: "infra-env-unused", actions: ["remove"], args: { access, identity, namespace, name } },
+      { step: AGENT_STEPS["infra-env-unused"], actions: ["remove"], args: { access, identity, namespace, name } },
       { parent: this, dependsOn: this.object },
     );
     const before = management.inspect(key, "the live InfraEnv", async (live, report) => {
@@ -106,19 +120,19 @@ export class InfraEnv extends CheckedComponent {
     });
     this.image = this.waitForImage(before);
     this.ready = gate(this.image, [this.guard]);
-    this.isoUrl = pulumi.secret(laterOutput(this.image.then(({ seen }) => seen?.status?.isoDownloadURL)));
+    this.isoUrl = pulumi.secret(unknownInPreview(this.image.then(({ seen }) => seen?.status?.isoDownloadURL)));
     this.registerOutputs();
   }
 
   /** Changes with the image, and holds no token. What copies the image elsewhere takes it as an argument. */
   get imageDigest(): pulumi.Output<string> {
-    return fromVerdict(this.image, ({ status }) => status?.isoDownloadURL && sha256(status.isoDownloadURL));
+    return fromWaitResult(this.image, ({ status }) => status?.isoDownloadURL && sha256(status.isoDownloadURL));
   }
 
   /** `isoUrl`, as it is after `event`. The first `bmc` host gives the image a new URL, which the next run would show. */
   isoUrlAfter(event: Promise<unknown>): pulumi.Output<string | undefined> {
     const latest = Promise.all([this.image, event]).then(([image]) => (image.ok ? this.waitForImage() : image));
-    return pulumi.secret(laterOutput(latest.then(({ seen }) => seen?.status?.isoDownloadURL)));
+    return pulumi.secret(unknownInPreview(latest.then(({ seen }) => seen?.status?.isoDownloadURL)));
   }
 
   /** The command that prints the ISO's URL, for messages, which must not hold the URL itself. */
@@ -143,7 +157,7 @@ export class InfraEnv extends CheckedComponent {
   }
 
   /** The status names no generation, so after a change the old image looks current until the service replaces it. */
-  private async waitForImage(found?: Promise<LiveInfraEnv | undefined>): Promise<Verdict<LiveInfraEnv>> {
+  private async waitForImage(found?: Promise<LiveInfraEnv | undefined>): Promise<WaitResult<LiveInfraEnv>> {
     const { timeouts } = this.management;
     const [before, around] = await Promise.all([found, this.agentNamespace.present, this.object.written()]);
     if (!around.ok) return { ok: false, error: around.error };

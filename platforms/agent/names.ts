@@ -1,4 +1,5 @@
 import { sha256 } from "../../components/input/digest";
+import { digestMark } from "../../components/run/mark";
 
 /** `name-suffix`, or if that is too long its start and a hash, so that long names stay apart. */
 export function fitted(name: string, suffix: string, longest = 63): string {
@@ -16,5 +17,5 @@ const LONGEST_MACHINE_NAME = 47;
 
 /** A machine's name in a cloud. It marks the machine as this very host of this stack, so that a retry finds it. */
 export function machineName(owner: string, resourceName: string, hostname: string): string {
-  return fitted(hostname, sha256(`${owner} ${resourceName}`).slice(0, 8), LONGEST_MACHINE_NAME);
+  return fitted(hostname, digestMark(8, owner, resourceName), LONGEST_MACHINE_NAME);
 }

@@ -1,14 +1,20 @@
+import type { ClusterPart } from "../../components/hosted-cluster/claim";
 import { clusterRef } from "../../components/hosted-cluster/claim-problems";
 import { NAMESPACE } from "../../components/kubernetes/objects";
 import type { Management } from "../../components/management/management";
 import { isOwnedBy, isReleased, ownerOf } from "../../components/management/marks";
-import type { AgentNamespace } from "./agent-namespace";
 import { agentNamespaceOf, goesWith } from "./namespace-concerns";
+
+/** What the checks read of an `AgentNamespace`. */
+interface DeclaredNamespace extends ClusterPart {
+  readonly management: Management;
+  readonly namespace: string;
+}
 
 /** The keys of the namespaces that the program will delete, by name. */
 const ownNamespaces = new WeakMap<Management, Map<string, string>>();
 
-export function declareOwnNamespace({ management, namespace, key }: AgentNamespace): void {
+export function declareOwnNamespace({ management, namespace, key }: DeclaredNamespace): void {
   ownNamespaces.set(management, (ownNamespaces.get(management) ?? new Map<string, string>()).set(namespace, key));
 }
 
@@ -19,7 +25,7 @@ export function doomedNamespace(management: Management, namespace: string): stri
 }
 
 /** A cluster that has changed hands may keep as a shared namespace the one that its earlier stack let go of. */
-export function checkMayShare({ management, namespace, key, claim }: AgentNamespace): void {
+export function checkMayShare({ management, namespace, key, claim }: DeclaredNamespace): void {
   void management.inspect(key, "who owns it", async (live, report) => {
     const [existing, cluster, writer] = await Promise.all([
       live.find({ ...NAMESPACE, name: namespace }),

@@ -1,10 +1,10 @@
+import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
 import { type Concern, refusedIfNew } from "../../components/input/concerns";
-import { valueAt } from "../../components/input/json";
-import type { AnyObject } from "../../components/kubernetes/objects";
 import { usualAgentNamespace } from "./names";
+import type { AgentClusterSpec } from "./spec";
 
-export function agentNamespaceOf(cluster: AnyObject | undefined): string | undefined {
-  return valueAt(cluster, "spec.platform.agent.agentNamespace") as string | undefined;
+export function agentNamespaceOf(cluster: LiveCluster<AgentClusterSpec> | undefined): string | undefined {
+  return cluster?.spec?.platform?.agent?.agentNamespace;
 }
 
 export function goesWith(namespace: string, key: string): string {

@@ -55,14 +55,14 @@ export const osImageSchema = section(
     url: optional(url, "A live ISO."),
     version: optional(text, "With `url`: the ISO's RHCOS build."),
   },
-  (image, rules) => {
-    if (!rules.valid(...SOURCES, "openshiftVersion", "architectures", "version")) return;
+  (image, validator) => {
+    if (!validator.valid(...SOURCES, "openshiftVersion", "architectures", "version")) return;
     if (SOURCES.filter((key) => image[key]).length !== 1)
-      return rules.refuse("", "needs exactly one of streamFile, streamUrl, mirrorVersion and url.");
-    if (!image.openshiftVersion && !image.mirrorVersion) rules.refuse("openshiftVersion", "is required. Add it.");
+      return validator.refuse("", "needs exactly one of streamFile, streamUrl, mirrorVersion and url.");
+    if (!image.openshiftVersion && !image.mirrorVersion) validator.refuse("openshiftVersion", "is required. Add it.");
     if (image.url && image.architectures?.length !== 1)
-      rules.refuse("architectures", "must name the one architecture of the ISO at `url`, such as [ppc64le].");
-    if (!image.url !== !image.version) rules.refuse("version", "goes together with `url`. Give both, or neither.");
+      validator.refuse("architectures", "must name the one architecture of the ISO at `url`, such as [ppc64le].");
+    if (!image.url !== !image.version) validator.refuse("version", "goes together with `url`. Give both, or neither.");
   },
 );
 

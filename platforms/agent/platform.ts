@@ -1,33 +1,23 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { boundsOf, type PoolSize } from "../../components/changes/forecast";
-import type { HostedCluster } from "../../components/hosted-cluster/hosted-cluster";
-import { controlPlaneNamespace } from "../../components/hypershift/names";
 import type { ClusterPlatform } from "../../components/hosted-cluster/platform";
-import { type Section, section } from "../../components/input/schema";
-import { NODE_POOL } from "../../components/kubernetes/objects";
-import { ownerOf } from "../../components/management/marks";
-import { adoptedFrom } from "../../components/management/ownership-problems";
-import type { PoolPlatform } from "../../components/node-pool/platform";
-import { type Architecture, architecture } from "../../components/node-pool/settings";
+import type { PublishedService } from "../../components/hypershift/hosted-cluster-api";
+import { host } from "../../components/input/addresses";
+import { deepMerge } from "../../components/input/json";
+import { isLate } from "../../components/input/outputs";
+import type { Later } from "../../components/input/paths";
+import { section, type Section } from "../../components/input/schema";
 import { allReady, parseSettings, type Ready } from "../../components/run/component";
-import { gate, type Verdict } from "../../components/run/failure";
-import { step } from "../../components/run/step";
-import type { AgentHost } from "./agent-host";
+import { parseInput, whenKnown, type WithInputs } from "../../components/run/late-input";
+import type { Scope } from "../../components/run/scope";
 import type { AgentNamespace } from "./agent-namespace";
-import { type Agent, agentsOfPool, assessFitness } from "./agents";
-import { explainAgents } from "./bound-agents";
-import type { InfraEnv } from "./infra-env";
-import { AGENT } from "./kinds";
 import { doomedNamespace } from "./namespace-checks";
-import { checkKeepsHosts, checkLeaving, checkSupply } from "./pool-checks";
-import { usualSelector } from "./selectors";
-import { agentServices, publishingConcerns, publishingRules, publishingShape } from "./services";
-import { AGENT_CLUSTER_RULES, AGENT_POOL_LIMITS, AGENT_POOL_RULES, type Selector, selectorOrNone } from "./settings";
+import { agentServices, type Publishing, publishingConcerns, publishingShape, validatePublishing } from "./services";
+import { AGENT_CLUSTER_KEYS } from "./spec-keys";
 
-const publishingSchema: Section<typeof publishingShape> = section(publishingShape, publishingRules);
+const publishingSchema: Section<typeof publishingShape> = section(publishingShape, validatePublishing);
 
-export interface AgentClusterArgs extends Readonly<z.input<typeof publishingSchema>> {
+export interface AgentClusterArgs extends WithInputs<Readonly<z.input<typeof publishingSchema>>, "apiServerAddress"> {
   /** Where the cluster's Agents live. */
   readonly agentNamespace: AgentNamespace;
   /**
@@ -39,12 +29,16 @@ export interface AgentClusterArgs extends Readonly<z.input<typeof publishingSche
 
 /** The `platform` of a HostedCluster whose nodes are Agents. */
 export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArgs): ClusterPlatform {
-  const publishing = parseSettings(publishingSchema, args, "agentCluster");
-  const services = agentServices(publishing);
+  const { services, concerns, lateConcerns } = publishingOf(args, agentNamespace.management);
   return {
-    spec: () => ({ services, platform: { type: "Agent", agent: { agentNamespace: agentNamespace.namespace } } }),
-    rules: AGENT_CLUSTER_RULES,
-    concerns: (settings) => publishingConcerns({ ...settings, ...publishing }),
+    spec: () =>
+      deepMerge(
+        { platform: { type: "Agent" } },
+        AGENT_CLUSTER_KEYS.write({ agentNamespace: agentNamespace.namespace }, { services }),
+      ),
+    rules: AGENT_CLUSTER_KEYS.rules,
+    concerns,
+    lateConcerns,
     needs: allReady(agentNamespace.ready, needs),
     // With no pull secret it has no InfraEnv either, so a shared one holds nothing that the stack deletes.
     parts: agentNamespace.shared && !agentNamespace.pullSecretName ? [] : [agentNamespace],
@@ -56,140 +50,24 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
   };
 }
 
-export interface AgentPoolArgs {
-  /** The cluster that its nodes join. */
-  readonly cluster: HostedCluster;
-  /** Where the cluster's Agents live. */
-  readonly agentNamespace: AgentNamespace;
-  /** The NodePool's name. */
-  readonly name: string;
-  /** The NodePool's architecture. */
-  readonly arch: Architecture;
-  /** The NodePool's `replicas`, or the `min` and `max` of its autoscaling. */
-  readonly size: PoolSize;
-  /**
-   * The InfraEnv from which its Agents come, which then outlives it.
-   * @default one that the stack does not manage
-   */
-  readonly infraEnv?: InfraEnv;
-  /**
-   * The pool's own hosts.
-   * @default none: it takes Agents that are approved elsewhere
-   */
-  readonly hosts?: readonly AgentHost[];
-  /**
-   * Which Agents it takes, or `none` for any.
-   * @default its own hosts, or else those of its architecture that no stack declares
-   */
-  readonly agentLabelSelector?: Selector | "none";
-  /**
-   * The cluster's DNS records. A host does not install without them, so the pool waits.
-   * @default records that exist already
-   */
-  readonly records?: Promise<Verdict<pulumi.Resource[]>>;
-}
-
-/** The `platform` of a NodePool of Agents. */
-export function agentPool(args: AgentPoolArgs): PoolPlatform {
-  const { cluster, agentNamespace, name, size, hosts = [], agentLabelSelector } = args;
-  const given = agentLabelSelector && parseSettings(selectorOrNone, agentLabelSelector, "agentPool.agentLabelSelector");
-  const selector =
-    given ?? usualSelector(name, parseSettings(architecture, args.arch, "agentPool.arch"), hosts.length > 0);
-  const kept = hosts.map(({ declared }) => declared.resourceName).sort();
-  agentNamespace.pools.add(name);
-  for (const host of kept) agentNamespace.hosts.add(host);
+/** With an address that is an output, the services are one too, and their concerns wait for it. */
+function publishingOf(
+  args: Omit<AgentClusterArgs, "agentNamespace" | "needs">,
+  scope: Scope,
+): { services: Later<PublishedService[]> } & Pick<ClusterPlatform, "concerns" | "lateConcerns"> {
+  const withAddress = (apiServerAddress: unknown): Publishing =>
+    parseSettings(publishingSchema, { ...args, apiServerAddress }, "agentCluster");
+  if (!args.apiServerAddress || !isLate(args.apiServerAddress)) {
+    const publishing = withAddress(args.apiServerAddress);
+    return {
+      services: agentServices(publishing),
+      concerns: (settings) => publishingConcerns({ ...settings, ...publishing }),
+    };
+  }
+  const address = pulumi.output(parseInput(scope, host, args.apiServerAddress, "agentCluster.apiServerAddress"));
   return {
-    spec: { type: "Agent", agent: selector === "none" ? {} : { agentLabelSelector: selector } },
-    limits: AGENT_POOL_LIMITS,
-    rules: AGENT_POOL_RULES,
-    explain: explainAgents(agentNamespace.namespace, cluster.clusterName, selector),
-    uses: allReady(args.infraEnv?.guard, ...hosts.map(({ uses }) => uses)),
-    prerequisites: prepare({ ...args, agentLabelSelector: given }, kept),
-    check(key, existing) {
-      const { management, clusterName, settings } = cluster;
-      void management.inspect(key, "its Agents", async (live, report) => {
-        const agents = await live.list<Agent>({ ...AGENT, namespace: agentNamespace.namespace });
-        const owner = approverOf(args);
-        const pool = { key, name, size, owner, agents, live: await existing };
-        checkLeaving(pool, agentNamespace.hosts, report);
-        const pools = (await live.list({ ...NODE_POOL, namespace: settings.namespace })).filter(
-          (other) => ownerOf(other) === management.owner && other.spec?.clusterName === clusterName,
-        );
-        if (settings.protect) {
-          const own = pools.flatMap(({ metadata }) => agentsOfPool(agents, owner, metadata.name));
-          await live.once(`hosts of ${cluster.key}`, async () =>
-            checkKeepsHosts(cluster.key, own, agentNamespace.hosts, report),
-          );
-        }
-        if (hosts.length > 0) return;
-        const removed = pools.filter(({ metadata }) => !agentNamespace.pools.has(metadata.name));
-        checkSupply(pool, selector, removed, report);
-      });
-    },
+    services: address.apply((known) => agentServices(withAddress(known))),
+    lateConcerns: (settings) =>
+      whenKnown(address, (known) => publishingConcerns({ ...settings, ...withAddress(known) })),
   };
-}
-
-/** It is no label value, so no Agent has it as its owner. */
-const NOBODY = "(nobody)";
-
-/**
- * The owner whose Agents leave when the pool no longer declares their hosts. A cluster that is adopted without its
- * InfraEnvs, as the `adopt` command writes it, comes without its hosts too, and they must stay as they are.
- */
-function approverOf({ cluster, agentNamespace, infraEnv, hosts = [] }: AgentPoolArgs): string {
-  const { claim, management } = cluster;
-  const changedHands = claim.madeBy !== management.owner || adoptedFrom(claim.settings.adopt) !== undefined;
-  return changedHands && !infraEnv && hosts.length === 0 ? NOBODY : agentNamespace.madeBy;
-}
-
-async function prepare(args: AgentPoolArgs, kept: string[]): Promise<Verdict<pulumi.Resource[]>> {
-  const { cluster, agentNamespace, name: pool, hosts = [], records } = args;
-  const { access } = cluster.management;
-  const arrived = Promise.all(hosts.map(({ arrival }) => arrival)).then(
-    (arrivals): Verdict => arrivals.find(({ ok }) => !ok) ?? { ok: true },
-  );
-  const release = step(
-    `${pool}-release`,
-    {
-      step: "agent-release",
-      actions: ["apply"],
-      args: {
-        access,
-        owner: approverOf(args),
-        pool,
-        namespace: agentNamespace.namespace,
-        controlPlaneNamespace: controlPlaneNamespace(cluster.settings.namespace, cluster.clusterName),
-        kept,
-      },
-    },
-    {
-      parent: cluster,
-      dependsOn: gate(arrived, allReady(agentNamespace.ready, ...hosts.map(({ approval }) => approval))),
-    },
-  );
-  const fit = arrived.then((verdict) => (verdict.ok ? waitForValidation(args) : verdict));
-  const [published = { ok: true }, ...others] = await Promise.all([
-    records,
-    fit,
-    agentNamespace.present,
-    args.infraEnv?.image,
-  ]);
-  for (const verdict of others) if (verdict && !verdict.ok) return { ok: false, error: verdict.error };
-  return published.ok ? { ok: true, seen: [release, ...(published.seen ?? [])] } : published;
-}
-
-/** Validation comes after approval, since a host that has no name yet fails it. */
-async function waitForValidation(args: AgentPoolArgs): Promise<Verdict> {
-  const { cluster, agentNamespace, name, size, hosts = [], agentLabelSelector } = args;
-  const { management } = cluster;
-  const wanted = Math.min(boundsOf(size)[0], hosts.length);
-  if (wanted === 0) return { ok: true };
-  const declared = hosts.map((host) => host.declared);
-  return management.until<Agent>({
-    subject: `pool ${name} of cluster ${cluster.clusterName}`,
-    shownOn: cluster,
-    timeout: { key: "timeouts.hosts", duration: management.timeouts.hosts },
-    of: { ...AGENT, namespace: agentNamespace.namespace },
-    assess: (agents) => assessFitness(agents, declared, wanted, agentLabelSelector),
-  });
 }

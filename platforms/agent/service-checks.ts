@@ -1,10 +1,16 @@
 import { valueAt } from "../../components/input/json";
 import { minorOf } from "../../components/input/release";
-import { condition, describeCondition, HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../../components/kubernetes/objects";
+import {
+  condition,
+  describeCondition,
+  HOSTED_CLUSTER,
+  type KubeObject,
+  qualifiedName,
+} from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import type { Management } from "../../components/management/management";
 import { isReleased, isRetained, makerOf, ownerOf } from "../../components/management/marks";
-import { DONE, doubtful, type Progress, waiting } from "../../components/management/progress";
+import { DONE, failing, type Progress, waiting } from "../../components/management/progress";
 import { lacksStorageClass, storageClass, workers } from "../../components/management/requirements";
 import { architecture } from "../../components/node-pool/settings";
 import type { Report } from "../../components/run/scope";
@@ -22,7 +28,7 @@ interface Wanted {
 
 export function assessService(service: LiveService | undefined): Progress {
   const [reconciled, healthy] = ["ReconcileCompleted", "DeploymentsHealthy"].map((type) => condition(service, type));
-  if (reconciled?.status === "False") return doubtful(describeCondition(reconciled));
+  if (reconciled?.status === "False") return failing(describeCondition(reconciled));
   if (reconciled?.status === "True" && healthy?.status === "True") return DONE;
   return waiting("starting, and downloading its OS images", healthy && describeCondition(healthy));
 }

@@ -1,13 +1,19 @@
 import type { z } from "zod";
 import { apiCertificateConcerns } from "../../components/hosted-cluster/concerns";
-import { type Endpoint, endpointConcerns, endpointsIn, endpointsOf } from "../../components/hosted-cluster/endpoint-concerns";
+import {
+  type Endpoint,
+  endpointConcerns,
+  endpointsIn,
+  endpointsOf,
+} from "../../components/hosted-cluster/endpoint-concerns";
 import { publishedServices } from "../../components/hosted-cluster/manifest";
 import type { ClusterSettings } from "../../components/hosted-cluster/settings";
+import type { PublishedService, PublishingStrategy } from "../../components/hypershift/hosted-cluster-api";
 import { host } from "../../components/input/addresses";
 import type { Concern } from "../../components/input/concerns";
 import { domain, oneOf, port } from "../../components/input/fields";
-import { type JsonObject, mapValues, withoutEmpty } from "../../components/input/json";
-import { claimsOf, optional, type Rules, section } from "../../components/input/schema";
+import { mapValues } from "../../components/input/json";
+import { uniqueValues, optional, type Validator, section } from "../../components/input/schema";
 
 const TYPES = ["NodePort", "Route", "LoadBalancer"] as const;
 
@@ -37,7 +43,7 @@ export type Publishing = z.output<z.ZodObject<typeof publishingShape>>;
 
 type Service = z.output<typeof serviceSchema> & { type: (typeof TYPES)[number] };
 
-const USUAL_TYPES = {
+export const USUAL_TYPES = {
   APIServer: "LoadBalancer",
   Ignition: "Route",
   Konnectivity: "Route",
@@ -53,38 +59,39 @@ function resolved({ apiServerAddress, services = {} }: Publishing): Record<strin
 }
 
 /** The CRD accepts more than works. */
-export function publishingRules(settings: Publishing, rules: Rules): void {
-  if (!rules.valid("apiServerAddress", "services")) return;
-  const claim = claimsOf(rules);
+export function validatePublishing(settings: Publishing, validator: Validator): void {
+  if (!validator.valid("apiServerAddress", "services")) return;
+  const requireUnique = uniqueValues(validator);
   const services = resolved(settings);
   for (const [name, { type, hostname, address, port: nodePort }] of Object.entries(services)) {
     const at = `services.${name}`;
     const given = settings.services?.[name as keyof typeof USUAL_TYPES] ?? {};
     if (type === "LoadBalancer" && (name === "Ignition" || name === "OAuthServer"))
-      rules.refuse(`${at}.type`, `LoadBalancer does not work for ${name}. Use Route or NodePort.`);
+      validator.refuse(`${at}.type`, `LoadBalancer does not work for ${name}. Use Route or NodePort.`);
     if (type === "NodePort" && !address)
-      rules.refuse(`${at}.type`, "NodePort needs an address. Set apiServerAddress, or `address` here.");
+      validator.refuse(`${at}.type`, "NodePort needs an address. Set apiServerAddress, or `address` here.");
     if (type === "Route" && name === "APIServer" && !hostname)
-      rules.refuse(`${at}.hostname`, "is required for the API as a Route. Give a name that leads to the router.");
+      validator.refuse(`${at}.hostname`, "is required for the API as a Route. Give a name that leads to the router.");
     for (const key of type === "NodePort" ? (["hostname"] as const) : (["address", "port"] as const)) {
       if (given[key] !== undefined)
-        rules.refuse(`${at}.${key}`, `has no effect with ${type}. Remove it, or set \`type\`.`);
+        validator.refuse(`${at}.${key}`, `has no effect with ${type}. Remove it, or set \`type\`.`);
     }
     const own = type === "NodePort" ? nodePort && `port ${nodePort}` : hostname && `hostname ${hostname}`;
-    if (own) claim(own, at);
+    if (own) requireUnique(own, at);
   }
   if (settings.apiServerAddress && !Object.values(services).some(({ type }) => type === "NodePort"))
-    rules.refuse("apiServerAddress", "has no effect, since no service is a NodePort. Remove it.");
+    validator.refuse("apiServerAddress", "has no effect, since no service is a NodePort. Remove it.");
 }
 
 /** A HostedCluster's `spec.services`. */
-export function agentServices(settings: Publishing): JsonObject[] {
-  const strategies = mapValues(resolved(settings), ({ type, hostname, address, port: nodePort }) =>
-    withoutEmpty(
-      type === "NodePort"
-        ? { type, nodePort: { address, port: nodePort } }
-        : { type, [type === "Route" ? "route" : "loadBalancer"]: { hostname } },
-    ),
+export function agentServices(settings: Publishing): PublishedService[] {
+  const strategies = mapValues(
+    resolved(settings),
+    ({ type, hostname, address, port: nodePort }): PublishingStrategy => {
+      if (type === "NodePort") return { type, nodePort: { address, ...(nodePort && { port: nodePort }) } };
+      if (!hostname) return { type };
+      return type === "Route" ? { type, route: { hostname } } : { type, loadBalancer: { hostname } };
+    },
   );
   // Nothing uses OIDC, but the CLI lists it, and the list can never change.
   const { apiServerAddress: address } = settings;

@@ -1,7 +1,16 @@
 import type { z } from "zod";
-import type { ChangeRule } from "../../components/changes/rule";
 import { host } from "../../components/input/addresses";
-import { anyMap, dnsLabel, labelKey, labels, labelValue, matching, oneOf, text, textField } from "../../components/input/fields";
+import {
+  anyMap,
+  dnsLabel,
+  labelKey,
+  labels,
+  labelValue,
+  matching,
+  oneOf,
+  text,
+  textField,
+} from "../../components/input/fields";
 import { Invalid, show } from "../../components/input/invalid";
 import { valueAt } from "../../components/input/json";
 import { field, listOf, mapOf, optional, problemsOf, required, section } from "../../components/input/schema";
@@ -12,26 +21,6 @@ export const AGENT_POOL_LIMITS: PoolLimits = {
   architectures: ["amd64", "arm64", "ppc64le"],
   defaultUpgradeType: "InPlace",
 };
-
-export const AGENT_CLUSTER_RULES: readonly ChangeRule[] = [
-  {
-    key: "agentNamespace",
-    path: "platform.agent.agentNamespace",
-    effect: "refused",
-    reason: "the API accepts the change, and the cluster then loses its Agents",
-  },
-  {
-    key: "services",
-    otherKeys: ["apiServerAddress"],
-    path: "services",
-    effect: "refused",
-    reason: "`services` and `apiServerAddress` are fixed at creation",
-  },
-];
-
-export const AGENT_POOL_RULES: readonly ChangeRule[] = [
-  { key: "agentLabelSelector", path: "platform.agent.agentLabelSelector", effect: "machines" },
-];
 
 /** In lower case with colons, from any letter case and separator. */
 export function normalizeMac(input: string): string | undefined {
@@ -56,9 +45,9 @@ const selectorSchema = section({
           operator: required(oneOf(["In", "NotIn", "Exists", "DoesNotExist"]), "How it is compared."),
           values: optional(listOf(labelValue), "With In and NotIn: the values."),
         },
-        ({ operator, values }, rules) => {
-          if (rules.valid("operator", "values") && operator.endsWith("In") !== Boolean(values?.length))
-            rules.refuse("values", "must be given with In and NotIn, and only with those.");
+        ({ operator, values }, validator) => {
+          if (validator.valid("operator", "values") && operator.endsWith("In") !== Boolean(values?.length))
+            validator.refuse("values", "must be given with In and NotIn, and only with those.");
         },
       ),
     ),
@@ -95,13 +84,16 @@ export const nmStateSchema = section(
       "The MAC of each Ethernet interface in `config`, by name. With only one, it is the host's `mac` unless set.",
     ),
   },
-  ({ config, interfaces }, rules) => {
-    if (!rules.valid("config", "interfaces")) return;
+  ({ config, interfaces }, validator) => {
+    if (!validator.valid("config", "interfaces")) return;
     const names = ethernetNames(config);
     if (names.length === 0 && !interfaces)
-      rules.refuse("config.interfaces", "has no entry with a `name` and `type: ethernet`. Add the host's interface.");
+      validator.refuse(
+        "config.interfaces",
+        "has no entry with a `name` and `type: ethernet`. Add the host's interface.",
+      );
     const unmapped = interfaces || names.length > 1 ? names.filter((name) => !interfaces?.[name]) : [];
-    if (unmapped.length > 0) rules.refuse("interfaces", `has no MAC for ${unmapped.join(", ")}. Add each.`);
+    if (unmapped.length > 0) validator.refuse("interfaces", `has no MAC for ${unmapped.join(", ")}. Add each.`);
   },
 );
 

@@ -2,14 +2,25 @@ import { valueAt } from "../../components/input/json";
 import { durationSeconds } from "../../components/input/units";
 import { type ClusterAccess, KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../../components/kubernetes/objects";
-import { ownerOf, RESOURCE_ANNOTATION, STACK_LABEL } from "../../components/management/marks";
+import { ownerOf } from "../../components/management/marks";
 import { connectToSame, type KnownCluster } from "../../components/management/steps";
 import { hasStatus } from "../../components/run/http";
+import { RESOURCE_ANNOTATION, STACK_LABEL } from "../../components/run/mark";
 import { poll } from "../../components/run/poll";
 import type { Step } from "../../components/run/step-definition";
 import { type Agent, agentsOfPool, type DeclaredHost, hasMac, hostOf, isApprovedAs, isBound } from "./agents";
-import { AGENT, BOOT_ANNOTATION, DELETE_MACHINE, INFRA_ENV, INFRA_ENV_LABEL, MACHINE } from "./kinds";
-import { HOST_LABEL, LABELS_ANNOTATION, POOL_LABEL, RELEASED_ANNOTATION } from "./kinds";
+import {
+  AGENT,
+  BOOT_ANNOTATION,
+  DELETE_MACHINE,
+  HOST_LABEL,
+  INFRA_ENV,
+  INFRA_ENV_LABEL,
+  LABELS_ANNOTATION,
+  MACHINE,
+  POOL_LABEL,
+  RELEASED_ANNOTATION,
+} from "./kinds";
 import { agentNamespaceOf } from "./namespace-concerns";
 
 export interface Approval {

@@ -5,12 +5,13 @@ import { type JsonObject, mapValues } from "../../components/input/json";
 import type { AnyObject } from "../../components/kubernetes/objects";
 import { isOwnedBy, isReleased, stackIdOf, type StackMarks } from "../../components/management/marks";
 import { type ComponentArgs, parseSettings, UncheckedComponent } from "../../components/run/component";
+import { FirstPlace, FORGET_HINT } from "../../components/run/first-place";
 import { HttpError } from "../../components/run/http";
-import { firstValue, FORGET_HINT } from "../../components/run/memory";
-import { PENDING } from "../../components/run/pending";
+import { tagMark } from "../../components/run/mark";
 import type { Report, Scope } from "../../components/run/scope";
-import { settled } from "../../components/run/values";
-import { type ArmKind, type NamesOf, type Place, type PlaceOf, placeOf, sameId } from "./ids";
+import { UNKNOWN } from "../../components/run/unknown";
+import { resolveInputs } from "../../components/run/values";
+import { type ArmKind, type ArmRef, armRefOf, type ArmRefOf, type NamesOf, sameId } from "./ids";
 import { sdkVersion } from "./sdk";
 import { type CloudName, CLOUDS, cloudSchema, type ProviderPackage } from "./settings";
 
@@ -84,13 +85,13 @@ export class AzureCloud extends UncheckedComponent {
     this.cloudName = cloud;
     this.providerSettings = providerSettings;
     this.provider = this.createProvider("azure-native", "provider", { subscriptionId: subscriptionID });
-    const first = firstValue(`${name}-subscription`, scope, Promise.resolve(subscriptionID + HAS_STACK_ID), this);
-    this.firstSubscription = settled(first);
+    const now = Promise.resolve(subscriptionID + HAS_STACK_ID);
+    const place = new FirstPlace(`${name}-subscription`, scope, now, { parent: this });
+    this.firstSubscription = resolveInputs(place.value);
     this.signedIn = scope.check(
       configKey,
       "the sign-in",
-      async (report) =>
-        this.isUnchanged((await this.firstSubscription).replace(HAS_STACK_ID, ""), report) && this.signIn(report),
+      async (report) => (await this.isUnchanged(place, report)) && this.signIn(report),
     );
     this.registerOutputs();
   }
@@ -100,13 +101,13 @@ export class AzureCloud extends UncheckedComponent {
     return (this.entra ??= this.createProvider("azuread", "entra-provider"));
   }
 
-  place<K extends ArmKind>(kind: K, names: NamesOf<K>): PlaceOf<K> {
-    return placeOf(this.subscriptionID, kind, names);
+  place<K extends ArmKind>(kind: K, names: NamesOf<K>): ArmRefOf<K> {
+    return armRefOf(this.subscriptionID, kind, names);
   }
 
   /** What marks a resource as that of a stack, by default this one. */
   mark(resourceName: string, owner = this.scope.owner): string {
-    return `${owner} ${resourceName}`;
+    return tagMark(owner, resourceName);
   }
 
   /** Whether this very state last wrote an object. It then holds all that the object depends on in Azure. */
@@ -115,7 +116,7 @@ export class AzureCloud extends UncheckedComponent {
     if (stackIdOf(object) === writer.stackId) return true;
     // Only release 0.1.0 left the id out, so a state that began later has never written this object.
     const first = await this.firstSubscription;
-    return first !== PENDING && !first.endsWith(HAS_STACK_ID);
+    return first !== UNKNOWN && !first.endsWith(HAS_STACK_ID);
   }
 
   /** A `check` that reads the subscription. It does not run if the sign-in failed. */
@@ -124,18 +125,18 @@ export class AzureCloud extends UncheckedComponent {
   }
 
   /** A resource as it was before this run. Each is read once. */
-  find(place: Place): Promise<Found | undefined> {
+  find(place: ArmRef): Promise<Found | undefined> {
     const found = this.lookups.get(place.id) ?? this.findNow(place);
     this.lookups.set(place.id, found);
     return found;
   }
 
-  findNow({ kind, names }: Place): Promise<Found | undefined> {
+  findNow({ kind, names }: ArmRef): Promise<Found | undefined> {
     return invoke<Found>(`azure-native:${kind.replace(":", ":get")}`, names, this.provider);
   }
 
   /** For a check that is not this cloud's own. What goes wrong with the lookup is left to those that are. */
-  async findIfSignedIn(place: Place): Promise<Found | undefined> {
+  async findIfSignedIn(place: ArmRef): Promise<Found | undefined> {
     return (await this.signedIn) ? this.find(place).catch(() => undefined) : undefined;
   }
 
@@ -144,11 +145,13 @@ export class AzureCloud extends UncheckedComponent {
   }
 
   /** Resources are named without their subscription, so Pulumi would see no change and make nothing in a new one. */
-  private isUnchanged(first: string, report: Report): boolean {
-    if (first === PENDING || sameId(first, this.subscriptionID)) return true;
+  private async isUnchanged(place: FirstPlace, report: Report): Promise<boolean> {
+    const idIn = (remembered: string): string => remembered.replace(HAS_STACK_ID, "");
+    const move = await place.moved((from, to) => sameId(idIn(from), idIn(to)));
+    if (!move) return true;
     report.error(
       `${this.key}.subscriptionID`,
-      `cannot change from ${first}, which holds this stack's resources. Restore it. ${FORGET_HINT}`,
+      `cannot change from ${idIn(move.from)}, which holds this stack's resources. Restore it. ${FORGET_HINT}`,
     );
     return false;
   }

@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
+import { withLateZone } from "../../components/dns/late-zone";
 import { type DnsProvider, foreignRecord, type Publication, RIVAL_TYPES } from "../../components/dns/provider";
 import { domain } from "../../components/input/fields";
 import { parseSettings, type Ready } from "../../components/run/component";
 import type { AzureCloud } from "./azure-cloud";
-import { Estate } from "./estate";
-import { type PlaceOf, relativeName } from "./ids";
+import { AzureResources } from "./azure-resources";
+import { type ArmRefOf, relativeName } from "./ids";
 import { sdk } from "./sdk";
 import { groupName } from "./settings";
 
@@ -12,7 +13,7 @@ export interface AzureDnsArgs {
   /** The subscription. */
   readonly cloud: AzureCloud;
   /** A public zone that the subscription has already. */
-  readonly zone: string;
+  readonly zone: pulumi.Input<string>;
   /** The resource group that holds it. */
   readonly resourceGroup: string;
 }
@@ -25,7 +26,11 @@ function recordArguments({ type, values }: Publication): object {
 }
 
 /** Records in Azure DNS. Their metadata says which stack made them. */
-export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
+export function azureDns(args: AzureDnsArgs): DnsProvider {
+  return withLateZone(args.zone, (zone) => inKnownZone({ ...args, zone }));
+}
+
+function inKnownZone({ cloud, ...args }: AzureDnsArgs): DnsProvider {
   const zone = parseSettings(domain, args.zone, "dns.zone");
   const resourceGroupName = parseSettings(groupName, args.resourceGroup, "dns.azure.resourceGroup");
   const place = cloud.place("dns:Zone", { resourceGroupName, zoneName: zone });
@@ -36,7 +41,7 @@ export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
 
   function publish(record: Publication): Ready {
     const { name: recordName, type, ttl, key, resourceName, parent, claim } = record;
-    const at = (recordType: string): PlaceOf<"dns:RecordSet"> =>
+    const at = (recordType: string): ArmRefOf<"dns:RecordSet"> =>
       cloud.place("dns:RecordSet", {
         ...place.names,
         recordType,
@@ -53,15 +58,15 @@ export function azureDns({ cloud, ...args }: AzureDnsArgs): DnsProvider {
     });
     // A record may be newer than its cluster, so the cluster does not prove that the state has it.
     const [inUse, isInState] = [Promise.resolve(claim?.isInState), Promise.resolve(false)];
-    const estate = new Estate(cloud, { name: resourceName, key, parent, claim, inUse, isInState });
-    void estate.make(
+    const resources = new AzureResources(cloud, { name: resourceName, key, parent, claim, inUse, isInState });
+    void resources.make(
       "",
       at(type),
       { ifForeign: foreignRecord(recordName, type) },
       ({ name, names, tags, opts }) =>
         new (sdk.dns().RecordSet)(name, { ...names, ...recordArguments(record), ttl, metadata: tags }, opts),
     );
-    return estate.ready();
+    return resources.ready();
   }
 
   return { zone, publish };

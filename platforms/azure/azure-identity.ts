@@ -4,11 +4,18 @@ import { boolean } from "../../components/input/fields";
 import { mapValues } from "../../components/input/json";
 import { section } from "../../components/input/schema";
 import { allReady, CheckedComponent, parseSettings, type Ready } from "../../components/run/component";
-import { PENDING } from "../../components/run/pending";
+import { UNKNOWN } from "../../components/run/unknown";
 import type { AzureNetwork } from "./azure-network";
-import type { Estate } from "./estate";
-import { assignsRoles, identityRules, identityShape, kmsSchema, parseKeyId, type VaultKey } from "./identity-settings";
-import type { PlaceOf } from "./ids";
+import type { AzureResources } from "./azure-resources";
+import {
+  assignsRoles,
+  identityShape,
+  kmsSchema,
+  parseKeyId,
+  validateIdentity,
+  type VaultKey,
+} from "./identity-settings";
+import type { ArmRefOf } from "./ids";
 import { declareIssuer, issuerAccount } from "./issuer";
 import { LinkedRoles } from "./linked-roles";
 import { sdk } from "./sdk";
@@ -18,7 +25,7 @@ import { distinctScopes, KMS_WORKLOAD, type Workload, WORKLOADS } from "./worklo
 
 const schema = section(
   { ...identityShape, kms: kmsSchema.optional(), imageRegistry: boolean.default(true), protect: boolean.optional() },
-  identityRules,
+  validateIdentity,
 );
 
 export interface AzureIdentityArgs extends Readonly<z.input<z.ZodObject<typeof identityShape>>> {
@@ -64,7 +71,7 @@ export class AzureIdentity extends CheckedComponent {
   private readonly principalIds = new Map<string, pulumi.Input<string>>();
   private readonly network: AzureNetwork;
   private readonly settings: z.output<typeof schema>;
-  private readonly estate: Estate;
+  private readonly resources: AzureResources;
   private readonly key: string;
 
   constructor(name: string, { network, ...args }: AzureIdentityArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -74,7 +81,7 @@ export class AzureIdentity extends CheckedComponent {
     this.network = network;
     this.settings = settings;
     this.key = key;
-    this.estate = network.estateOf(this, name, key);
+    this.resources = network.resourcesOf(this, name, key);
 
     const account = issuerAccount(network, settings.storageAccount);
     this.signingKey = settings.signingKey ? suppliedKey(settings.signingKey, network) : undefined;
@@ -82,13 +89,13 @@ export class AzureIdentity extends CheckedComponent {
       this.issuerURL = settings.issuerURL;
       const accountName = new URL(settings.issuerURL).hostname.split(".")[0] ?? "";
       if (/\.blob\./.test(settings.issuerURL))
-        this.estate.leftOut(`${key}.issuerURL`, issuerAccount(network, accountName), "issuer-account");
+        this.resources.leftOut(`${key}.issuerURL`, issuerAccount(network, accountName), "issuer-account");
     } else {
       this.signingKey ??= generatedKey(`${name}-signing-key`, network, {
         parent: this,
         protect: settings.protect || undefined,
       });
-      this.issuerURL = declareIssuer(network, this.estate, account, this.signingKey);
+      this.issuerURL = declareIssuer(network, this.resources, account, this.signingKey);
     }
 
     this.clientIds = mapValues<Workload, pulumi.Input<string> | undefined>(WORKLOADS, (workload, field) => {
@@ -96,8 +103,8 @@ export class AzureIdentity extends CheckedComponent {
       return this.declare(field, workload, needsRole ? distinctScopes(workload, network.layout.roleScopes) : []);
     });
     this.kms = this.declareKms();
-    this.linkedRoles = new LinkedRoles(network, this.estate, this.principalIds);
-    this.ready = allReady(this.estate.ready(), this.linkedRoles.forAddress());
+    this.linkedRoles = new LinkedRoles(network, this.resources, this.principalIds);
+    this.ready = allReady(this.resources.ready(), this.linkedRoles.forAddress());
     this.registerOutputs();
   }
 
@@ -117,10 +124,10 @@ export class AzureIdentity extends CheckedComponent {
     const vaultKey = parseKeyId(keyID);
     const vaultName = vaultKey.activeKey.keyVaultName;
     const vault = resourceGroupName ? cloud.place("keyvault:Vault", { resourceGroupName, vaultName }) : undefined;
-    if (vault) void this.estate.given(`${key}.kms.vaultResourceGroup`, vault);
+    if (vault) void this.resources.given(`${key}.kms.vaultResourceGroup`, vault);
     void cloud.inspect(`${key}.kms`, "who may use the key", async (report) => {
       if (vault || this.settings.workloadIdentities) return;
-      const identity = this.placeOf(KMS_WORKLOAD);
+      const identity = this.armRefOf(KMS_WORKLOAD);
       if (!(await existing)) {
         return report.warn(
           `${key}.kms`,
@@ -157,24 +164,24 @@ export class AzureIdentity extends CheckedComponent {
       : this.createIdentity(workload, moreTags);
     if (this.assignsRoles && principal?.principalId) this.principalIds.set(field, principal.principalId);
     for (const grant of grants) {
-      if (!this.assignsRoles) this.estate.notGranted(`${this.key}.assignRoles`, grant);
+      if (!this.assignsRoles) this.resources.notGranted(`${this.key}.assignRoles`, grant);
       else if (principal?.principalId)
-        this.estate.grant(grant, principal.principalId, [this.network.groupOf(grant.scope)]);
+        this.resources.grant(grant, principal.principalId, [this.network.groupOf(grant.scope)]);
     }
     return principal?.clientId;
   }
 
-  private placeOf({ suffix }: Workload): PlaceOf<"managedidentity:UserAssignedIdentity"> {
+  private armRefOf({ suffix }: Workload): ArmRefOf<"managedidentity:UserAssignedIdentity"> {
     const { cloud, layout, settings } = this.network;
     const resourceName = `${settings.clusterName}-${suffix}-${settings.infraID}`;
     return cloud.place("managedidentity:UserAssignedIdentity", { ...layout.group.names, resourceName });
   }
 
   private createIdentity(workload: Workload, moreTags?: Record<string, string>): Principal {
-    const { network, estate } = this;
+    const { network, resources } = this;
     const { clusterName, location } = network.settings;
-    const place = this.placeOf(workload);
-    const identity = estate.make(
+    const place = this.armRefOf(workload);
+    const identity = resources.make(
       workload.suffix,
       place,
       { after: [network.groupOf(place.id)] },
@@ -194,7 +201,7 @@ export class AzureIdentity extends CheckedComponent {
         subject: `system:serviceaccount:${workload.namespace}:${account}`,
         audiences: ["openshift"],
       };
-      previous = estate.make(
+      previous = resources.make(
         credential,
         at,
         { after: [previous], isOurs: () => true },
@@ -216,7 +223,7 @@ export class AzureIdentity extends CheckedComponent {
   ): Principal | undefined {
     const { cloud } = this.network;
     const key = `${this.key}.workloadIdentities`;
-    this.estate.leftOut(key, this.placeOf(workload), workload.suffix);
+    this.resources.leftOut(key, this.armRefOf(workload), workload.suffix);
     if (!clientId) return undefined;
     if (!getsRoles) return { clientId };
     const principalId = cloud.inspect(key, "their principals", async (report) => {
@@ -232,6 +239,6 @@ export class AzureIdentity extends CheckedComponent {
         report.error(`${key}.${field}`, `the tenant has no identity with the client id ${clientId}. Correct it.`);
       return found?.objectId;
     });
-    return { clientId, principalId: principalId.then((id) => id ?? PENDING) };
+    return { clientId, principalId: principalId.then((id) => id ?? UNKNOWN) };
   }
 }

@@ -5,17 +5,18 @@ import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../../component
 import { dnsLabel, domain } from "../../components/input/fields";
 import { valueAt } from "../../components/input/json";
 import { section } from "../../components/input/schema";
-import { HOSTED_CLUSTER, type KubeObject } from "../../components/kubernetes/objects";
+import { HOSTED_CLUSTER } from "../../components/kubernetes/objects";
 import type { Management } from "../../components/management/management";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
 import type { AzureCloud, Found } from "./azure-cloud";
+import { AzureResources } from "./azure-resources";
 import { declareEgress } from "./egress";
-import { Estate } from "./estate";
-import { groupIdOf, idField, type Place, sameId } from "./ids";
-import { type NetworkLayout, networkLayout } from "./network-layout";
-import { nameLengthProblem, networkRules, networkShape, prefixesOf } from "./network-settings";
+import { type ArmRef, groupIdOf, idField, sameId } from "./ids";
+import { networkLayout, type NetworkLayout } from "./network-layout";
+import { nameLengthProblem, networkShape, prefixesOf, validateNetwork } from "./network-settings";
 import { sdk } from "./sdk";
 import { region, tags as tagsField } from "./settings";
+import type { LiveAzureCluster } from "./spec";
 
 const schema = section(
   {
@@ -28,10 +29,10 @@ const schema = section(
     publicZoneID: idField("dns:Zone"),
     tags: tagsField.optional(),
   },
-  networkRules,
-  ({ clusterName, infraID, ...network }, rules) => {
-    const problem = rules.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID, network);
-    if (problem) rules.refuse("clusterName", problem);
+  validateNetwork,
+  ({ clusterName, infraID, ...network }, validator) => {
+    const problem = validator.valid("clusterName", "infraID") && nameLengthProblem(clusterName, infraID, network);
+    if (problem) validator.refuse("clusterName", problem);
   },
 );
 
@@ -41,15 +42,21 @@ export interface AzureNetworkArgs
   readonly cloud: AzureCloud;
   /** The cluster that runs the control planes. */
   readonly management: Management;
-  /** The name of the HostedCluster that it is for. */
-  readonly clusterName: string;
+  /**
+   * The name of the HostedCluster that it is for.
+   * @default that of `claim`
+   */
+  readonly clusterName?: string;
   /**
    * That cluster's namespace.
-   * @default "clusters"
+   * @default that of `claim`, or else "clusters"
    */
   readonly namespace?: string;
-  /** That cluster's infra id: its claim's `infraID`, or else from `infraIdOf`. */
-  readonly infraID: string;
+  /**
+   * That cluster's infra id, as `infraIdOf` gives it.
+   * @default that of `claim`
+   */
+  readonly infraID?: string;
   /** The region. */
   readonly location: string;
   /** The cluster's own domain, `<cluster>.<baseDomain>`, which is the private zone's name. */
@@ -80,14 +87,14 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   readonly settings: z.output<typeof schema>;
   readonly layout: NetworkLayout;
   /** The HostedCluster as it was before this run. */
-  readonly existing: Promise<KubeObject | undefined>;
+  readonly existing: Promise<LiveAzureCluster | undefined>;
   /** Whether this very state wrote that cluster. If not, what the cluster uses is imported. */
   readonly isInState: Promise<boolean | undefined>;
   readonly claim?: ClusterClaim;
   readonly ready: Ready;
   /** The address from which the nodes reach the outside, if the stack makes it. */
   readonly egressAddress?: pulumi.Output<string | undefined>;
-  private readonly estate: Estate;
+  private readonly resources: AzureResources;
   private readonly groups = new Map<string, Made>();
 
   constructor(
@@ -95,7 +102,12 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     { cloud, management, claim, configKey = name, ...args }: AzureNetworkArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const settings = parseSettings(schema, args, configKey);
+    const {
+      clusterName = claim?.settings.name,
+      namespace = claim?.settings.namespace,
+      infraID = claim?.infraID,
+    } = args;
+    const settings = parseSettings(schema, { ...args, clusterName, namespace, infraID }, configKey);
     super("AzureNetwork", name, management, claim?.serve(opts) ?? opts);
     this.claim = claim;
     this.cloud = cloud;
@@ -104,14 +116,14 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     this.settings = settings;
     this.layout = networkLayout(cloud.subscriptionID, settings);
     this.existing = management.inspect(configKey, "the live cluster", (live) =>
-      live.find({ ...HOSTED_CLUSTER, namespace: settings.namespace, name: settings.clusterName }),
+      live.find<LiveAzureCluster>({ ...HOSTED_CLUSTER, namespace: settings.namespace, name: settings.clusterName }),
     );
     this.isInState = management.check(configKey, "which state made it", async () =>
       cloud.wrote(await this.existing, await management.writer),
     );
-    this.estate = this.estateOf(this, name, configKey);
+    this.resources = this.resourcesOf(this, name, configKey);
 
-    void this.estate.given(`${configKey}.publicZoneID`, this.layout.publicZone);
+    void this.resources.given(`${configKey}.publicZoneID`, this.layout.publicZone);
     this.checkRegion();
     this.checkInfraId();
     this.declareSideGroups();
@@ -119,17 +131,24 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     const vnet = this.declareVnet();
     this.declareMainGroup([securityGroup, this.declareSubnet(vnet, securityGroup)]);
     this.declarePrivateZone(vnet);
-    this.egressAddress = declareEgress(this, this.estate);
-    this.ready = this.estate.ready();
+    this.egressAddress = declareEgress(this, this.resources);
+    this.ready = this.resources.ready();
     this.registerOutputs();
   }
 
   /** For a component that makes a part of what this cluster has in Azure. */
-  estateOf(parent: pulumi.Resource, name: string, key: string): Estate {
+  resourcesOf(parent: pulumi.Resource, name: string, key: string): AzureResources {
     const { cloud, claim, isInState } = this;
-    const estate = new Estate(cloud, { name, key, parent, claim, isInState, inUse: this.existing.then(Boolean) });
-    estate.watchLeftOut();
-    return estate;
+    const resources = new AzureResources(cloud, {
+      name,
+      key,
+      parent,
+      claim,
+      isInState,
+      inUse: this.existing.then(Boolean),
+    });
+    resources.watchLeftOut();
+    return resources;
   }
 
   /** The resource group that holds this id, if the stack makes that group. */
@@ -138,10 +157,10 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   }
 
   /** Checks a supplied part. Azure joins only what is in one region. */
-  checkSupplied(setting: string, place: Place, role: string): void {
+  checkSupplied(setting: string, place: ArmRef, role: string): void {
     const key = `${this.key}.network.${setting}`;
     const { location } = this.settings;
-    const given = this.estate.given(key, place, role);
+    const given = this.resources.given(key, place, role);
     void this.cloud.inspect(key, "its region", async (report) => {
       const found = await given;
       if (found && !isInRegion(found, location))
@@ -150,7 +169,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   }
 
   /** Refuses a new value for what cannot change under a running cluster. */
-  checkUnchanged(setting: string, place: Place, wanted: string, read: (found: Found) => unknown): void {
+  checkUnchanged(setting: string, place: ArmRef, wanted: string, read: (found: Found) => unknown): void {
     const key = `${this.key}.network.${setting}`;
     void this.cloud.inspect(key, "its present value", async (report) => {
       const found = (await this.existing) && (await this.cloud.find(place));
@@ -168,7 +187,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     const { cloud, layout, settings } = this;
     const key = `${this.key}.infraID`;
     void cloud.inspect(key, "its present value", async (report) => {
-      const live = valueAt(await this.existing, "spec.infraID");
+      const live = (await this.existing)?.spec?.infraID;
       // Where the balancer has this name, the cluster's resources were made under this id, whatever its spec says.
       if (!live || live === settings.infraID || (await cloud.find(layout.loadBalancer))) return;
       report.error(
@@ -186,7 +205,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
       if (await this.existing) return;
       const places = [layout.group, layout.securityGroup, layout.vnet, layout.ownAddress];
       const found = await Promise.all(places.map((place) => cloud.find(place)));
-      const elsewhere = found.find((one) => one && this.estate.made(one) && !isInRegion(one, settings.location));
+      const elsewhere = found.find((one) => one && this.resources.made(one) && !isInRegion(one, settings.location));
       if (elsewhere) {
         report.error(
           key,
@@ -207,14 +226,14 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
    * So that group is made after what it may use, and goes first.
    */
   private declareMainGroup(uses: Made[]): void {
-    const { layout, settings, estate } = this;
-    if (settings.resourceGroup) void estate.given(`${this.key}.network.resourceGroup`, layout.group, "group");
+    const { layout, settings, resources } = this;
+    if (settings.resourceGroup) void resources.given(`${this.key}.network.resourceGroup`, layout.group, "group");
     else this.declareGroup("group", layout.group, uses);
   }
 
   private declareGroup(role: string, place: NetworkLayout["group"], after: Made[] = []): void {
     const { location, tags: given } = this.settings;
-    const group = this.estate.make(
+    const group = this.resources.make(
       role,
       place,
       { after },
@@ -228,7 +247,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     const { securityGroup: place } = this.layout;
     const { securityGroupID, location } = this.settings;
     if (securityGroupID) return void this.checkSupplied("securityGroupID", place, "nsg");
-    return this.estate.make(
+    return this.resources.make(
       "nsg",
       place,
       // Any update would write the whole object, without the rules that the cloud controller has added.
@@ -245,7 +264,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     if (!prefix) return void this.checkSupplied(vnetID ? "vnetID" : "subnetID", place, "vnet");
     this.checkUnchanged("vnetPrefix", place, prefix, (found) => valueAt(found, "addressSpace.addressPrefixes"));
     const making = { after: [this.groupOf(place.id)], ignoreChanges: ["tags"] };
-    return this.estate.make("vnet", place, making, ({ name, names, tags, opts }) => {
+    return this.resources.make("vnet", place, making, ({ name, names, tags, opts }) => {
       const { VirtualNetwork } = sdk.network();
       const args = { ...names, location, tags, addressSpace: { addressPrefixes: [prefix] } };
       return new VirtualNetwork(name, args, opts);
@@ -262,7 +281,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     this.checkUnchanged("subnetPrefix", place, addressPrefix, (found) => found.addressPrefix);
     const isOurs = (found: Found): boolean => sameId(String(valueAt(found, "networkSecurityGroup.id")), id);
     const ignoreChanges = ["serviceEndpoints", "privateEndpointNetworkPolicies", "privateLinkServiceNetworkPolicies"];
-    return this.estate.make(
+    return this.resources.make(
       "subnet",
       place,
       { after: [vnet, securityGroup], isOurs, ignoreChanges },
@@ -274,8 +293,8 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   private checkSuppliedSubnet(): void {
     const key = `${this.key}.network.subnetID`;
     const { subnet, ownSubnetName, securityGroup } = this.layout;
-    const given = this.estate.given(key, subnet);
-    this.estate.refuseDeleting(
+    const given = this.resources.given(key, subnet);
+    this.resources.refuseDeleting(
       "subnet",
       { key, message: "this stack made that subnet, and would now delete it. Restore subnetPrefix." },
       "who made it",
@@ -296,19 +315,19 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   }
 
   private declarePrivateZone(vnet: Made): void {
-    const { layout, estate } = this;
+    const { layout, resources } = this;
     const location = "global";
     const group = this.groupOf(layout.privateZone.id);
     // For a while after its link is gone, Azure can refuse to delete a zone. Deleting its group gets over that.
     const zone = this.settings.privateZoneID
       ? void this.checkSupplied("privateZoneID", layout.privateZone, "private-zone")
-      : estate.make("private-zone", layout.privateZone, { after: [group] }, async ({ name, names, tags, opts }) => {
+      : resources.make("private-zone", layout.privateZone, { after: [group] }, async ({ name, names, tags, opts }) => {
           const { PrivateZone } = sdk.privateDns();
           return new PrivateZone(name, { ...names, location, tags }, { ...opts, deletedWith: await group });
         });
     if (!zone && !vnet) return;
     const after = [zone, vnet, zone && !group ? this.pauseBeforeDeleting(zone) : undefined];
-    void estate.make("zone-link", layout.zoneLink, { after }, ({ name, names, tags, opts }) => {
+    void resources.make("zone-link", layout.zoneLink, { after }, ({ name, names, tags, opts }) => {
       const args = { ...names, location, tags, virtualNetwork: { id: layout.vnet.id }, registrationEnabled: false };
       return new (sdk.privateDns().VirtualNetworkLink)(name, args, opts);
     });
@@ -317,8 +336,8 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   /** In a supplied group the zone is deleted by itself. The provider does not retry, so the destroy waits a little. */
   private pauseBeforeDeleting(zone: Promise<pulumi.Resource>): Made {
     const args = { delete: `node -e "setTimeout(Function(), ${ZONE_PAUSE_MS})"` };
-    return this.estate.add(
-      async () => new Command(this.estate.nameOf("zone-pause"), args, { parent: this, dependsOn: await zone }),
+    return this.resources.add(
+      async () => new Command(this.resources.nameOf("zone-pause"), args, { parent: this, dependsOn: await zone }),
     );
   }
 }

@@ -1,86 +1,37 @@
-import { hostnamesOf } from "./publishing";
-import { type CloudName, CLOUDS, DEFAULT_CLOUD } from "./settings";
 import { Invalid } from "../../components/input/invalid";
-import { valueAt } from "../../components/input/json";
-import type { KubeObject } from "../../components/kubernetes/objects";
-import { listAt } from "../../cli/adopt/keys";
-import { clientIdsOf, convertAzure } from "./convert";
+import { setAt } from "../../components/input/json";
+import type { At } from "../../components/input/paths";
 import type { CliPlatform, PlatformAdoption } from "../../components/platform/cli";
-
-const KMS = "secretEncryption.kms.azure";
-
-function keyIdOf({ spec }: KubeObject, cloud: CloudName): string | undefined {
-  const [vault, name, version] = ["keyVaultName", "keyName", "keyVersion"].map(
-    (part) => valueAt(spec, `${KMS}.activeKey.${part}`) as string | undefined,
-  );
-  const service = valueAt(spec, `${KMS}.keyVaultType`) === "ManagedHSM" ? "managedhsm" : "vault";
-  return vault && `https://${vault}.${service}.${CLOUDS[cloud].vault}/keys/${name}/${version}`;
-}
+import { convertAzure } from "./convert";
+import { hostnamesOf } from "./publishing";
+import { CLOUDS, DEFAULT_CLOUD } from "./settings";
+import type { AzureClusterSpec, LiveAzureCluster } from "./spec";
 
 const adopt: PlatformAdoption = {
-  type: "Azure",
-  cluster({ live, stack, cluster, supply, note }) {
-    const { spec, metadata } = live;
-    const at = (path: string): unknown => valueAt(spec, `platform.azure.${path}`);
-    const identities = at("azureAuthenticationConfig.workloadIdentities");
-    const cloud = (at("cloud") ?? DEFAULT_CLOUD) as CloudName;
-    if (!identities)
-      throw new Invalid(`${metadata.name} has no workload identities. A stack runs only self-managed clusters.`);
+  cluster({ live, cluster, note }) {
+    const { name } = live.metadata;
+    const { cloud = DEFAULT_CLOUD, azureAuthenticationConfig } = azureOf(live) ?? {};
+    if (!azureAuthenticationConfig?.workloadIdentities)
+      throw new Invalid(`${name} has no workload identities. A stack runs only self-managed clusters.`);
     if (!(cloud in CLOUDS))
-      throw new Invalid(`${metadata.name} is in ${cloud}. A stack runs in ${Object.keys(CLOUDS).join(", ")}.`);
-    const apiPrefix = `api-${metadata.name}.`;
-    const oauth = listAt(spec, "services")?.find(({ service }) => service === "OAuthServer");
-    stack.azure = {
-      subscriptionID: at("subscriptionID"),
-      tenantID: at("tenantID"),
-      cloud: cloud === DEFAULT_CLOUD ? undefined : cloud,
-    };
-    Object.assign(cluster, {
-      location: at("location"),
-      publicZoneID: valueAt(spec, "dns.publicZoneID"),
-      topology: at("topology"),
-      privateLink: at("private.privateLink"),
-      externalDnsDomain: hostnamesOf(live)
-        .find((hostname) => hostname.startsWith(apiPrefix))
-        ?.slice(apiPrefix.length),
-      oauthPublishing: valueAt(oauth, "servicePublishingStrategy.type"),
-      network: {
-        resourceGroup: at("resourceGroup"),
-        vnetID: at("vnetID"),
-        subnetID: at("subnetID"),
-        securityGroupID: at("securityGroupID"),
-        privateZoneID: valueAt(spec, "dns.privateZoneID"),
-        loadBalancer: "existing",
-      },
-      identity: {
-        issuerURL: spec?.issuerURL,
-        workloadIdentities: clientIdsOf(identities, valueAt(spec, `${KMS}.workloadIdentity.clientID`)),
-      },
-      kms: { keyID: keyIdOf(live, cloud) },
-    });
-    supply("signingKey", valueAt(spec, "serviceAccountSigningKey.name"));
+      throw new Invalid(`${name} is in ${cloud}. A stack runs in ${Object.keys(CLOUDS).join(", ")}.`);
+    const apiPrefix = `api-${name}.`;
+    cluster.externalDnsDomain = hostnamesOf(live)
+      .find((hostname) => hostname.startsWith(apiPrefix))
+      ?.slice(apiPrefix.length);
+    setAt(cluster, "network.loadBalancer", "existing");
     note(
       "the cluster's groups, network, issuer and identities are supplied: deleting the cluster leaves them in Azure.",
     );
   },
-  pool({ spec }, { live }) {
-    const at = (path: string): unknown => valueAt(spec, `platform.azure.${path}`);
-    const { imageGeneration, ...marketplace } = (at("image.azureMarketplace") ?? {}) as Record<string, unknown>;
-    return {
-      vmSize: at("vmSize"),
-      availabilityZone: at("availabilityZone"),
-      subnetID: at("subnetID") === valueAt(live.spec, "platform.azure.subnetID") ? undefined : at("subnetID"),
-      marketplace,
-      imageGeneration,
-      imageID: at("image.imageID"),
-      osDisk: at("osDisk"),
-      encryptionAtHost: at("encryptionAtHost"),
-      diagnostics: {
-        storageAccountType: at("diagnostics.storageAccountType"),
-        storageAccountURI: at("diagnostics.userManaged.storageAccountURI"),
-      },
-    };
+
+  pool(keys, { live }) {
+    if (keys.subnetID === azureOf(live)?.subnetID) delete keys.subnetID;
   },
 };
 
-export const azure: CliPlatform = { convert: convertAzure, adopt };
+function azureOf({ spec }: LiveAzureCluster): At<AzureClusterSpec, "platform.azure"> | undefined {
+  return spec?.platform?.azure;
+}
+
+export const azureCli: CliPlatform = { convert: convertAzure, adopt };

@@ -1,6 +1,4 @@
 import { existsSync } from "node:fs";
-import { placeOf } from "./ids";
-import { WORKLOADS } from "./workloads";
 import { parseYaml, readText, resolvePath } from "../../components/input/files";
 import { Invalid } from "../../components/input/invalid";
 import {
@@ -8,22 +6,16 @@ import {
   isPlainObject,
   type JsonObject,
   mapValues,
+  setAt,
   valueAt,
   withoutEmpty,
 } from "../../components/input/json";
-import { flag, type FlagTable } from "../../components/platform/flags";
-import { setAt } from "../../cli/stack-text";
-import type { Draft, PlatformConversion } from "../../components/platform/cli";
+import type { PlatformConversion } from "../../components/platform/cli";
+import { type Draft, flag, type FlagTable } from "../../components/platform/flags";
+import { clientIdsOf, entry } from "./client-ids";
+import { armRefOf } from "./ids";
 
 const DEFAULT_LOCATION = "eastus";
-
-/** The CLI takes the keys of its input files in any letter case. An empty text is no value. */
-function entry(map: unknown, key: string): unknown {
-  const found = Object.entries(isPlainObject(map) ? map : {}).find(
-    ([name]) => name.toLowerCase() === key.toLowerCase(),
-  );
-  return found?.[1] || undefined;
-}
 
 function readMap(file: string): JsonObject {
   const parsed = parseYaml(readText(file), file);
@@ -37,10 +29,6 @@ function readOutputOf(command: string, file: string): JsonObject {
   throw new Invalid(
     `${resolvePath(file)} does not exist. Give the output of \`${command}\`, or remove the flag to have the stack make all that.`,
   );
-}
-
-export function clientIdsOf(identities: unknown, kms: unknown): JsonObject {
-  return { ...mapValues(WORKLOADS, (_, field) => entry(entry(identities, field), "clientID")), kms };
 }
 
 function add(draft: Draft, keys: JsonObject): void {
@@ -124,7 +112,7 @@ const clusterFlags: FlagTable = {
       const [subscription, zoneName] = [valueAt(stack, "azure.subscriptionID"), cluster.baseDomain];
       if (typeof subscription !== "string" || typeof zoneName !== "string")
         setAt(stack, "azure.dnsZoneResourceGroup", resourceGroupName);
-      else cluster.publicZoneID = placeOf(subscription, "dns:Zone", { resourceGroupName, zoneName }).id;
+      else cluster.publicZoneID = armRefOf(subscription, "dns:Zone", { resourceGroupName, zoneName }).id;
     }),
     "resource-group-name": flag.text("cluster.network.resourceGroup"),
     "resource-group-tags": { ...flag.map("cluster.tags"), short: "t" },

@@ -2,10 +2,10 @@ import type { LoadBalancerArgs } from "@pulumi/azure-native/network";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt } from "../../components/input/json";
 import type { Found } from "./azure-cloud";
-import type { AzureNetwork } from "./azure-network";
-import type { Estate } from "./estate";
-import { parseId } from "./ids";
-import { OUTBOUND_PORTS_PER_NODE } from "./network-settings";
+import type { AzureResources } from "./azure-resources";
+import { type ArmRef, parseId } from "./ids";
+import type { NetworkLayout } from "./network-layout";
+import { type NetworkSettings, OUTBOUND_PORTS_PER_NODE } from "./network-settings";
 import { sdk } from "./sdk";
 
 const IDLE_MINUTES = 4;
@@ -48,7 +48,10 @@ function addressesOf({ frontendIPConfigurations: frontends }: Found): unknown[] 
 }
 
 /** The balancer through which nodes reach the outside, and its address. Gives the address if it is made here. */
-export function declareEgress(network: AzureNetwork, estate: Estate): pulumi.Output<string | undefined> | undefined {
+export function declareEgress(
+  network: EgressNetwork,
+  resources: AzureResources,
+): pulumi.Output<string | undefined> | undefined {
   const { loadBalancer, ownAddress } = network.layout;
   const { publicIPID, location, infraID } = network.settings;
   if (network.settings.loadBalancer === "existing")
@@ -59,15 +62,24 @@ export function declareEgress(network: AzureNetwork, estate: Estate): pulumi.Out
   network.checkUnchanged("publicIPID", loadBalancer, addressId, addressesOf);
   const address = publicIPID
     ? void network.checkSupplied("publicIPID", parseId("network:PublicIPAddress", publicIPID), "egress-address")
-    : estate.make("egress-address", ownAddress, { after }, ({ name, names, tags, opts }) => {
+    : resources.make("egress-address", ownAddress, { after }, ({ name, names, tags, opts }) => {
         const kind = { sku: { name: "Standard" }, publicIPAllocationMethod: "Static", publicIPAddressVersion: "IPv4" };
         const args = { ...names, ...kind, location, tags, idleTimeoutInMinutes: IDLE_MINUTES };
         return new (sdk.network().PublicIPAddress)(name, args, opts);
       });
   const making = { after: [...after, address], ignoreChanges: CREATE_ONLY };
-  void estate.make("load-balancer", loadBalancer, making, ({ name, names, tags, opts }) => {
+  void resources.make("load-balancer", loadBalancer, making, ({ name, names, tags, opts }) => {
     const args = { ...balancerParts(loadBalancer.id, infraID, addressId), ...names, location, tags };
     return new (sdk.network().LoadBalancer)(name, args, opts);
   });
   return address && pulumi.output(address).apply(({ ipAddress }) => ipAddress);
+}
+
+/** What this needs of an `AzureNetwork`. */
+interface EgressNetwork {
+  readonly layout: NetworkLayout;
+  readonly settings: NetworkSettings & { readonly location: string; readonly infraID: string };
+  groupOf(id: string): Promise<pulumi.Resource> | undefined;
+  checkSupplied(setting: string, place: ArmRef, role: string): void;
+  checkUnchanged(setting: string, place: ArmRef, wanted: string, read: (found: Found) => unknown): void;
 }

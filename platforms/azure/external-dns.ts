@@ -6,15 +6,15 @@ import type { Management } from "../../components/management/management";
 import type { OperatorAddition } from "../../components/operator/additions";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
 import type { AzureCloud } from "./azure-cloud";
-import { Estate } from "./estate";
+import { AzureResources } from "./azure-resources";
 import { keptPassword, SECRET_NAME } from "./external-dns-credentials";
-import { type PlaceOf, relativeName } from "./ids";
+import { type ArmRefOf, relativeName } from "./ids";
 import { checkExternalDnsUsers, externalDnsFor } from "./operator-checks";
 import { sdk } from "./sdk";
-import { DEFAULT_CLOUD, externalDnsRules, externalDnsShape, groupName } from "./settings";
+import { DEFAULT_CLOUD, externalDnsShape, groupName, validateExternalDns } from "./settings";
 import { DNS_ZONE_CONTRIBUTOR } from "./workloads";
 
-const schema = section({ ...externalDnsShape, resourceGroup: groupName }, externalDnsRules);
+const schema = section({ ...externalDnsShape, resourceGroup: groupName }, validateExternalDns);
 
 export interface ExternalDnsArgs extends Readonly<z.input<z.ZodObject<typeof externalDnsShape>>>, ComponentArgs {
   /** The resource group of the zones. */
@@ -32,7 +32,7 @@ interface Content {
   readonly annotations?: Record<string, pulumi.Input<string>>;
 }
 
-type Zone = PlaceOf<"dns:Zone">;
+type Zone = ArmRefOf<"dns:Zone">;
 
 /**
  * What External DNS needs in Azure. Give it to the `HyperShiftOperator` as one of its `additions`, which then
@@ -48,7 +48,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
   /** What is known of the principal. With supplied credentials, nothing is. */
   principal?: { readonly clientID: pulumi.Output<string>; readonly passwordExpires: pulumi.Output<string> };
   private readonly settings: z.output<typeof schema>;
-  private readonly estate: Estate;
+  private readonly resources: AzureResources;
 
   constructor(
     name: string,
@@ -69,7 +69,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const isInState = management.check(key, "which state made it", async () =>
       cloud.wrote(await running, await management.writer),
     );
-    this.estate = new Estate(cloud, {
+    this.resources = new AzureResources(cloud, {
       name,
       key,
       parent: this,
@@ -92,38 +92,38 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
       `--external-dns-txt-owner-id=${txtOwnerID}`,
       ...(image ? [`--external-dns-image=${image}`] : []),
     ];
-    this.needs = this.estate.ready();
+    this.needs = this.resources.ready();
     this.registerOutputs();
   }
 
   private zoneNamed(zoneName: string): Zone {
-    return this.estate.cloud.place("dns:Zone", { resourceGroupName: this.settings.resourceGroup, zoneName });
+    return this.resources.cloud.place("dns:Zone", { resourceGroupName: this.settings.resourceGroup, zoneName });
   }
 
   /** Gives the zone if it is made here, with its delegation. */
   private declareZone(zone: Zone): Promise<pulumi.Resource> | undefined {
-    const { estate, key } = this;
+    const { resources, key } = this;
     const { parentZone, domain } = this.settings;
     if (!parentZone) {
       // A zone that an earlier run made for the domain would go, with the clusters' records.
-      estate.leftOut(`${key}.parentZone`, this.zoneNamed(domain), "zone", "Restore this key.");
-      return void estate.given(`${key}.${this.settings.zone ? "zone" : "domain"}`, zone);
+      resources.leftOut(`${key}.parentZone`, this.zoneNamed(domain), "zone", "Restore this key.");
+      return void resources.given(`${key}.${this.settings.zone ? "zone" : "domain"}`, zone);
     }
     const parent = this.zoneNamed(parentZone);
-    void estate.given(`${key}.parentZone`, parent);
+    void resources.given(`${key}.parentZone`, parent);
     const ifForeign = `the zone ${domain} or its delegation exists, and this stack did not make it. Remove parentZone to use it as it is.`;
-    const child = estate.make(
+    const child = resources.make(
       "zone",
       zone,
       { ifForeign },
       ({ name, names, tags, opts }) => new (sdk.dns().Zone)(name, { ...names, location: "global", tags }, opts),
     );
-    const record = estate.cloud.place("dns:RecordSet", {
+    const record = resources.cloud.place("dns:RecordSet", {
       ...parent.names,
       recordType: "NS",
       relativeRecordSetName: relativeName(domain, parentZone),
     });
-    void estate.make("delegation", record, { ifForeign }, async ({ name, names, tags, opts }) => {
+    void resources.make("delegation", record, { ifForeign }, async ({ name, names, tags, opts }) => {
       const nsRecords = (await child).nameServers.apply((servers) => servers.map((nsdname) => ({ nsdname })));
       return new (sdk.dns().RecordSet)(name, { ...names, nsRecords, ttl: DELEGATION_TTL, metadata: tags }, opts);
     });
@@ -132,37 +132,37 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
 
   /** Gives the file that the pod reads. It goes straight into a Secret. */
   private createPrincipal(management: Management, zone: Zone, newZone: Promise<pulumi.Resource> | undefined): Content {
-    const { estate } = this;
-    const { cloud } = estate;
+    const { resources } = this;
+    const { cloud } = resources;
     const { passwordVersion = 1, passwordExpires, resourceGroup } = this.settings;
     // Who owns them is settled at creation, so that the next deployer's run shows no change.
-    const opts = { ...estate.options(), provider: cloud.entraProvider, ignoreChanges: ["owners"] };
+    const opts = { ...resources.options(), provider: cloud.entraProvider, ignoreChanges: ["owners"] };
     const application = this.createApplication(opts);
-    const principal = estate.add(async (shared) => {
+    const principal = resources.add(async (shared) => {
       const { clientId, owners } = await application;
       const { ServicePrincipal } = sdk.principal();
       // `useExisting` picks up the principal of a killed run. Only our own application can have it.
       return new ServicePrincipal(
-        estate.nameOf("principal"),
+        resources.nameOf("principal"),
         { clientId, owners: owners.apply((ids) => ids ?? []), useExisting: true },
         { ...opts, ...shared },
       );
     });
     // A new password is made before the pod restarts, and the old one is deleted only after the pod is ready.
-    const password = estate.add(async (shared) => {
+    const password = resources.add(async (shared) => {
       const args = {
         applicationId: (await application).id,
         displayName: `version ${passwordVersion}`,
         endDate: passwordExpires && `${passwordExpires}T00:00:00Z`,
       };
-      return new (sdk.password().ApplicationPassword)(estate.nameOf("password"), args, {
+      return new (sdk.password().ApplicationPassword)(resources.nameOf("password"), args, {
         ...shared,
         parent: this,
         provider: opts.provider,
       });
     });
     const principalId = pulumi.output(principal).apply(({ objectId }) => objectId);
-    estate.grant({ role: "on-zone", roleId: DNS_ZONE_CONTRIBUTOR, scope: zone.id }, principalId, [newZone]);
+    resources.grant({ role: "on-zone", roleId: DNS_ZONE_CONTRIBUTOR, scope: zone.id }, principalId, [newZone]);
 
     const clientID = pulumi.output(application).apply(({ clientId }) => clientId);
     this.principal = { clientID, passwordExpires: pulumi.output(password).apply(({ endDate }) => endDate) };
@@ -183,14 +183,14 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
   }
 
   private createApplication(opts: pulumi.CustomResourceOptions): Promise<Application> {
-    const { estate, key } = this;
-    const { cloud } = estate;
+    const { resources, key } = this;
+    const { cloud } = resources;
     const { principalName: displayName = `hypershift-external-dns-${cloud.scope.owner}` } = this.settings;
-    const name = estate.nameOf("application");
+    const name = resources.nameOf("application");
     // Names in Entra are not unique, and one tenant serves many subscriptions.
-    const notes = `pulumi-hypershift ${estate.markFor("application")} ${cloud.subscriptionID}`;
+    const notes = `pulumi-hypershift ${resources.markFor("application")} ${cloud.subscriptionID}`;
     const leftBehind = cloud.inspect(key, "who owns its application", async (report) => {
-      if (await estate.isInState) return undefined;
+      if (await resources.isInState) return undefined;
       const found = await cloud.findInEntra<{ objectId: string; notes?: string }>("Application", { displayName });
       if (!found || found.notes === notes) return found && `/applications/${found.objectId}`;
       report.error(
@@ -203,7 +203,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const deployer = cloud.inspect(key, "the sign-in to Entra", () =>
       cloud.findInEntra<{ objectId: string }>("ClientConfig", {}),
     );
-    return estate.add(async (shared) => {
+    return resources.add(async (shared) => {
       const owners = [(await deployer)?.objectId].filter((id) => id !== undefined);
       return new (sdk.application().Application)(
         name,

@@ -3,7 +3,7 @@ import { tidyText } from "../../components/input/credentials";
 import { boolean, matching, secretField, textField, uuid } from "../../components/input/fields";
 import { Invalid, show } from "../../components/input/invalid";
 import { mapValues } from "../../components/input/json";
-import { fileFor, optional, required, type Rules, section, UNREADABLE_SECRET } from "../../components/input/schema";
+import { fileFor, optional, required, type Validator, section, UNREADABLE_SECRET } from "../../components/input/schema";
 import { asSigningKey, NOT_A_SIGNING_KEY } from "./oidc";
 import { CLOUDS, groupName } from "./settings";
 import { type WorkloadName, WORKLOADS } from "./workloads";
@@ -45,18 +45,19 @@ export const identityShape = {
 
 export type IdentitySettings = z.output<z.ZodObject<typeof identityShape>>;
 
-export function identityRules(settings: IdentitySettings, rules: Rules): void {
+export function validateIdentity(settings: IdentitySettings, validator: Validator): void {
   const { issuerURL, signingKey, storageAccount, workloadIdentities } = settings;
   if (issuerURL && storageAccount)
-    rules.refuse("storageAccount", "has no effect with issuerURL. Remove one of the two.");
+    validator.refuse("storageAccount", "has no effect with issuerURL. Remove one of the two.");
   if (workloadIdentities && !issuerURL)
-    rules.refuse("issuerURL", "is required with workloadIdentities. Give the issuer that they trust.");
+    validator.refuse("issuerURL", "is required with workloadIdentities. Give the issuer that they trust.");
   // The key of a supplied issuer is only passed on, so a stand-in text may be rendered. The preview refuses it.
   const isRead = !issuerURL && typeof signingKey === "string" && signingKey !== UNREADABLE_SECRET;
-  if (isRead && rules.valid("signingKey") && !asSigningKey(signingKey)) rules.refuse("signingKey", NOT_A_SIGNING_KEY);
+  if (isRead && validator.valid("signingKey") && !asSigningKey(signingKey))
+    validator.refuse("signingKey", NOT_A_SIGNING_KEY);
 }
 
-export const identitySchema = section(identityShape, identityRules);
+export const identitySchema = section(identityShape, validateIdentity);
 
 export function assignsRoles({ assignRoles, workloadIdentities }: IdentitySettings, groupIsSupplied: boolean): boolean {
   return assignRoles ?? !(workloadIdentities && groupIsSupplied);

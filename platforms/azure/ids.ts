@@ -39,18 +39,18 @@ type Placeholders<P extends string> = P extends `${string}{${infer Name}}${infer
 export type NamesOf<K extends ArmKind> = Readonly<Record<Placeholders<(typeof ID_PATTERNS)[K]>, string>>;
 
 /** Where a resource is, or would be. */
-export interface Place<Names = object> {
+export interface ArmRef<Names = object> {
   readonly kind: string;
   readonly id: string;
   /** The arguments that name it, for its constructor and its lookup alike. */
   readonly names: Names;
 }
 
-export type PlaceOf<K extends ArmKind> = Place<NamesOf<K>>;
+export type ArmRefOf<K extends ArmKind> = ArmRef<NamesOf<K>>;
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 
-export function placeOf<K extends ArmKind>(subscriptionID: string, kind: K, names: NamesOf<K>): PlaceOf<K> {
+export function armRefOf<K extends ArmKind>(subscriptionID: string, kind: K, names: NamesOf<K>): ArmRefOf<K> {
   const path = ID_PATTERNS[kind].replace(PLACEHOLDER, (_, key: keyof NamesOf<K>) => names[key]);
   return { kind, names, id: `/subscriptions/${subscriptionID}/${path}` };
 }
@@ -58,7 +58,7 @@ export function placeOf<K extends ArmKind>(subscriptionID: string, kind: K, name
 /** Azure ignores letter case in ids. For these kinds HyperShift's API does not, so their fixed parts get the usual one. */
 const CASED_KINDS: readonly ArmKind[] = ["network:Subnet", "compute:DiskEncryptionSet"];
 
-export function parseId<K extends ArmKind>(kind: K, id: string): PlaceOf<K> {
+export function parseId<K extends ArmKind>(kind: K, id: string): ArmRefOf<K> {
   const pattern = ID_PATTERNS[kind].replace(PLACEHOLDER, "(?<$1>[^/\\s]+)");
   const found = new RegExp(`^/subscriptions/(?<subscription>[^/]+)/${pattern}/?$`, "i").exec(id.trim());
   const { subscription = "", ...names } = found?.groups ?? {};
@@ -66,7 +66,7 @@ export function parseId<K extends ArmKind>(kind: K, id: string): PlaceOf<K> {
     const form = ID_PATTERNS[kind].replace(PLACEHOLDER, "<name>");
     throw new Invalid(`${show(id)} is not an id of the form /subscriptions/<id>/${form}.`);
   }
-  const place = placeOf(subscription, kind, names as NamesOf<K>);
+  const place = armRefOf(subscription, kind, names as NamesOf<K>);
   return CASED_KINDS.includes(kind) ? place : { ...place, id: id.trim().replace(/\/$/, "") };
 }
 

@@ -5,11 +5,11 @@ import { valueAt } from "../../components/input/json";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
 import { systemDispatcher } from "../../components/run/dispatcher";
 import { failure } from "../../components/run/failure";
-import { PENDING } from "../../components/run/pending";
-import { settled } from "../../components/run/values";
+import { UNKNOWN } from "../../components/run/unknown";
+import { resolveInputs } from "../../components/run/values";
 import type { AzureNetwork } from "./azure-network";
-import type { Estate } from "./estate";
-import type { PlaceOf } from "./ids";
+import type { AzureResources } from "./azure-resources";
+import type { ArmRefOf } from "./ids";
 import { DISCOVERY_PATH, discoveryDocument, KEYS_PATH, keysDocument } from "./oidc";
 import { sdk } from "./sdk";
 import { CLOUDS } from "./settings";
@@ -23,7 +23,7 @@ const DIFFERS_AFTER_IMPORT = ["source", "accessTier", "contentMd5", "metadata"];
 export function issuerAccount(
   { cloud, layout, settings }: AzureNetwork,
   chosen?: string,
-): PlaceOf<"storage:StorageAccount"> {
+): ArmRefOf<"storage:StorageAccount"> {
   const derived = `oidc${sha256(`${layout.group.id.toLowerCase()} ${settings.infraID}`).slice(0, 20)}`;
   return cloud.place("storage:StorageAccount", { ...layout.group.names, accountName: chosen ?? derived });
 }
@@ -31,14 +31,14 @@ export function issuerAccount(
 /** Publishes the two documents by which Entra verifies the cluster's tokens, and gives the issuer's URL. */
 export function declareIssuer(
   network: AzureNetwork,
-  estate: Estate,
-  account: PlaceOf<"storage:StorageAccount">,
+  resources: AzureResources,
+  account: ArmRefOf<"storage:StorageAccount">,
   signingKey: pulumi.Output<string>,
 ): string {
   const { cloud } = network;
   const { accountName } = account.names;
   const url = `https://${accountName}.blob.${CLOUDS[cloud.cloudName].storage}/${accountName}`;
-  const storage = estate.make(
+  const storage = resources.make(
     "issuer-account",
     account,
     { after: [network.groupOf(account.id)] },
@@ -62,14 +62,14 @@ export function declareIssuer(
     },
   );
   const place = cloud.place("storage:BlobContainer", { ...account.names, containerName: accountName });
-  const container = estate.make(
+  const container = resources.make(
     "issuer-container",
     place,
     { after: [storage], isOurs: () => true },
     ({ name, names, opts }) => new (sdk.storage().BlobContainer)(name, { ...names, publicAccess: "Blob" }, opts),
   );
-  const publish = publisher(network, estate, account, place, container);
-  const keys = signingKey.apply((pem) => (pem === PENDING || pem === UNREADABLE_SECRET ? PENDING : keysDocument(pem)));
+  const publish = publisher(network, resources, account, place, container);
+  const keys = signingKey.apply((pem) => (pem === UNKNOWN || pem === UNREADABLE_SECRET ? UNKNOWN : keysDocument(pem)));
   publish("issuer-discovery", DISCOVERY_PATH, discoveryDocument(url));
   publish("issuer-keys", KEYS_PATH, pulumi.unsecret(keys));
   return url;
@@ -78,9 +78,9 @@ export function declareIssuer(
 /** Gives the function that uploads one document. A document is written once, and goes with its container. */
 function publisher(
   { cloud, key }: AzureNetwork,
-  estate: Estate,
-  account: PlaceOf<"storage:StorageAccount">,
-  place: PlaceOf<"storage:BlobContainer">,
+  resources: AzureResources,
+  account: ArmRefOf<"storage:StorageAccount">,
+  place: ArmRefOf<"storage:BlobContainer">,
   container: Promise<pulumi.Resource>,
 ): (role: string, blobName: string, text: pulumi.Input<string>) => void {
   // The provider has no lookup for blobs, so they are looked for where they are published.
@@ -90,31 +90,31 @@ function publisher(
 
   return (role, blobName, text) => {
     const { id, names } = cloud.place("storage:Blob", { ...place.names, blobName });
-    void estate.add(async () => {
+    void resources.add(async () => {
       const base = await endpoint;
       const look = (): Promise<Published> => published(`${String(base)}${names.containerName}/${blobName}`);
       const before = base ? await look() : {};
-      const leftBehind = (await estate.isInState) ? undefined : before.text;
+      const leftBehind = (await resources.isInState) ? undefined : before.text;
       // A lost signing key rejects the text, and through an input the SDK would put a prefix on that message.
-      const wanted = await settled(text);
-      if (leftBehind && ![leftBehind, PENDING].includes(wanted)) {
+      const wanted = await resolveInputs(text);
+      if (leftBehind && ![leftBehind, UNKNOWN].includes(wanted)) {
         throw failure(
           `${key}.identity.signingKey: an earlier run has published another key. Restore that key, or remove the cluster from the stack for one run.`,
         );
       }
       const source = pulumi.output(text).apply((known) => new pulumi.asset.StringAsset(known));
-      const opts = pulumi.mergeOptions(estate.options(), {
+      const opts = pulumi.mergeOptions(resources.options(), {
         dependsOn: await container,
         import: leftBehind ? id : undefined,
-        ignoreChanges: leftBehind || (await estate.inUse) ? DIFFERS_AFTER_IMPORT : undefined,
+        ignoreChanges: leftBehind || (await resources.inUse) ? DIFFERS_AFTER_IMPORT : undefined,
         // The provider imports a blob by its plain name, but stores the id of one that it made with the slashes escaped.
         // So an import may replace the blob by itself, and deleting the "old" one would take the document away.
         retainOnDelete: true,
       });
       const args = { ...names, source, contentType: "application/json" };
-      const resource = new (sdk.storage().Blob)(estate.nameOf(role), args, opts);
-      if (before.isMissing && (await estate.inUse))
-        estate.expectCreated({ id, resource, isMissing: async () => Boolean((await look()).isMissing) });
+      const resource = new (sdk.storage().Blob)(resources.nameOf(role), args, opts);
+      if (before.isMissing && (await resources.inUse))
+        resources.expectCreated({ id, resource, isMissing: async () => Boolean((await look()).isMissing) });
       return resource;
     });
   };

@@ -1,12 +1,12 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../components/input/digest";
-import { valueAt } from "../../components/input/json";
 import { NODE_POOL } from "../../components/kubernetes/objects";
 import { allReady, type Ready } from "../../components/run/component";
 import type { AzureNetwork } from "./azure-network";
-import type { Estate } from "./estate";
+import type { AzureResources } from "./azure-resources";
 import { groupIdOf, sameId } from "./ids";
 import type { MachineSettings } from "./machine-settings";
+import type { LiveAzurePool } from "./spec";
 import { READER, type WorkloadName, WORKLOADS } from "./workloads";
 
 // Azure lets an identity write a resource only if it may also use each one that the resource links to. What is
@@ -20,8 +20,6 @@ export interface Link {
 }
 
 const READING = { id: READER, name: "Reader" };
-
-const POOL_FIELDS = ["platform.azure.osDisk.encryptionSetID", "platform.azure.image.imageID"];
 
 function isUncovered({ layout }: AzureNetwork, { id, workload }: Link): boolean {
   return !WORKLOADS[workload].scopes.some((scope) => sameId(layout.roleScopes[scope], groupIdOf(id)));
@@ -51,7 +49,7 @@ export class LinkedRoles {
 
   constructor(
     private readonly network: AzureNetwork,
-    private readonly estate: Estate,
+    private readonly resources: AzureResources,
     /** Only of the identities whose roles the stack grants. */
     private readonly principalIds: ReadonlyMap<string, pulumi.Input<string>>,
   ) {}
@@ -75,11 +73,11 @@ export class LinkedRoles {
   private poolsUse(key: string, { id }: Link): Promise<boolean | undefined> {
     const { management, settings } = this.network;
     return management.inspect(key, "what its pools use", async (live) =>
-      (await live.list({ ...NODE_POOL, namespace: settings.namespace })).some(
-        ({ spec }) =>
-          spec?.clusterName === settings.clusterName &&
-          POOL_FIELDS.some((path) => sameId(String(valueAt(spec, path)), id)),
-      ),
+      (await live.list<LiveAzurePool>({ ...NODE_POOL, namespace: settings.namespace })).some(({ spec }) => {
+        const { osDisk, image } = spec?.platform?.azure ?? {};
+        const used = [osDisk?.encryptionSetID, image?.imageID];
+        return spec?.clusterName === settings.clusterName && used.some((one) => one && sameId(one, id));
+      }),
     );
   }
 
@@ -89,7 +87,7 @@ export class LinkedRoles {
     const role = `${WORKLOADS[link.workload].suffix}-on-${sha256(link.id.toLowerCase()).slice(0, 8)}`;
     const ready =
       this.granted.get(role) ??
-      this.estate.grantUnlessInUse({ role, roleId: link.role.id, scope: link.id }, principalId, {
+      this.resources.grantUnlessInUse({ role, roleId: link.role.id, scope: link.id }, principalId, {
         key,
         inUse: isInUse(),
         otherwise: `${describeLink(link)}. That is in use already, so the stack leaves its roles alone. Grant the role unless you have.`,

@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import { integer, matching, oneOf } from "../../components/input/fields";
-import { type JsonObject, withoutEmpty } from "../../components/input/json";
 import { minorsBetween, type Release } from "../../components/input/release";
-import { optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import { optional, required, type Validator, section, withDefault } from "../../components/input/schema";
 import type { Architecture, PoolLimits } from "../../components/node-pool/settings";
 import { idField } from "./ids";
 
@@ -77,9 +76,12 @@ export const machineShape = {
           "With `UserManaged`: the account's URL.",
         ),
       },
-      ({ storageAccountType, storageAccountURI }, rules) => {
-        if (rules.valid("storageAccountType") && (storageAccountType === "UserManaged") !== Boolean(storageAccountURI))
-          rules.refuse("storageAccountURI", "goes with `storageAccountType: UserManaged`. Set both or neither.");
+      ({ storageAccountType, storageAccountURI }, validator) => {
+        if (
+          validator.valid("storageAccountType") &&
+          (storageAccountType === "UserManaged") !== Boolean(storageAccountURI)
+        )
+          validator.refuse("storageAccountURI", "goes with `storageAccountType: UserManaged`. Set both or neither.");
       },
     ),
     "Boot diagnostics. They are off unless set.",
@@ -88,18 +90,18 @@ export const machineShape = {
 
 export type MachineSettings = z.output<z.ZodObject<typeof machineShape>> & { arch: Architecture };
 
-export function machineRules(settings: MachineSettings, rules: Rules): void {
+export function validateMachine(settings: MachineSettings, validator: Validator): void {
   const { arch, vmSize, imageID, imageGeneration } = settings;
   for (const key of ["marketplace", "imageGeneration"] as const) {
-    if (imageID && settings[key]) rules.refuse(key, "is set together with imageID. Keep one of the two.");
+    if (imageID && settings[key]) validator.refuse(key, "is set together with imageID. Keep one of the two.");
   }
   if (arch === "arm64" && imageGeneration === "Gen1")
-    rules.refuse("imageGeneration", "arm64 has no Gen1 images. Use Gen2.");
-  if (!vmSize || !rules.valid("vmSize", "arch")) return;
+    validator.refuse("imageGeneration", "arm64 has no Gen1 images. Use Gen2.");
+  if (!vmSize || !validator.valid("vmSize", "arch")) return;
   // Among the letters after a size's CPU count, p stands for an Arm processor.
   const sizeArch = /\d[a-z]*p/.test(vmSize) ? "arm64" : "amd64";
   if (sizeArch !== arch)
-    rules.refuse("vmSize", `${vmSize} is an ${sizeArch} size, and the pool is ${arch}. Change it, or \`arch\`.`);
+    validator.refuse("vmSize", `${vmSize} is an ${sizeArch} size, and the pool is ${arch}. Change it, or \`arch\`.`);
 }
 
 /** What keeps these machines from running a release, with the key to correct. */
@@ -117,24 +119,4 @@ export function releaseProblems(
   if (architecture && architecture !== "multi" && architecture !== (arch === "arm64" ? "aarch64" : "x86_64"))
     problems.push(["arch", `${arch} cannot run a release for ${architecture}. Use a -multi release.`]);
   return problems;
-}
-
-/** A pool's `spec.platform`. */
-export function machineSpec(settings: MachineSettings, clusterSubnetID: string): JsonObject {
-  const { arch, vmSize, availabilityZone, osDisk, encryptionAtHost, imageID, imageGeneration, diagnostics } = settings;
-  const machine = withoutEmpty({
-    vmSize: vmSize ?? (arch === "arm64" ? "Standard_D4ps_v5" : "Standard_D4s_v5"),
-    subnetID: settings.subnetID ?? clusterSubnetID,
-    availabilityZone,
-    osDisk,
-    encryptionAtHost,
-    diagnostics: {
-      storageAccountType: diagnostics?.storageAccountType,
-      userManaged: { storageAccountURI: diagnostics?.storageAccountURI },
-    },
-  });
-  const image = imageID
-    ? { type: "ImageID", imageID }
-    : { type: "AzureMarketplace", azureMarketplace: withoutEmpty({ ...settings.marketplace, imageGeneration }) };
-  return { type: "Azure", azure: { ...machine, image } };
 }

@@ -2,8 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../components/input/invalid";
 import { failure } from "../../components/run/failure";
 import { appliesChanges, passiveOperation } from "../../components/run/operation";
-import { PENDING } from "../../components/run/pending";
-import { settled } from "../../components/run/values";
+import { UNKNOWN } from "../../components/run/unknown";
+import { resolveInputs } from "../../components/run/values";
 
 /** Something that is in use, and that Azure did not have when the run began. */
 export interface MissingPart {
@@ -21,8 +21,8 @@ export async function confirmCreated(key: string, parts: readonly MissingPart[])
   if (passiveOperation()) return;
   const look = async ({ id, resource, isMissing }: MissingPart): Promise<string[]> => {
     // There is no id for what a preview would create, or for what --target leaves out.
-    const stored = await settled((resource as pulumi.CustomResource).id);
-    if (!stored || stored === PENDING) return [];
+    const stored = await resolveInputs((resource as pulumi.CustomResource).id);
+    if (!stored || stored === UNKNOWN) return [];
     const missing = await (appliesChanges() ? isMissing() : Promise.resolve(true)).catch((error: unknown) => {
       throw failure(`${key}: could not read ${id}: ${messageOf(error)}. Run the same command again.`);
     });

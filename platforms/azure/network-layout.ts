@@ -1,8 +1,8 @@
-import { groupIdOf, parseId, type PlaceOf, placeOf } from "./ids";
+import { groupIdOf, parseId, type ArmRefOf, armRefOf } from "./ids";
 import { type NetworkSettings, vnetIdOfSubnet } from "./network-settings";
 import type { RoleScope } from "./workloads";
 
-type Group = PlaceOf<"resources:ResourceGroup">;
+type Group = ArmRefOf<"resources:ResourceGroup">;
 
 /** Where each part of a cluster's network is, whether it is made or supplied. The names are the CLI's. */
 export interface NetworkLayout {
@@ -10,17 +10,17 @@ export interface NetworkLayout {
   readonly group: Group;
   /** The groups to make, by their role. */
   readonly newGroups: ReadonlyMap<string, Group>;
-  readonly securityGroup: PlaceOf<"network:NetworkSecurityGroup">;
-  readonly vnet: PlaceOf<"network:VirtualNetwork">;
-  readonly subnet: PlaceOf<"network:Subnet">;
+  readonly securityGroup: ArmRefOf<"network:NetworkSecurityGroup">;
+  readonly vnet: ArmRefOf<"network:VirtualNetwork">;
+  readonly subnet: ArmRefOf<"network:Subnet">;
   /** The name of a subnet that the stack makes in a supplied VNet, where `default` may be taken. */
   readonly ownSubnetName: string;
-  readonly publicZone: PlaceOf<"dns:Zone">;
-  readonly privateZone: PlaceOf<"privatedns:PrivateZone">;
-  readonly zoneLink: PlaceOf<"privatedns:VirtualNetworkLink">;
+  readonly publicZone: ArmRefOf<"dns:Zone">;
+  readonly privateZone: ArmRefOf<"privatedns:PrivateZone">;
+  readonly zoneLink: ArmRefOf<"privatedns:VirtualNetworkLink">;
   /** Where the egress address is unless it is supplied. */
-  readonly ownAddress: PlaceOf<"network:PublicIPAddress">;
-  readonly loadBalancer: PlaceOf<"network:LoadBalancer">;
+  readonly ownAddress: ArmRefOf<"network:PublicIPAddress">;
+  readonly loadBalancer: ArmRefOf<"network:LoadBalancer">;
   readonly roleScopes: Readonly<Record<RoleScope, string>>;
 }
 
@@ -32,7 +32,7 @@ export function networkLayout(
   const stem = `${clusterName}-${infraID}`;
   const newGroups = new Map<string, Group>();
   const groupFor = (role: string, ownName: string): Group => {
-    const group = placeOf(subscription, "resources:ResourceGroup", { resourceGroupName: resourceGroup ?? ownName });
+    const group = armRefOf(subscription, "resources:ResourceGroup", { resourceGroupName: resourceGroup ?? ownName });
     if (!resourceGroup) newGroups.set(role, group);
     return group;
   };
@@ -40,35 +40,35 @@ export function networkLayout(
   const group = groupFor("group", stem);
   const securityGroup = securityGroupID
     ? parseId("network:NetworkSecurityGroup", securityGroupID)
-    : placeOf(subscription, "network:NetworkSecurityGroup", {
+    : armRefOf(subscription, "network:NetworkSecurityGroup", {
         ...groupFor("nsg-group", `${clusterName}-nsg-${infraID}`).names,
         networkSecurityGroupName: `${stem}-nsg`,
       });
   const vnetID = settings.vnetID ?? (subnetID && vnetIdOfSubnet(subnetID));
   const vnet = vnetID
     ? parseId("network:VirtualNetwork", vnetID)
-    : placeOf(subscription, "network:VirtualNetwork", {
+    : armRefOf(subscription, "network:VirtualNetwork", {
         ...groupFor("vnet-group", `${clusterName}-vnet-${infraID}`).names,
         virtualNetworkName: stem,
       });
   const ownSubnetName = `${infraID}-nodes`;
   const subnet = subnetID
     ? parseId("network:Subnet", subnetID)
-    : placeOf(subscription, "network:Subnet", { ...vnet.names, subnetName: vnetID ? ownSubnetName : "default" });
+    : armRefOf(subscription, "network:Subnet", { ...vnet.names, subnetName: vnetID ? ownSubnetName : "default" });
   const privateZone = privateZoneID
     ? parseId("privatedns:PrivateZone", privateZoneID)
-    : placeOf(subscription, "privatedns:PrivateZone", { ...group.names, privateZoneName: settings.domain });
+    : armRefOf(subscription, "privatedns:PrivateZone", { ...group.names, privateZoneName: settings.domain });
   const publicZone = parseId("dns:Zone", settings.publicZoneID);
 
   return {
     ...{ group, newGroups, securityGroup, vnet, subnet, ownSubnetName, publicZone, privateZone },
-    zoneLink: placeOf(subscription, "privatedns:VirtualNetworkLink", {
+    zoneLink: armRefOf(subscription, "privatedns:VirtualNetworkLink", {
       ...privateZone.names,
       virtualNetworkLinkName: stem,
     }),
-    ownAddress: placeOf(subscription, "network:PublicIPAddress", { ...group.names, publicIpAddressName: infraID }),
+    ownAddress: armRefOf(subscription, "network:PublicIPAddress", { ...group.names, publicIpAddressName: infraID }),
     // The cloud controller and Cluster API find the balancer and its pool by the infra id.
-    loadBalancer: placeOf(subscription, "network:LoadBalancer", { ...group.names, loadBalancerName: infraID }),
+    loadBalancer: armRefOf(subscription, "network:LoadBalancer", { ...group.names, loadBalancerName: infraID }),
     roleScopes: {
       main: group.id,
       nsg: groupIdOf(securityGroup.id),

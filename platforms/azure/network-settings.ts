@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { cidr, cidrsOverlap, isIpv6 } from "../../components/input/addresses";
 import { oneOf } from "../../components/input/fields";
-import { optional, type Rules, section, withDefault } from "../../components/input/schema";
+import { optional, type Validator, section, withDefault } from "../../components/input/schema";
 import { idField, parseId, sameId } from "./ids";
 import { groupName } from "./settings";
 
@@ -54,26 +54,26 @@ export function prefixesOf(settings: NetworkSettings): { vnet?: string; subnet?:
   return { vnet, subnet: subnetPrefix ?? `${vnet.split("/")[0]}/${Math.max(bitsOf(vnet), USUAL_SUBNET_BITS)}` };
 }
 
-export function networkRules(settings: NetworkSettings, rules: Rules): void {
+export function validateNetwork(settings: NetworkSettings, validator: Validator): void {
   const { resourceGroup, vnetID, subnetID, publicIPID, loadBalancer, vnetPrefix, subnetPrefix } = settings;
   const unused = (key: string, cause: string): void =>
-    rules.refuse(key, `has no effect with ${cause}. Remove one of the two.`);
+    validator.refuse(key, `has no effect with ${cause}. Remove one of the two.`);
   if (vnetPrefix && (vnetID || subnetID)) unused("vnetPrefix", "an existing VNet");
   if (subnetPrefix && subnetID) unused("subnetPrefix", "subnetID");
   if (loadBalancer === "existing" && publicIPID) unused("publicIPID", "an existing load balancer");
   if (loadBalancer === "existing" && !resourceGroup)
-    rules.refuse("resourceGroup", "is required with `loadBalancer: existing`. Name the balancer's group.");
+    validator.refuse("resourceGroup", "is required with `loadBalancer: existing`. Name the balancer's group.");
   if (vnetID && !subnetID && !subnetPrefix)
-    rules.refuse("subnetID", "is required with vnetID. Name a subnet, or set subnetPrefix to have one made.");
-  if (rules.valid("vnetID", "subnetID") && vnetID && subnetID && !sameId(vnetIdOfSubnet(subnetID), vnetID))
-    rules.refuse("subnetID", "is in another VNet than vnetID. Correct one of them.");
-  if (!rules.valid("vnetPrefix", "subnetPrefix")) return;
+    validator.refuse("subnetID", "is required with vnetID. Name a subnet, or set subnetPrefix to have one made.");
+  if (validator.valid("vnetID", "subnetID") && vnetID && subnetID && !sameId(vnetIdOfSubnet(subnetID), vnetID))
+    validator.refuse("subnetID", "is in another VNet than vnetID. Correct one of them.");
+  if (!validator.valid("vnetPrefix", "subnetPrefix")) return;
   const { vnet, subnet } = prefixesOf(settings);
   if (vnet && subnet && (!cidrsOverlap(vnet, subnet) || bitsOf(subnet) < bitsOf(vnet)))
-    rules.refuse("subnetPrefix", `${subnet} is not inside the VNet's ${vnet}. Change it, or vnetPrefix.`);
+    validator.refuse("subnetPrefix", `${subnet} is not inside the VNet's ${vnet}. Change it, or vnetPrefix.`);
 }
 
-export const networkSchema = section(networkShape, networkRules);
+export const networkSchema = section(networkShape, validateNetwork);
 
 const LONGEST_VNET_NAME = 64;
 /** That of a security group, 80, less the `-nsg` that ends it. */

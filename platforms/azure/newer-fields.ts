@@ -1,10 +1,12 @@
 import { valueAt } from "../../components/input/json";
+import type { Path } from "../../components/input/paths";
 import type { KubeObject } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import { hasStatus } from "../../components/run/http";
 import type { Report } from "../../components/run/scope";
 import type { AzureNetwork } from "./azure-network";
 import { type Floor, FLOORS, isBelowFloor, type OperatorOrigin, operatorTag } from "./floors";
+import type { AzureClusterSpec } from "./spec";
 
 // Some fields say nothing for most clusters, and an operator that is older than a field refuses the whole cluster for
 // it. A cluster that exists keeps those that it has and gains none, so that its spec stays as it is.
@@ -22,7 +24,7 @@ const FIELDS = {
     floor: FLOORS.topology,
   },
   keyVaultType: { path: "secretEncryption.kms.azure.keyVaultType", floor: FLOORS.managedHsm },
-} as const satisfies Record<string, { path: string; floor: Floor }>;
+} as const satisfies Record<string, { path: Path<AzureClusterSpec>; floor: Floor }>;
 
 type NewerField = keyof typeof FIELDS;
 

@@ -5,6 +5,7 @@ import type { Snapshot } from "../../components/kubernetes/snapshot";
 import type { Management } from "../../components/management/management";
 import { ownerOf } from "../../components/management/marks";
 import { hostnamesOf } from "./publishing";
+import type { LiveAzureCluster } from "./spec";
 
 /** The Deployments of a name, in whichever namespace the operator was installed. */
 function deploymentsNamed(live: Snapshot, name: string): Promise<KubeObject[]> {
@@ -90,8 +91,8 @@ export function checkNoPrivateClusters(management: Management, key: string): voi
   void management.inspect(key, "who uses Private Link", async (live, report) => {
     const own = (await deploymentsNamed(live, "operator")).find((operator) => ownerOf(operator) === management.owner);
     if (!own || argumentOf(own, "--private-platform") !== "Azure") return;
-    const users = (await live.list(HOSTED_CLUSTER)).filter(({ spec }) =>
-      valueAt(spec, "platform.azure.private.privateLink"),
+    const users = (await live.list<LiveAzureCluster>(HOSTED_CLUSTER)).filter(
+      ({ spec }) => spec?.platform?.azure?.private?.privateLink,
     );
     const names = users.map(({ metadata }) => qualifiedName(metadata)).join(", ");
     if (names)

@@ -1,37 +1,35 @@
 import type { z } from "zod";
-import { managersOf } from "../../components/changes/compare";
 import { checkEndpoints } from "../../components/hosted-cluster/endpoint-checks";
 import type { Attachment, ClusterPlatform } from "../../components/hosted-cluster/platform";
-import { warning } from "../../components/input/concerns";
-import { valueAt, withoutEmpty, mapValues } from "../../components/input/json";
+import { deepMerge, mapValues, withoutEmpty } from "../../components/input/json";
+import type { Later } from "../../components/input/paths";
 import { section, type Section } from "../../components/input/schema";
-import type { KubeObject } from "../../components/kubernetes/objects";
-import { isPulumi } from "../../components/management/marks";
 import { lacksRoutes } from "../../components/management/requirements";
-import type { PoolPlatform } from "../../components/node-pool/platform";
-import { poolShape } from "../../components/node-pool/settings";
 import { allReady, parseSettings } from "../../components/run/component";
 import { reportConcerns } from "../../components/run/concerns";
 import type { Report } from "../../components/run/scope";
 import type { AzureIdentity } from "./azure-identity";
 import type { AzureNetwork } from "./azure-network";
-import { AZURE_CLUSTER_RULES, AZURE_POOL_RULES } from "./change-rules";
-import { azureClusterConcerns, azurePoolConcerns } from "./concerns";
+import { azureClusterConcerns } from "./concerns";
 import type { ExternalDns } from "./external-dns";
 import type { OperatorOrigin } from "./floors";
-import { parseId, sameId } from "./ids";
-import { describeLink, linksOfPool } from "./linked-roles";
-import { AZURE_POOL_LIMITS, machineRules, type MachineSettings, machineShape, machineSpec } from "./machine-settings";
-import { vnetIdOfSubnet } from "./network-settings";
 import { newerFields } from "./newer-fields";
 import { lacksExternalDns, lacksPrivateLink } from "./operator-checks";
-import { privateSpec, publishingRules, publishingShape, servicesOf, shadowProblem } from "./publishing";
-import { DEFAULT_CLOUD } from "./settings";
+import { privateSpec, validatePublishing, publishingShape, servicesOf, shadowProblem } from "./publishing";
 import { SIGNING_KEY_ENTRY } from "./signing-key";
+import { AZURE_NEWER_FIELDS, type AzureClusterSpec } from "./spec";
+import { AZURE_CLUSTER_KEYS, type ResolvedCluster } from "./spec-keys";
 import { checkNatSubnet, suppliedSubnetConcerns } from "./subnet-checks";
 import { zoneIdForSpec } from "./zone-ids";
 
-const clusterSchema: Section<typeof publishingShape> = section(publishingShape, publishingRules);
+const clusterSchema: Section<typeof publishingShape> = section(publishingShape, validatePublishing);
+
+const FIXED_SPEC: AzureClusterSpec = {
+  platform: {
+    type: "Azure",
+    azure: { azureAuthenticationConfig: { azureAuthenticationConfigType: "WorkloadIdentities" } },
+  },
+};
 
 export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>> {
   /** The cluster's network. */
@@ -55,7 +53,7 @@ export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>
   readonly operator?: OperatorOrigin;
 }
 
-/** The `platform` of a HostedCluster on Azure. Give that cluster the network's name, namespace and infra id. */
+/** The `platform` of a HostedCluster on Azure. Give that cluster the network's claim, or else its name, namespace and infra id. */
 export function azureCluster({
   network,
   identity,
@@ -77,47 +75,37 @@ export function azureCluster({
   };
   const isPrivate = settings.topology !== "Public";
   const unlessLeftOut = newerFields(network, operator);
-  const { controlPlaneOperator, ...identities } = mapValues(identity.clientIds, (clientID) => clientID && { clientID });
-  const azure = {
-    subscriptionID: cloud.subscriptionID,
-    tenantID: cloud.tenantID,
-    cloud: cloud.cloudName === DEFAULT_CLOUD ? undefined : cloud.cloudName,
-    location,
-    resourceGroup: layout.group.names.resourceGroupName,
-    vnetID: layout.vnet.id,
-    subnetID: layout.subnet.id,
-    securityGroupID: layout.securityGroup.id,
-    topology: isPrivate ? settings.topology : unlessLeftOut("topology", settings.topology),
-    private: privateSpec(settings, cloud.subscriptionID),
-    azureAuthenticationConfig: {
-      azureAuthenticationConfigType: "WorkloadIdentities",
-      workloadIdentities: {
-        ...identities,
-        controlPlaneOperator:
-          isPrivate || identity.isSupplied
-            ? controlPlaneOperator
-            : unlessLeftOut("controlPlaneOperator", controlPlaneOperator),
-      },
-    },
-  };
-  const secretEncryption = kms && {
-    type: "kms",
-    kms: {
-      provider: "Azure",
-      azure: {
-        activeKey: kms.activeKey,
-        keyVaultType: kms.keyVaultType === "KeyVault" ? unlessLeftOut("keyVaultType", "KeyVault") : kms.keyVaultType,
-        workloadIdentity: { clientID: kms.clientId },
-      },
-    },
-  };
-  const dns = {
-    publicZoneID: zoneIdForSpec(network, "publicZoneID", layout.publicZone.id),
-    privateZoneID: zoneIdForSpec(network, "privateZoneID", layout.privateZone.id),
-  };
+  const { controlPlaneOperator, ...identities } = mapValues(identity.clientIds, (clientID) =>
+    clientID ? { clientID } : undefined,
+  );
   const services = network.existing.then((existing) =>
     servicesOf(clusterName, settings, externalDns?.domain, existing),
   );
+  const keys = {
+    location,
+    azure: { subscriptionID: cloud.subscriptionID, tenantID: cloud.tenantID, cloud: cloud.cloudName },
+  };
+  const resolved: Omit<ResolvedCluster, "signingSecret"> = {
+    layout,
+    publicZoneID: zoneIdForSpec(network, "publicZoneID", layout.publicZone.id),
+    privateZoneID: zoneIdForSpec(network, "privateZoneID", layout.privateZone.id),
+    issuerURL: identity.issuerURL,
+    identities: {
+      ...identities,
+      controlPlaneOperator:
+        isPrivate || identity.isSupplied
+          ? controlPlaneOperator
+          : (unlessLeftOut("controlPlaneOperator", controlPlaneOperator) as Later<{ clientID: string }>),
+    },
+    topology: isPrivate ? settings.topology : unlessLeftOut("topology", settings.topology),
+    private: privateSpec(settings, cloud.subscriptionID),
+    services,
+    kms: kms && {
+      activeKey: kms.activeKey,
+      keyVaultType: kms.keyVaultType === "KeyVault" ? unlessLeftOut("keyVaultType", "KeyVault") : kms.keyVaultType,
+      clientID: kms.clientId,
+    },
+  };
   const choices = {
     ...settings,
     clusterName,
@@ -129,16 +117,14 @@ export function azureCluster({
   if (settings.privateLink?.natSubnetID) checkNatSubnet(network, settings.privateLink.natSubnetID);
 
   return {
-    spec: (nameOf) =>
-      withoutEmpty({
-        issuerURL: identity.issuerURL,
-        serviceAccountSigningKey: { name: nameOf(signingSecret) },
-        dns,
-        services,
-        platform: { type: "Azure", azure },
-        secretEncryption,
-      }),
-    rules: AZURE_CLUSTER_RULES,
+    spec(nameOf) {
+      const ofKeys = AZURE_CLUSTER_KEYS.write(keys, { ...resolved, signingSecret: nameOf(signingSecret) });
+      return withoutEmpty(deepMerge(FIXED_SPEC, ofKeys));
+    },
+    newerFields: AZURE_NEWER_FIELDS,
+    advisoryConditions: ["ValidAzureKMSConfig"],
+    isPrivate: (spec: AzureClusterSpec) => (spec.platform?.azure?.topology || "Public") !== "Public",
+    rules: AZURE_CLUSTER_KEYS.rules,
     needs: allReady(network.ready, identity.ready),
     parts: [network],
     encryptsSecrets: Boolean(kms),
@@ -161,72 +147,4 @@ export function azureCluster({
       found("error", `${key}.topology`, isPrivate && !installsPrivateLink && (await lacksPrivateLink(live)));
     },
   };
-}
-
-const poolSchema: Section<typeof machineShape & Pick<typeof poolShape, "arch">> = section(
-  { ...machineShape, arch: poolShape.arch },
-  machineRules,
-);
-
-export interface AzurePoolArgs extends Readonly<z.input<typeof poolSchema>> {
-  /** The cluster's network. */
-  readonly network: AzureNetwork;
-  /**
-   * The cluster's identities. They get a role on an image or an encryption set that lies outside the cluster's groups.
-   * @default none: you grant those roles
-   */
-  readonly identity?: AzureIdentity;
-  /**
-   * As for `azureCluster`.
-   * @default none
-   */
-  readonly operator?: OperatorOrigin;
-}
-
-/** The `platform` of a NodePool on Azure. Give that pool the same `arch`. */
-export function azurePool({ network, identity, operator, ...args }: AzurePoolArgs): PoolPlatform {
-  const settings = parseSettings(poolSchema, args, "azurePool");
-  const { cloud, layout, management } = network;
-  return {
-    spec: machineSpec(settings, layout.subnet.id),
-    limits: AZURE_POOL_LIMITS,
-    rules: AZURE_POOL_RULES,
-    uses: identity?.linkedRoles.forPool(settings),
-    concerns: (pool) => [
-      ...azurePoolConcerns(pool, operator),
-      ...(identity ? [] : linksOfPool(network, settings)).map((link) =>
-        warning("", `${describeLink(link)}. Grant it, or give azurePool the cluster's \`identity\`.`),
-      ),
-    ],
-    check(key, existing) {
-      void management.check(key, "its image", async (report) =>
-        checkImageChange(settings, await existing, key, report),
-      );
-      const { subnetID } = settings;
-      if (!subnetID || sameId(subnetID, layout.subnet.id)) return;
-      void cloud.inspect(key, "its subnet", async (report) => {
-        if (!sameId(vnetIdOfSubnet(subnetID), layout.vnet.id))
-          report.error(`${key}.subnetID`, `is not in the cluster's VNet ${layout.vnet.id}. Name one that is.`);
-        else if (!(await existing) && !(await cloud.find(parseId("network:Subnet", subnetID))))
-          report.error(`${key}.subnetID`, `${subnetID} does not exist. Create it, or correct this key.`);
-      });
-    },
-  };
-}
-
-const MARKETPLACE = "platform.azure.image.azureMarketplace";
-
-/** The operator writes the release's image into a pool that names none, and that then stays. */
-function checkImageChange(settings: MachineSettings, pool: KubeObject | undefined, key: string, report: Report): void {
-  if (!pool || settings.marketplace || !valueAt(pool.spec, `${MARKETPLACE}.sku`)) return;
-  const generation = valueAt(pool.spec, `${MARKETPLACE}.imageGeneration`) ?? "Gen2";
-  if (managersOf(pool, `${MARKETPLACE}.sku`).every(isPulumi)) {
-    if (!settings.imageID)
-      report.warn(`${key}.marketplace`, "without it the pool takes the release's image, which may replace its nodes.");
-  } else if (settings.imageID || (settings.imageGeneration ?? "Gen2") !== generation) {
-    report.error(
-      `${key}.${settings.imageID ? "imageID" : "imageGeneration"}`,
-      "cannot change, since the operator has written its choice of image into this pool. Add a new pool and then remove this one.",
-    );
-  }
 }

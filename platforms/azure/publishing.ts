@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import { isInZone } from "../../components/dns/provider";
 import { publishedServices } from "../../components/hosted-cluster/manifest";
+import type { LiveCluster, PublishedService, PublishingStrategy } from "../../components/hypershift/hosted-cluster-api";
 import { domain, oneOf, uuid } from "../../components/input/fields";
-import { type JsonObject, valueAt } from "../../components/input/json";
-import { listOf, optional, type Rules, section, withDefault } from "../../components/input/schema";
-import type { KubeObject } from "../../components/kubernetes/objects";
+import { listOf, optional, type Validator, section, withDefault } from "../../components/input/schema";
 import { idField } from "./ids";
+import type { AzurePrivate } from "./spec";
 
 const MOST_SUBSCRIPTIONS = 50;
 
@@ -34,11 +34,11 @@ export const publishingShape = {
 
 export type PublishingSettings = z.output<z.ZodObject<typeof publishingShape>>;
 
-export function publishingRules({ topology, privateLink }: PublishingSettings, rules: Rules): void {
+export function validatePublishing({ topology, privateLink }: PublishingSettings, validator: Validator): void {
   if (privateLink && topology === "Public")
-    rules.refuse("privateLink", "has no effect with `topology: Public`. Remove it, or choose a private topology.");
-  if ((privateLink?.additionalAllowedSubscriptions?.length ?? 0) > MOST_SUBSCRIPTIONS && rules.valid("privateLink"))
-    rules.refuse("privateLink.additionalAllowedSubscriptions", `has over ${MOST_SUBSCRIPTIONS} ids. Remove some.`);
+    validator.refuse("privateLink", "has no effect with `topology: Public`. Remove it, or choose a private topology.");
+  if ((privateLink?.additionalAllowedSubscriptions?.length ?? 0) > MOST_SUBSCRIPTIONS && validator.valid("privateLink"))
+    validator.refuse("privateLink.additionalAllowedSubscriptions", `has over ${MOST_SUBSCRIPTIONS} ids. Remove some.`);
 }
 
 /** A private zone of that domain would answer for the cluster's `*.apps` names, with nothing. */
@@ -51,16 +51,11 @@ export function shadowProblem(externalDomain: string, clusterDomains: readonly s
   );
 }
 
-function strategiesOf(cluster: Pick<KubeObject, "spec"> | undefined): Map<unknown, unknown> {
-  const services: unknown[] = Array.isArray(cluster?.spec?.services) ? cluster.spec.services : [];
-  return new Map(services.map((entry) => [valueAt(entry, "service"), valueAt(entry, "servicePublishingStrategy")]));
-}
-
 /** The names under which a cluster's services are published. */
-export function hostnamesOf(cluster: Pick<KubeObject, "spec">): string[] {
-  return [...strategiesOf(cluster).values()]
-    .map((strategy) => valueAt(strategy, "route.hostname") ?? valueAt(strategy, "loadBalancer.hostname"))
-    .filter((hostname) => typeof hostname === "string");
+export function hostnamesOf({ spec }: Pick<LiveCluster, "spec">): string[] {
+  return (spec?.services ?? []).flatMap(
+    ({ servicePublishingStrategy: { route, loadBalancer } }) => route?.hostname ?? loadBalancer?.hostname ?? [],
+  );
 }
 
 /** `services` is fixed at creation, so a cluster that exists follows neither a new default domain nor a new topology. */
@@ -68,14 +63,15 @@ export function servicesOf(
   clusterName: string,
   { topology, oauthPublishing, externalDnsDomain }: PublishingSettings,
   defaultDomain: string | undefined,
-  existing?: KubeObject,
-): JsonObject[] {
+  existing?: LiveCluster,
+): PublishedService[] {
   const chosen = externalDnsDomain ?? (existing && hostnamesOf(existing).length === 0 ? "none" : defaultDomain);
   const external = chosen === "none" ? undefined : chosen;
   const apiIsRoute = existing
-    ? valueAt(strategiesOf(existing).get("APIServer"), "type") === "Route"
+    ? existing.spec?.services?.find(({ service }) => service === "APIServer")?.servicePublishingStrategy.type ===
+      "Route"
     : topology === "Private";
-  const strategy = (type: string, prefix: string, isNamed = true): JsonObject => {
+  const strategy = (type: string, prefix: string, isNamed = true): PublishingStrategy => {
     const details = type === "Route" ? "route" : "loadBalancer";
     return external && isNamed ? { type, [details]: { hostname: `${prefix}-${clusterName}.${external}` } } : { type };
   };
@@ -87,7 +83,10 @@ export function servicesOf(
   });
 }
 
-export function privateSpec({ topology, privateLink }: PublishingSettings, subscription: string): object | undefined {
+export function privateSpec(
+  { topology, privateLink }: PublishingSettings,
+  subscription: string,
+): AzurePrivate | undefined {
   if (topology === "Public") return undefined;
   const { natSubnetID, additionalAllowedSubscriptions: others = [] } = privateLink ?? {};
   // The API refuses an empty `privateLink`, and the cluster's own subscription is allowed in any case.

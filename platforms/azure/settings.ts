@@ -5,7 +5,15 @@ import * as fields from "../../components/input/fields";
 import { parseYaml } from "../../components/input/files";
 import { Invalid, show } from "../../components/input/invalid";
 import { isPlainObject } from "../../components/input/json";
-import { fileFor, mapOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import {
+  fileFor,
+  mapOf,
+  optional,
+  required,
+  type Validator,
+  section,
+  withDefault,
+} from "../../components/input/schema";
 
 const { domain, imageReference, integer, matching, oneOf, secretField, textField, uuid } = fields;
 
@@ -105,17 +113,17 @@ export const externalDnsShape = {
 
 export type ExternalDnsSettings = z.output<z.ZodObject<typeof externalDnsShape>>;
 
-export function externalDnsRules(settings: ExternalDnsSettings, rules: Rules): void {
+export function validateExternalDns(settings: ExternalDnsSettings, validator: Validator): void {
   const { domain: own, zone, parentZone, credentials } = settings;
   for (const key of ["principalName", "passwordVersion", "passwordExpires"] as const) {
     if (credentials && settings[key] !== undefined)
-      rules.refuse(key, "has no effect with `credentials`, since no principal is made. Remove one of the two.");
+      validator.refuse(key, "has no effect with `credentials`, since no principal is made. Remove one of the two.");
   }
-  if (!rules.valid("domain", "zone", "parentZone")) return;
-  if (zone && parentZone) rules.refuse("zone", "is set together with parentZone. Keep one of the two.");
-  else if (zone && !isInZone(own, zone)) rules.refuse("zone", outsideZone(own, zone));
+  if (!validator.valid("domain", "zone", "parentZone")) return;
+  if (zone && parentZone) validator.refuse("zone", "is set together with parentZone. Keep one of the two.");
+  else if (zone && !isInZone(own, zone)) validator.refuse("zone", outsideZone(own, zone));
   else if (parentZone && (own === parentZone || !isInZone(own, parentZone))) {
-    rules.refuse("parentZone", `${own} is not below ${parentZone}. Use a domain such as hcp.${parentZone}.`);
+    validator.refuse("parentZone", `${own} is not below ${parentZone}. Use a domain such as hcp.${parentZone}.`);
   }
 }
 
@@ -129,9 +137,9 @@ export const privateLinkOperatorSchema = section(
     credentialsFile: fileFor("credentials"),
     managedIdentityClientID: optional(uuid, "Instead: a managed identity that trusts the operator's service account."),
   },
-  ({ credentials, managedIdentityClientID }, rules) => {
-    if (rules.valid("credentials", "managedIdentityClientID") && !credentials === !managedIdentityClientID)
-      rules.refuse("", "needs exactly one of credentials and managedIdentityClientID. Set one.");
+  ({ credentials, managedIdentityClientID }, validator) => {
+    if (validator.valid("credentials", "managedIdentityClientID") && !credentials === !managedIdentityClientID)
+      validator.refuse("", "needs exactly one of credentials and managedIdentityClientID. Set one.");
   },
 );
 

@@ -3,14 +3,14 @@ import { keptKey } from "../../components/keys/kept-key";
 import { SIGNING_KEY } from "../../components/keys/kinds";
 import { findKey, type KeyPlace } from "../../components/keys/live-key";
 import { toBase64 } from "../../components/kubernetes/objects";
-import { PENDING } from "../../components/run/pending";
-import { foreseen } from "../../components/run/values";
+import { UNKNOWN } from "../../components/run/unknown";
+import { resolveWithoutOutputs } from "../../components/run/values";
 import type { AzureNetwork } from "./azure-network";
 import { asSigningKey, NOT_A_SIGNING_KEY } from "./oidc";
 
 export const SIGNING_KEY_ENTRY = "key";
 
-function placeOf({ management, settings: { namespace, clusterName } }: AzureNetwork): KeyPlace {
+function armRefOf({ management, settings: { namespace, clusterName } }: AzureNetwork): KeyPlace {
   const secretName = `${clusterName}-${SIGNING_KEY.suffix}`;
   return { kind: SIGNING_KEY, namespace, clusterName, secretName, ifOwnedBy: management.owner };
 }
@@ -22,7 +22,7 @@ function decoded(base64: string): string {
 /** The key with which the cluster signs tokens now, if it exists and this identity may read it. */
 function keyInUse(network: AzureNetwork): Promise<string | undefined> {
   return network.management.inspect(network.key, "its signing key", async (live) => {
-    const found = await findKey(live, placeOf(network));
+    const found = await findKey(live, armRefOf(network));
     if (found.state === "unused" || !(await network.existing)) return undefined;
     const encoded = found.state === "lost" ? found.copy : found.entries[SIGNING_KEY_ENTRY];
     return encoded && decoded(encoded);
@@ -39,16 +39,16 @@ export function generatedKey(
   const { management, key } = network;
   const generator = new PrivateKey(name, { algorithm: "RSA", rsaBits: 4096 }, opts);
   const generated = generator.privateKeyPem.apply((pem) => ({ [SIGNING_KEY_ENTRY]: toBase64(pem ?? "") }));
-  const kept = keptKey(name, { ...placeOf(network), management, key, generator, generated }, opts.parent);
-  return kept.apply((entries) => (entries ? decoded(entries[SIGNING_KEY_ENTRY] ?? "") : PENDING));
+  const kept = keptKey(name, { ...armRefOf(network), management, key, generator, generated }, opts.parent);
+  return kept.apply((entries) => (entries ? decoded(entries[SIGNING_KEY_ENTRY] ?? "") : UNKNOWN));
 }
 
 export function suppliedKey(pem: pulumi.Input<string>, network: AzureNetwork): pulumi.Output<string> {
   const key = `${network.key}.identity.signingKey`;
   const inUse = keyInUse(network);
   void network.management.check(key, "the key", async (report) => {
-    const [wanted, present] = await Promise.all([foreseen(pem), inUse]);
-    if (wanted === PENDING) return;
+    const [wanted, present] = await Promise.all([resolveWithoutOutputs(pem), inUse]);
+    if (wanted === UNKNOWN) return;
     if (!asSigningKey(wanted)) report.error(key, NOT_A_SIGNING_KEY);
     else if (present && asSigningKey(present) !== asSigningKey(wanted))
       report.error(key, "cannot change: a new key would void every token of the cluster at once. Restore the old key.");

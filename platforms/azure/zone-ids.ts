@@ -1,4 +1,3 @@
-import { valueAt } from "../../components/input/json";
 import type { AzureNetwork } from "./azure-network";
 
 // Azure ignores letter case in ids, but the cluster's ingress operator knows each kind of zone by one spelling only.
@@ -13,7 +12,7 @@ export async function zoneIdForSpec(network: AzureNetwork, field: keyof typeof Z
   const { key, kind } = ZONES[field];
   const spelled = (id: string): string => id.replace(/[^/]+\/[^/]+(?=\/[^/]+$)/, kind);
   const kept = await network.management.check(network.key, "its zones", async (report) => {
-    const live = valueAt((await network.existing)?.spec, `dns.${field}`);
+    const live = (await network.existing)?.spec?.dns?.[field];
     if (typeof live !== "string" || live === spelled(live) || spelled(live) !== spelled(given)) return undefined;
     report.warn(
       `${network.key}.${key}`,

@@ -1,13 +1,10 @@
-import { type Agent, hasMac } from "../agent/agents";
-import { type LiveInfraEnv, redacted } from "../agent/infra-env-manifest";
-import { AGENT } from "../agent/kinds";
-import { routerAuthority } from "../agent/router-authority";
 import { messageOf } from "../../components/input/invalid";
 import { durationSeconds } from "../../components/input/units";
 import { type ClusterAccess, KubeApi } from "../../components/kubernetes/api";
-import { type ObjectRef } from "../../components/kubernetes/objects";
+import type { ObjectRef } from "../../components/kubernetes/objects";
 import { poll } from "../../components/run/poll";
 import type { Step } from "../../components/run/step-definition";
+import { type Agent, AGENT, hasMac, type LiveInfraEnv, redacted, routerAuthority } from "../agent/public/objects";
 import { LIBVIRT } from "./resource-steps";
 import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
 

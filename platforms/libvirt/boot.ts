@@ -1,16 +1,16 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import type { HostBoot } from "../agent/hosts/boot";
-import type { InfraEnv } from "../agent/infra-env";
-import { type Section, section } from "../../components/input/schema";
+import { section, type Section } from "../../components/input/schema";
 import { allReady, parseSettings } from "../../components/run/component";
 import { step } from "../../components/run/step";
+import type { HostBoot, InfraEnv } from "../agent/public/components";
 import type { ImageCopy } from "./boot-steps";
 import type { LibvirtHost } from "./libvirt-host";
 import { LibvirtMachine } from "./libvirt-machine";
 import type { LibvirtNetwork } from "./libvirt-network";
 import { macOf } from "./plan";
 import { workerSizeShape } from "./settings";
+import { LIBVIRT_STEPS } from "./step-list";
 
 const sizeSchema: Section<typeof workerSizeShape> = section(workerSizeShape);
 
@@ -40,7 +40,7 @@ function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
     step(
       `${infraEnv.name}-${host.settings.name}-iso`,
       {
-        step: "libvirt-discovery-image",
+        step: LIBVIRT_STEPS["libvirt-discovery-image"],
         actions: ["apply", "remove"],
         args: { ...copyOf(host, infraEnv), digest: infraEnv.imageDigest },
       },
@@ -66,7 +66,7 @@ export function libvirtBoot({ network, hostname, ...args }: LibvirtBootArgs): Ho
         step(
           `${resourceName}-first-boot`,
           {
-            step: "libvirt-first-boot",
+            step: LIBVIRT_STEPS["libvirt-first-boot"],
             actions: ["apply"],
             args: { ...copyOf(host, infraEnv), mac, disk, domainUuid, timeout: management.timeouts.hosts },
           },

@@ -3,8 +3,8 @@ import { sshKey } from "../../components/input/credentials";
 import { parseYaml } from "../../components/input/files";
 import { Invalid, show } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
+import type { FileConversion, WrittenStack } from "../../components/platform/cli";
 import { hostShape } from "./settings";
-import type { WrittenStack } from "../../cli/stack-text";
 
 /** The file names none: the release is that of the installer which reads it. */
 const RELEASE = "4.20.4";
@@ -209,3 +209,5 @@ export function convertInstallConfig(text: string, title: string): WrittenStack 
   };
   return { config: withoutEmpty({ platform: "libvirt", sshKey: keys && String(keys).trim(), libvirt }), notes };
 }
+
+export const installConfigConversion: FileConversion = { accepts: isInstallConfig, convert: convertInstallConfig };

@@ -1,9 +1,9 @@
-import { hostsLines, type LabPlan } from "./plan";
+import { hostsLines, type LabAddresses } from "./plan";
 import { ENVIRONMENT, exportFolder, type HostAccess, STATE_ROOT, stateFolder, word } from "./shell";
 
 export const PUBLISHED_PORTS = [6443, 443, 80];
 
-type Names = Pick<LabPlan, "domain" | "api" | "ingress">;
+type Names = LabAddresses;
 
 /** Something outside libvirt that the lab needs of its host. */
 export type HostChange =

@@ -6,14 +6,22 @@ import { controlPlaneNamespace } from "../../components/hypershift/names";
 import { listProblems } from "../../components/input/invalid";
 import { ownerShape } from "../../components/management/settings";
 import { rememberStackId } from "../../components/management/stack-id";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
+import { firstNameOf } from "../../components/run/aliases";
+import {
+  allReady,
+  CheckedComponent,
+  type ComponentArgs,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
 import { DeclaredSet } from "../../components/run/declaration-window";
 import { failure } from "../../components/run/failure";
+import { FirstPlace } from "../../components/run/first-place";
 import { Guards } from "../../components/run/guards";
-import { isPending, PENDING } from "../../components/run/pending";
 import type { Scope } from "../../components/run/scope";
 import { step } from "../../components/run/step";
-import { settled } from "../../components/run/values";
+import { holdsUnknown, UNKNOWN } from "../../components/run/unknown";
+import { resolveInputs } from "../../components/run/values";
 import { checkCapacity, checkPlace, checkPool, checkSystem, type Inspection, type WantedMachine } from "./checks";
 import type { HostChange } from "./host-changes";
 import { hostStateProblem } from "./ownership";
@@ -21,6 +29,7 @@ import { freshUuid } from "./plan";
 import { keptOnDestroy } from "./retention";
 import { hostSchema, type HostSettings } from "./settings";
 import type { HostAccess } from "./shell";
+import { LIBVIRT_STEPS } from "./step-list";
 import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
 
 export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, ComponentArgs {
@@ -87,9 +96,9 @@ export class LibvirtHost extends CheckedComponent {
     }) as pulumi.Output<HostAccess>;
 
     this.survey = scope.check(key, "the KVM host", async (report) => {
-      if (isPending(await settled(ssh))) return undefined;
-      const known = await settled(login);
-      if (known === PENDING) return undefined;
+      if (holdsUnknown(await resolveInputs(ssh))) return undefined;
+      const known = await resolveInputs(login);
+      if (known === UNKNOWN) return undefined;
       const live = await surveyHost(known);
       return checkPlace({ live, report, owner: scope.owner, settings, hostKey: key }) ? live : undefined;
     });
@@ -106,18 +115,18 @@ export class LibvirtHost extends CheckedComponent {
       settings.installPackages &&
       step(
         `${name}-packages`,
-        { step: "libvirt-packages", actions: ["apply"], args: { host, programs } },
+        { step: LIBVIRT_STEPS["libvirt-packages"], actions: ["apply"], args: { host, programs } },
         { parent: this, dependsOn: allowed },
       );
     this.prepared = step(
       `${name}-folder`,
-      { step: "libvirt-folder", actions: ["apply", "remove"], args: { host, stackId } },
+      { step: LIBVIRT_STEPS["libvirt-folder"], actions: ["apply", "remove"], args: { host, stackId } },
       { parent: this, dependsOn: packages || allowed },
     );
     this.pool = step(
       `${name}-pool`,
       {
-        step: "libvirt-pool",
+        step: LIBVIRT_STEPS["libvirt-pool"],
         actions: ["apply", "remove"],
         args: { host, uuid: livePool.then((uuid) => uuid ?? freshUuid(scope.owner)) },
       },
@@ -126,7 +135,7 @@ export class LibvirtHost extends CheckedComponent {
     this.guards = new Guards(`${firstNameOf(name, opts)}-unused`, (guardName, dependsOn) =>
       step(
         guardName,
-        { step: "libvirt-unused", actions: ["remove"], args: { host, stackId } },
+        { step: LIBVIRT_STEPS["libvirt-unused"], actions: ["remove"], args: { host, stackId } },
         pulumi.mergeOptions(this.share(this.beside), { dependsOn }),
       ),
     );
@@ -161,7 +170,11 @@ export class LibvirtHost extends CheckedComponent {
     const cluster = controlPlaneNamespace(settings.namespace, settings.name);
     step(
       `${cluster}-on-${this.settings.name}`,
-      { step: "libvirt-cluster", actions: ["apply", "remove"], args: { host: this.access, cluster, retains } },
+      {
+        step: LIBVIRT_STEPS["libvirt-cluster"],
+        actions: ["apply", "remove"],
+        args: { host: this.access, cluster, retains },
+      },
       claim.serve({ ...this.beside, dependsOn: this.prepared }),
     );
   }
@@ -203,7 +216,11 @@ export class LibvirtHost extends CheckedComponent {
   ): Command {
     const made = step(
       `${owner}-${role}`,
-      { step: "libvirt-host-change", actions: ["apply", "remove"], args: { host: this.access, role, change } },
+      {
+        step: LIBVIRT_STEPS["libvirt-host-change"],
+        actions: ["apply", "remove"],
+        args: { host: this.access, role, change },
+      },
       { parent, dependsOn: [this.prepared, ...after] },
     );
     this.guard(made);
@@ -230,24 +247,17 @@ export class LibvirtHost extends CheckedComponent {
     return [];
   }
 
-  /** A command that does nothing and ignores changes: its output stays what the first run had. */
   private async refuseMove(name: string, machine: Promise<string>): Ready {
-    const { imageDirectory } = this.settings;
-    const memory = new Command(
-      `${name}-identity`,
-      { environment: { machine, imageDirectory } },
-      { parent: this, ignoreChanges: ["environment"] },
+    const imageDirectory = Promise.resolve(this.settings.imageDirectory);
+    const place = new FirstPlace(`${name}-identity`, this.scope, { machine, imageDirectory }, { parent: this });
+    const move = await place.moved();
+    if (!move) return [place.memory];
+    const what =
+      move.part === "machine"
+        ? `${this.key}.ssh: this is another machine than the stack was deployed to`
+        : `${this.key}.imageDirectory: it has changed from ${move.from}`;
+    throw failure(
+      `Nothing was changed. ${what}, which would abandon the VMs. Restore that, or run \`pulumi destroy\` first.`,
     );
-    const [first, id] = await Promise.all([settled(memory.environment), machine]);
-    if (!first || first === PENDING || isPending(first) || !id) return [memory];
-    const refuse = (what: string): never => {
-      throw failure(
-        `Nothing was changed. ${what}, which would abandon the VMs. Restore that, or run \`pulumi destroy\` first.`,
-      );
-    };
-    if (first.machine !== id) refuse(`${this.key}.ssh: this is another machine than the stack was deployed to`);
-    if (first.imageDirectory !== imageDirectory)
-      refuse(`${this.key}.imageDirectory: it has changed from ${first.imageDirectory}`);
-    return [memory];
   }
 }

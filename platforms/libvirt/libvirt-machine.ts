@@ -6,6 +6,7 @@ import { type Inspection, ownObject } from "./checks";
 import type { LibvirtNetwork } from "./libvirt-network";
 import { freshUuid, macOf } from "./plan";
 import type { MachineSize } from "./settings";
+import { LIBVIRT_STEPS } from "./step-list";
 
 export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
   readonly network: LibvirtNetwork;
@@ -60,7 +61,7 @@ export class LibvirtMachine extends CheckedComponent {
     const volume = step(
       `${name}-volume`,
       {
-        step: "libvirt-volume",
+        step: LIBVIRT_STEPS["libvirt-volume"],
         actions: ["apply", "remove"],
         args: { host: host.access, name: disk, sizeGiB: diskGiB, domainUuid: uuid },
       },
@@ -82,7 +83,7 @@ export class LibvirtMachine extends CheckedComponent {
     this.domain = step(
       `${name}-domain`,
       {
-        step: "libvirt-domain",
+        step: LIBVIRT_STEPS["libvirt-domain"],
         actions: ["apply", "remove"],
         args: { host: host.access, domain, networkUuid: network.uuid },
       },

@@ -10,6 +10,7 @@ import { checkSubnet, ownObject } from "./checks";
 import type { LibvirtHost } from "./libvirt-host";
 import { addressAt, freshUuid, lastFreeAddress, PLACES } from "./plan";
 import { networkSchema, type NetworkSettings } from "./settings";
+import { LIBVIRT_STEPS } from "./step-list";
 
 export interface LibvirtNetworkArgs extends Readonly<z.input<typeof networkSchema>>, ComponentArgs {
   /** The KVM host. The network has its name. */
@@ -47,7 +48,7 @@ export class LibvirtNetwork extends CheckedComponent {
     this.resource = step(
       `${name}-network`,
       {
-        step: "libvirt-network",
+        step: LIBVIRT_STEPS["libvirt-network"],
         actions: ["apply", "remove"],
         args: { ...settings, host: host.access, uuid: this.uuid },
       },
@@ -89,7 +90,7 @@ export class LibvirtNetwork extends CheckedComponent {
     return step(
       name,
       {
-        step: "libvirt-names",
+        step: LIBVIRT_STEPS["libvirt-names"],
         actions: ["apply", "remove"],
         args: { host: this.host.access, cidr: this.settings.cidr, id, records, closedDomain },
       },

@@ -1,12 +1,11 @@
+import { stepList } from "../../components/run/step-definition";
+
 const host = (): typeof import("./host-steps") => require("./host-steps");
 const packages = (): typeof import("./packages") => require("./packages");
 const resources = (): typeof import("./resource-steps") => require("./resource-steps");
-const install = (): typeof import("./lab/install-steps") => require("./lab/install-steps");
-const cluster = (): typeof import("./lab/cluster-steps") => require("./lab/cluster-steps");
 const boot = (): typeof import("./boot-steps") => require("./boot-steps");
 
-/** The libvirt platform's part of the step registry. */
-export const libvirtSteps = {
+export const LIBVIRT_STEPS = stepList({
   "libvirt-packages": () => packages().packages,
   "libvirt-folder": () => host().folder,
   "libvirt-host-change": () => host().change,
@@ -18,10 +17,6 @@ export const libvirtSteps = {
   "libvirt-names": () => resources().names,
   "libvirt-volume": () => resources().volume,
   "libvirt-domain": () => resources().domain,
-  "libvirt-install-image": () => install().image,
-  "libvirt-install-result": () => install().result,
-  "libvirt-lab-storage": () => cluster().storage,
-  "libvirt-lab-users": () => cluster().users,
   "libvirt-discovery-image": () => boot().discoveryImage,
   "libvirt-first-boot": () => boot().firstBoot,
-};
+});

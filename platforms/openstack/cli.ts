@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { UUID } from "../../components/input/fields";
 import { Invalid } from "../../components/input/invalid";
-import { type JsonObject, valueAt } from "../../components/input/json";
+import { type JsonObject, setAt } from "../../components/input/json";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
+import type { CliPlatform, PlatformAdoption, PlatformConversion } from "../../components/platform/cli";
+import { type Draft, flag, pairsOf, parseBoolean } from "../../components/platform/flags";
 import { cloudNames } from "./clouds";
-import { listAt } from "../../cli/adopt/keys";
-import { flag, pairsOf, parseBoolean } from "../../components/platform/flags";
-import { setAt } from "../../cli/stack-text";
-import type { CliPlatform, Draft, PlatformAdoption, PlatformConversion } from "../../components/platform/cli";
 
 function additionalPort(text: string): JsonObject {
   const given = pairsOf(text.split(","), ":");
@@ -83,34 +81,12 @@ const convert: PlatformConversion = {
 };
 
 const adopt: PlatformAdoption = {
-  type: "OpenStack",
-  cluster({ live, stack, cluster, supply, note }) {
-    const at = (path: string): unknown => valueAt(live.spec, `platform.openstack.${path}`);
+  cluster({ stack, note }) {
     const cloud = likelyCloud();
-    stack.openstack = {
-      cloud,
-      externalNetwork: at("externalNetwork.id") ?? at("externalNetwork.filter.name"),
-    };
-    cluster.ingressFloatingIP = at("ingressFloatingIP") ?? "none";
-    cluster.dnsNameservers = listAt(live.spec, "platform.openstack.managedSubnets")?.[0]?.dnsNameservers;
-    supply("cloudCredentials", at("identityRef.name"));
+    stack.openstack = { cloud, ...(stack.openstack as JsonObject | undefined) };
     note(`openstack.cloud is "${cloud}". Check that it is your clouds.yaml's entry for this cluster's project.`);
-  },
-  pool({ spec }) {
-    const at = (path: string): unknown => valueAt(spec, `platform.openstack.${path}`);
-    return {
-      flavor: at("flavor"),
-      imageName: at("imageName"),
-      availabilityZone: at("availabilityZone"),
-      additionalPorts: listAt(spec, "platform.openstack.additionalPorts")?.map((port) => ({
-        networkID: valueAt(port, "network.id"),
-        vnicType: port.vnicType,
-        allowedAddressPairs: listAt(port, "allowedAddressPairs")?.map(({ ipAddress }) => ipAddress),
-        portSecurityPolicy: port.portSecurityPolicy,
-      })),
-    };
   },
   placeholders: { openstack: { cloudsYaml: UNREADABLE_SECRET } },
 };
 
-export const openstack: CliPlatform = { convert, adopt };
+export const openstackCli: CliPlatform = { convert, adopt };

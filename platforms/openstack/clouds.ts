@@ -7,9 +7,16 @@ import { parseYaml, readText, resolvePath } from "../../components/input/files";
 import { Invalid, messageOf } from "../../components/input/invalid";
 import { deepMerge, isPlainObject, type JsonObject, mapValues, valueAt } from "../../components/input/json";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
-import type { CredentialSettings } from "./settings";
 
 export type CloudAuth = Readonly<Partial<Record<string, string>>>;
+
+/** The keys that say where a cloud's entry is. */
+export interface CredentialSettings {
+  readonly cloud: string;
+  readonly cloudsFile?: string;
+  readonly cloudsYaml?: string;
+  readonly caCert?: string;
+}
 
 /** One entry of a clouds.yaml. */
 export interface Cloud {

@@ -1,9 +1,12 @@
 import type { ClusterSettings } from "../../components/hosted-cluster/settings";
+import { poolField } from "../../components/hypershift/node-pool-api";
 import { type Concern, refusedIfNew } from "../../components/input/concerns";
 import { valueAt } from "../../components/input/json";
+import type { Path } from "../../components/input/paths";
 import type { PoolSettings } from "../../components/node-pool/settings";
 import type { Cloud } from "./clouds";
 import { credentialsConcerns } from "./cluster-credentials";
+import type { OpenStackPoolSpec } from "./spec";
 
 /** The stack's credentials never reach a Secret that the user supplies. */
 export function openstackClusterConcerns(
@@ -18,9 +21,9 @@ export function openstackPoolConcerns(
   { upgradeType, overrides }: Pick<PoolSettings, "upgradeType" | "overrides">,
   availabilityZone: string | undefined,
 ): Concern[] {
-  const overridden = valueAt(overrides, "platform.openstack.availabilityZone");
+  const overridden = valueAt(overrides, "platform.openstack.availabilityZone" satisfies Path<OpenStackPoolSpec>);
   const zone = overridden === undefined ? availabilityZone : overridden;
-  if (!zone || (valueAt(overrides, "management.upgradeType") ?? upgradeType) !== "InPlace") return [];
+  if (!zone || (poolField(overrides, "management.upgradeType") ?? upgradeType) !== "InPlace") return [];
   return [
     refusedIfNew(
       overridden ? "overrides.platform.openstack.availabilityZone" : "availabilityZone",

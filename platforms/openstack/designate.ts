@@ -1,10 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type DnsProvider, foreignRecord, type Publication, recordData, recordOwner } from "../../components/dns/provider";
+import { withLateZone } from "../../components/dns/late-zone";
+import {
+  type DnsProvider,
+  foreignRecord,
+  type Publication,
+  recordData,
+  recordOwner,
+} from "../../components/dns/provider";
 import { sha256 } from "../../components/input/digest";
 import { domain } from "../../components/input/fields";
 import { namesOf } from "../../components/run/aliases";
 import { parseSettings, type Ready } from "../../components/run/component";
-import { PENDING } from "../../components/run/pending";
+import { UNKNOWN } from "../../components/run/unknown";
 import type { OpenStackCloud } from "./openstack-cloud";
 import { sdk } from "./sdk";
 
@@ -12,7 +19,7 @@ export interface DesignateDnsArgs {
   /** The cloud and project. */
   readonly cloud: OpenStackCloud;
   /** A zone that the project has already. */
-  readonly zone: string;
+  readonly zone: pulumi.Input<string>;
 }
 
 interface RecordSet {
@@ -26,7 +33,11 @@ interface RecordSet {
 const LONGEST_DESCRIPTION = 160;
 
 /** Records in OpenStack's own DNS service. Their description says which stack made them. */
-export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider {
+export function designateDns(args: DesignateDnsArgs): DnsProvider {
+  return withLateZone(args.zone, (zone) => inKnownZone({ ...args, zone }));
+}
+
+function inKnownZone({ cloud, ...args }: DesignateDnsArgs): DnsProvider {
   const zone = parseSettings(domain, args.zone, "dns.zone");
   const zoneId = cloud.inspect("dns.zone", "the DNS zone", async (api, report) => {
     const zones = await api.list<{ id: string }>("dns", "zones", { name: `${zone}.` });
@@ -67,7 +78,7 @@ export function designateDns({ cloud, ...args }: DesignateDnsArgs): DnsProvider 
     const description = seen?.existing?.description ?? marks.at(-1);
     const recordSet = new RecordSet(
       resourceName,
-      { zoneId: id ?? PENDING, name: `${name}.`, type, ttl, records, description },
+      { zoneId: id ?? UNKNOWN, name: `${name}.`, type, ttl, records, description },
       // `import` does nothing for a record that is in state, and recovers one whose run was killed.
       // An import does not report `disableStatusCheck`, whose default would then look like a change.
       {

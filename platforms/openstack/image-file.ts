@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { fetch } from "undici";
 import { systemDispatcher } from "../../components/run/dispatcher";
+import { HttpError, withRetries } from "../../components/run/http";
 
 export interface ImageSource {
   readonly url?: string;
@@ -16,12 +17,14 @@ export interface ImageSource {
 
 async function openSource({ url, file = "" }: ImageSource): Promise<Readable> {
   if (!url) return createReadStream(file);
-  const response = await fetch(url, {
-    dispatcher: systemDispatcher(),
-    headers: { "accept-encoding": "identity" },
-  });
-  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status} ${response.statusText}`);
-  return Readable.fromWeb(response.body);
+  const download = async (): Promise<Readable> => {
+    const options = { dispatcher: systemDispatcher(), headers: { "accept-encoding": "identity" } };
+    const { ok, body, status, statusText, headers } = await fetch(url, options);
+    if (ok && body) return Readable.fromWeb(body);
+    await body?.cancel();
+    throw new HttpError(status, `the server answered ${status} ${statusText}`, headers.get("retry-after"));
+  };
+  return withRetries(download, { idempotent: true });
 }
 
 function hashing(hash: Hash): (chunks: AsyncIterable<Buffer>) => AsyncGenerator<Buffer> {

@@ -1,11 +1,11 @@
 import type { ClusterClaim } from "../../components/hosted-cluster/claim";
-import { valueAt } from "../../components/input/json";
-import { type AnyObject, HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
+import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import { isOwnedBy, isReleased, isRetained, type StackMarks } from "../../components/management/marks";
+import type { LiveOpenStackPool } from "./spec";
 
-export function imageOf(pool: AnyObject | undefined): string | undefined {
-  return valueAt(pool, "spec.platform.openstack.imageName") as string | undefined;
+export function imageOf(pool: LiveOpenStackPool | undefined): string | undefined {
+  return pool?.spec?.platform?.openstack?.imageName;
 }
 
 /**
@@ -19,7 +19,7 @@ export async function isUsedElsewhere(
   declared: readonly ClusterClaim[],
 ): Promise<boolean> {
   const names = new Set(declared.map(({ settings }) => qualifiedName(settings)));
-  const pools = (await live.list(NODE_POOL)).filter((pool) => imageOf(pool) === imageName);
+  const pools = (await live.list<LiveOpenStackPool>(NODE_POOL)).filter((pool) => imageOf(pool) === imageName);
   const stays = await Promise.all(
     pools.map(async ({ metadata: { namespace }, spec }) => {
       const ref = { ...HOSTED_CLUSTER, namespace, name: String(spec?.clusterName) };

@@ -2,9 +2,10 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../../components/hosted-cluster/claim";
 import { address as addressField } from "../../components/input/addresses";
 import { namesOf } from "../../components/run/aliases";
-import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
-import { PENDING } from "../../components/run/pending";
+import { CheckedComponent, type ComponentArgs, type Ready } from "../../components/run/component";
+import { parseInput, whenKnown } from "../../components/run/late-input";
 import type { Report } from "../../components/run/scope";
+import { UNKNOWN } from "../../components/run/unknown";
 import type { OpenStackApi } from "./api";
 import { type IngressUser, ingressUsers, type IngressUsers } from "./ingress-users";
 import type { Network, OpenStackCloud } from "./openstack-cloud";
@@ -17,7 +18,7 @@ export interface IngressFloatingIpArgs extends ComponentArgs, ClusterPartArgs {
    * A floating address that the project has already. It is checked, and never deleted.
    * @default a new address on the cloud's external network
    */
-  readonly address?: string;
+  readonly address?: pulumi.Input<string>;
 }
 
 interface FloatingIp {
@@ -29,8 +30,11 @@ interface FloatingIp {
 
 type FloatingIpResource = InstanceType<ReturnType<typeof sdk.floatingIp>["FloatingIp"]>;
 
-function floatingIps(api: OpenStackApi): Promise<FloatingIp[]> {
-  return api.list<FloatingIp>("network", "floatingips", { project_id: api.projectId });
+/** The address to use, if it exists, and the one with which the cluster runs. */
+type Found = Promise<{ ip?: FloatingIp; inUse?: string } | undefined>;
+
+function floatingIps(api: OpenStackApi, filter: Record<string, string> = {}): Promise<FloatingIp[]> {
+  return api.list<FloatingIp>("network", "floatingips", { project_id: api.projectId, ...filter });
 }
 
 /** The provider takes a network only by name, and then uses the first of that name, external or not. */
@@ -68,51 +72,73 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     { cloud, address, claim, configKey = name }: IngressFloatingIpArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const supplied = address && parseSettings(addressField, address, configKey);
+    const supplied = address && parseInput(cloud.scope, addressField, address, configKey);
     super("IngressFloatingIp", name, cloud.scope, claim?.serve(opts) ?? opts);
     this.key = configKey;
     this.claim = claim;
     this.cloud = cloud;
     this.marks = namesOf(name, opts).map((known) => cloud.mark(known, claim?.madeBy));
     const users = claim?.management.inspect(configKey, "who uses the address", (live) => ingressUsers(live, claim));
-    const found = cloud.inspect(configKey, "the floating address", async (api, report) =>
-      this.find(await floatingIps(api), supplied, await users, report),
-    );
-    this.attached = found.then((seen) => Boolean(seen?.ip?.port_id));
     const network = cloud.externalNetwork();
-    const checked = Promise.all([network, found, cloud.scope.checked()]);
-
-    if (supplied) {
+    if (supplied && typeof supplied !== "string") {
       this.address = supplied;
-      // One that was made for this cluster may be in the state. Left out, it would be deleted.
-      this.ready = checked.then(([pool, seen]) =>
-        seen?.ip && this.isMarked(seen.ip) ? [this.declare(name, pool, seen.ip, { retainOnDelete: true })] : [],
-      );
+      this.attached = Promise.resolve(false);
+      this.ready = whenKnown(supplied, (known) => this.useSupplied(name, network, this.findLate(known, users)));
     } else {
-      void cloud.inspect(configKey, "the address's network", async (api, report) => {
-        const [pool, seen] = await Promise.all([network, found]);
-        const problem = pool && !seen?.ip && (await ambiguousPool(api, pool));
-        if (problem) report.error(configKey, problem);
-      });
-      const made = checked.then(async ([pool, seen]) => {
-        const resource = this.declare(name, pool, seen?.ip);
-        if (seen && !seen.ip) await this.confirmMade(resource, seen.inUse);
-        // The preview of an import may not know the address, which would read as a change to the cluster.
-        const known = seen?.ip?.floating_ip_address;
-        return { resource, address: known ? resource.urn.apply(() => known) : resource.address };
-      });
-      this.address = pulumi.output(made.then(({ address: value }) => ({ value }))).apply(({ value }) => value);
-      this.ready = made.then(({ resource }) => [resource]);
-      cloud.guard(this.ready);
+      const found = cloud.inspect(configKey, "the floating address", async (api, report) =>
+        this.find(await floatingIps(api), supplied, await users, report),
+      );
+      this.attached = found.then((seen) => Boolean(seen?.ip?.port_id));
+      const made = supplied ? undefined : this.make(name, network, found);
+      this.address = made?.address ?? supplied ?? "";
+      this.ready = made?.ready ?? this.useSupplied(name, network, found);
     }
     this.registerOutputs();
+  }
+
+  /** The address may be one that was once made for this cluster, and so be in the state. Left out, it would be deleted. */
+  private async useSupplied(name: string, network: Promise<Network | undefined>, found: Found): Ready {
+    const [pool, seen] = await Promise.all([network, found, this.cloud.scope.checked()]);
+    return seen?.ip && this.isMarked(seen.ip) ? [this.declare(name, pool, seen.ip, { retainOnDelete: true })] : [];
+  }
+
+  private make(
+    name: string,
+    network: Promise<Network | undefined>,
+    found: Found,
+  ): { address: pulumi.Output<string>; ready: Ready } {
+    const { cloud, key } = this;
+    void cloud.inspect(key, "the address's network", async (api, report) => {
+      const [pool, seen] = await Promise.all([network, found]);
+      const problem = pool && !seen?.ip && (await ambiguousPool(api, pool));
+      if (problem) report.error(key, problem);
+    });
+    const made = Promise.all([network, found, cloud.scope.checked()]).then(async ([pool, seen]) => {
+      const resource = this.declare(name, pool, seen?.ip);
+      if (seen && !seen.ip) await this.confirmMade(resource, seen.inUse);
+      // The preview of an import may not know the address, which would read as a change to the cluster.
+      const known = seen?.ip?.floating_ip_address;
+      return { resource, value: known ? resource.urn.apply(() => known) : resource.address };
+    });
+    const ready = made.then(({ resource }) => [resource]);
+    cloud.guard(ready);
+    return { ready, address: pulumi.output(made.then(({ value }) => ({ value }))).apply(({ value }) => value) };
+  }
+
+  /** This run may have made the address, so the listing that the first checks read would lack it. */
+  private findLate(address: string, users: Promise<IngressUsers | undefined> | undefined): Found {
+    return this.cloud.inspect(this.key, "the floating address", async (api, report) => {
+      const own = (await users)?.own;
+      const wanted = [...new Set([address, own ?? address])];
+      const listings = wanted.map((one) => floatingIps(api, { floating_ip_address: one }));
+      return this.find((await Promise.all(listings)).flat(), address, await users, report);
+    });
   }
 
   private isMarked({ description = "" }: FloatingIp): boolean {
     return this.marks.includes(description);
   }
 
-  /** Gives the address to use, if it exists, and the one with which the cluster runs. */
   private find(
     all: readonly FloatingIp[],
     supplied: string | undefined,
@@ -153,17 +179,17 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     const { FloatingIp } = sdk.floatingIp();
     return new FloatingIp(
       name,
-      { pool: network?.name ?? PENDING, description: existing?.description ?? this.marks.at(-1) },
+      { pool: network?.name ?? UNKNOWN, description: existing?.description ?? this.marks.at(-1) },
       // `import` does nothing for an address that is in state. It recovers one whose run was killed, or that changed hands.
       { ...opts, parent: this, provider: this.cloud.provider, import: existing?.id, ignoreChanges: ["pool"] },
     );
   }
 
   private confirmMade(resource: FloatingIpResource, inUse: string | undefined): Promise<void> {
-    const wayOut = inUse
+    const remedy = inUse
       ? `The cluster runs with ${inUse}, so set this key to that.`
       : 'If no cluster uses it yet, `pulumi up --refresh` makes another. Otherwise see "A lost address" in docs/openstack.md.';
-    const ifGone = `${this.key}: the address that this stack made was deleted outside Pulumi. ${wayOut}`;
+    const ifGone = `${this.key}: the address that this stack made was deleted outside Pulumi. ${remedy}`;
     return this.cloud.confirmMade(resource, "network", (id) => `floatingips/${id}`, ifGone);
   }
 }

@@ -1,9 +1,10 @@
 import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import { clusterRef } from "../../components/hosted-cluster/claim-problems";
-import { valueAt } from "../../components/input/json";
-import { type AnyObject, HOSTED_CLUSTER, qualifiedName } from "../../components/kubernetes/objects";
+import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
+import { HOSTED_CLUSTER, qualifiedName } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import { isOwnedBy, isReleased, isRetained } from "../../components/management/marks";
+import type { OpenStackClusterSpec } from "./spec";
 
 /** A live HostedCluster, as far as its ingress address is concerned. */
 export interface IngressUser {
@@ -20,8 +21,8 @@ export interface IngressUsers {
   readonly byAddress: ReadonlyMap<string | undefined, IngressUser>;
 }
 
-function addressOf(cluster: AnyObject | undefined): string | undefined {
-  return valueAt(cluster, "spec.platform.openstack.ingressFloatingIP") as string | undefined;
+function addressOf(cluster: LiveCluster<OpenStackClusterSpec> | undefined): string | undefined {
+  return cluster?.spec?.platform?.openstack?.ingressFloatingIP;
 }
 
 /** A mark in the cloud has no namespace, and outlives a hand-over. Only the live clusters say whose an address is. */

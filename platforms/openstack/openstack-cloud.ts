@@ -4,21 +4,28 @@ import { UUID } from "../../components/input/fields";
 import { readText } from "../../components/input/files";
 import { messageOf } from "../../components/input/invalid";
 import { mapValues } from "../../components/input/json";
-import { CheckedComponent, type ComponentArgs, parentBeforeChecks, parseSettings, type Ready } from "../../components/run/component";
+import {
+  CheckedComponent,
+  type ComponentArgs,
+  parentBeforeChecks,
+  parseSettings,
+  type Ready,
+} from "../../components/run/component";
 import { failure } from "../../components/run/failure";
+import { FirstPlace, FORGET_HINT } from "../../components/run/first-place";
 import { Guards } from "../../components/run/guards";
 import { hasStatus, unlessMissing } from "../../components/run/http";
-import { firstValue, FORGET_HINT } from "../../components/run/memory";
+import { textMark } from "../../components/run/mark";
 import { passiveOperation } from "../../components/run/operation";
-import { PENDING } from "../../components/run/pending";
 import type { Report, Scope } from "../../components/run/scope";
 import { step } from "../../components/run/step";
-import { settled } from "../../components/run/values";
+import { UNKNOWN } from "../../components/run/unknown";
+import { resolveInputs } from "../../components/run/values";
 import { OpenStackApi, type Service } from "./api";
 import {
   type Cloud,
-  interfaceOf,
   ignoredRegionValues,
+  interfaceOf,
   misreadByProvider,
   readCloud,
   regionOf,
@@ -28,6 +35,7 @@ import {
 import { environmentProblem, projectProblem, riskyVariables } from "./environment";
 import { sdk } from "./sdk";
 import { cloudSchema } from "./settings";
+import { OPENSTACK_STEPS } from "./step-list";
 
 export interface OpenStackCloudArgs extends Readonly<z.input<typeof cloudSchema>>, ComponentArgs {
   /** The `ManagementCluster`, or another scope whose checks gate what is made in this cloud. */
@@ -78,28 +86,28 @@ export class OpenStackCloud extends CheckedComponent {
     this.clusterCredentials = settings.clusterCredentials ? readCloud(settings.clusterCredentials) : cloud;
     this.provider = this.createProvider(name, cloud, settings.caCert);
     const signedIn = scope.check(configKey, "the cloud", (report) => this.signIn(cloud, report));
-    const project = firstValue(
+    const place = new FirstPlace(
       `${name}-project`,
       scope,
       signedIn.then((api) => api?.project),
-      parentBeforeChecks(name, scope, opts?.parent),
-      opts?.aliases?.map(projectAlias),
+      {
+        parent: parentBeforeChecks(name, scope, opts?.parent),
+        aliases: opts?.aliases?.map(projectAlias),
+      },
     );
     this.api = scope.check(configKey, "its project", async (report) => {
-      const api = await signedIn;
-      const remembered = api && (await settled(project));
-      const problem =
-        api && remembered && remembered !== PENDING && projectProblem(cloud.name, api.project, remembered);
-      if (problem) report.error(`${configKey}.cloud`, `${problem} ${FORGET_HINT}`);
-      return problem ? undefined : api;
+      const move = await place.moved();
+      if (!move) return signedIn;
+      report.error(`${configKey}.cloud`, `${projectProblem(cloud.name, move.to, move.from)} ${FORGET_HINT}`);
+      return undefined;
     });
     if (settings.clusterCredentials) this.checkCredentials(`${configKey}.clusterCredentials`, this.clusterCredentials);
     const risky = cloud.fromStack ? riskyVariables(cloud) : undefined;
-    const guardArgs = { cloud: cloud.name, risky, caCert: settings.caCert, project };
+    const guardArgs = { cloud: cloud.name, risky, caCert: settings.caCert, project: place.value };
     this.guards = new Guards(`${name}-guard`, (guardName, dependsOn) =>
       step(
         guardName,
-        { step: "same-openstack-project", actions: ["remove"], args: guardArgs },
+        { step: OPENSTACK_STEPS["same-openstack-project"], actions: ["remove"], args: guardArgs },
         { parent: this, dependsOn },
       ),
     );
@@ -152,7 +160,7 @@ export class OpenStackCloud extends CheckedComponent {
 
   /** What marks a resource as this stack's, in a description or a tag. */
   mark(resourceName: string, owner = this.scope.owner): string {
-    return `pulumi-hypershift ${owner} ${resourceName}`;
+    return textMark(owner, resourceName);
   }
 
   /**
@@ -165,8 +173,8 @@ export class OpenStackCloud extends CheckedComponent {
     pathOf: (id: string) => string,
     ifGone: string,
   ): Promise<void> {
-    const [api, id] = await Promise.all([this.api, settled(resource.id)]);
-    if (!api || !id || id === PENDING || passiveOperation()) return;
+    const [api, id] = await Promise.all([this.api, resolveInputs(resource.id)]);
+    if (!api || !id || id === UNKNOWN || passiveOperation()) return;
     const found = await unlessMissing(api.call("GET", service, pathOf(id))).catch((error: unknown) => {
       throw failure(`${this.key}: ${messageOf(error)}. Run the same command again.`);
     });

@@ -9,7 +9,7 @@ import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from 
 import { failure } from "../../components/run/failure";
 import { appliesChanges } from "../../components/run/operation";
 import type { Report } from "../../components/run/scope";
-import { settled } from "../../components/run/values";
+import { resolveInputs } from "../../components/run/values";
 import type { OpenStackApi } from "./api";
 import { fetchImage, type ImageSource } from "./image-file";
 import { imageOf, isUsedElsewhere } from "./image-users";
@@ -170,7 +170,7 @@ export class RhcosImage extends CheckedComponent {
         customTimeouts: { create: "3h" },
       },
     );
-    await settled(image.id);
+    await resolveInputs(image.id);
     if (!pulumi.runtime.isDryRun()) await rm(this.stagedFile, { force: true });
     if (uploads && !uploads.whole) {
       await this.cloud.confirmMade(

@@ -1,12 +1,19 @@
-import type { z } from "zod";
 import type { PlatformDefaults } from "../../components/hosted-cluster/settings";
 import { address, cidr, normalizeAddress } from "../../components/input/addresses";
 import { certificates } from "../../components/input/credentials";
 import { type Field, oneOf, path, secretField, text, textField, url, uuid } from "../../components/input/fields";
 import { Invalid, show } from "../../components/input/invalid";
-import { fileFor, listOf, optional, required, type Rules, section, withDefault } from "../../components/input/schema";
+import {
+  fileFor,
+  listOf,
+  optional,
+  required,
+  type Validator,
+  section,
+  withDefault,
+} from "../../components/input/schema";
 import type { PoolLimits } from "../../components/node-pool/settings";
-import { readCloud } from "./clouds";
+import { type CredentialSettings, readCloud } from "./clouds";
 
 export const OPENSTACK_DEFAULTS: PlatformDefaults = { machineNetwork: ["10.0.0.0/16"] };
 
@@ -25,16 +32,14 @@ export const credentialsShape = {
   caCertFile: fileFor("caCert"),
 };
 
-export type CredentialSettings = z.output<z.ZodObject<typeof credentialsShape>>;
-
-export function credentialRules(settings: CredentialSettings, rules: Rules): void {
-  if (!rules.valid("cloud", "cloudsFile", "cloudsYaml", "caCert")) return;
+export function validateCredentials(settings: CredentialSettings, validator: Validator): void {
+  if (!validator.valid("cloud", "cloudsFile", "cloudsYaml", "caCert")) return;
   if (settings.cloudsFile && settings.cloudsYaml)
-    return rules.refuse("cloudsYaml", "is set together with cloudsFile. Keep one of the two.");
-  rules.attempt(settings.cloudsYaml ? "cloudsYaml" : "cloudsFile", () => readCloud(settings));
+    return validator.refuse("cloudsYaml", "is set together with cloudsFile. Keep one of the two.");
+  validator.attempt(settings.cloudsYaml ? "cloudsYaml" : "cloudsFile", () => readCloud(settings));
 }
 
-export const credentialsSchema = section(credentialsShape, credentialRules);
+export const credentialsSchema = section(credentialsShape, validateCredentials);
 
 export const cloudShape = {
   ...credentialsShape,
@@ -48,7 +53,7 @@ export const cloudShape = {
   ),
 };
 
-export const cloudSchema = section(cloudShape, credentialRules);
+export const cloudSchema = section(cloudShape, validateCredentials);
 
 const checksum = textField((input) => {
   const hex = input
@@ -72,9 +77,9 @@ export const imageSchema = section(
     file: optional(path, "A local qcow2 file, which may be gzipped. It is opened only to upload it."),
     sha256: required(checksum, "The checksum of the file, gzipped or unpacked. It identifies the image."),
   },
-  (image, rules) => {
-    if (rules.valid("url", "file") && !image.url === !image.file)
-      rules.refuse("", "needs either url or file. Give exactly one.");
+  (image, validator) => {
+    if (validator.valid("url", "file") && !image.url === !image.file)
+      validator.refuse("", "needs either url or file. Give exactly one.");
   },
 );
 
@@ -86,8 +91,11 @@ export const imageChoiceShape = {
   imageName: optional(text, "An image that is in Glance already. It is never deleted."),
 };
 
-export function imageChoiceRules({ image, imageName }: { image?: unknown; imageName?: string }, rules: Rules): void {
-  if (image && imageName) rules.refuse("imageName", "is set together with image. Keep one of the two.");
+export function validateImageChoice(
+  { image, imageName }: { image?: unknown; imageName?: string },
+  validator: Validator,
+): void {
+  if (image && imageName) validator.refuse("imageName", "is set together with image. Keep one of the two.");
 }
 
 const floatingIpChoice = textField((input) => {
@@ -137,3 +145,5 @@ export const machineSchema = section({
   ...machineShape,
   imageName: optional(text, "An image that is in Glance already, in place of `image`."),
 });
+
+export const openstackPoolShape = { ...machineShape, ...imageChoiceShape };

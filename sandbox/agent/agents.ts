@@ -1,14 +1,20 @@
 import { Resolver } from "node:dns/promises";
+import {
+  type Agent,
+  AGENT,
+  BARE_METAL_HOST,
+  INFRA_ENV,
+  INFRA_ENV_LABEL,
+  type InfraEnv,
+  IRONIC_ANNOTATION,
+} from "../common/assisted-kinds";
 import { sha256, valueAt } from "../common/json";
 import { HOSTED_CLUSTER, type KubeObject, qualifiedName, SECRET } from "../common/kubernetes";
+import { INSTALLED } from "../simulator/agent-machines";
 import { type Controller, ownedBy, type World } from "../simulator/world";
-import { AGENT, type Agent, BARE_METAL_HOST, INFRA_ENV, INFRA_ENV_LABEL } from "./assisted-kinds";
-import { type InfraEnv, IRONIC_ANNOTATION } from "./assisted-kinds";
 import { plainConditions } from "./engine";
 import type { Booted, Machines } from "./machines";
 import { METAL3_WEBHOOK } from "./metal3-webhook";
-
-export const INSTALLED = "added-to-existing-cluster";
 
 const ARCHITECTURE_LABEL = "inventory.agent-install.openshift.io/cpu-architecture";
 const AGENT_LABEL_PREFIX = "bmac.agent-install.openshift.io.agent-label.";

@@ -2,13 +2,13 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { parseAllDocuments } from "yaml";
+import { AGENT, AGENT_SERVICE_CONFIG, INFRA_ENV, NM_STATE_CONFIG } from "../common/assisted-kinds";
 import { valueAt } from "../common/json";
 import { CONFIG_MAP, HOSTED_CLUSTER, type KubeObject, type Manifest, NAMESPACE, refOf } from "../common/kubernetes";
 import { type Layout, nodeCommand } from "../layout";
 import { operatorRuns } from "../simulator/deployments";
 import { hasFinalizer } from "../simulator/hosted-clusters";
 import { conditions, type Controller, type World } from "../simulator/world";
-import { AGENT, AGENT_SERVICE_CONFIG, INFRA_ENV, NM_STATE_CONFIG } from "./assisted-kinds";
 import { installCrds } from "./crds";
 import { ADD_ON, CSV, ENGINE, MACHINE, MANAGED_CLUSTER, OPERATOR_BRANCHES } from "./engine-kinds";
 

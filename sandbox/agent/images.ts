@@ -2,12 +2,19 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
+import {
+  AGENT_SERVICE_CONFIG,
+  type AgentServiceConfig,
+  INFRA_ENV,
+  type InfraEnv,
+  IRONIC_ANNOTATION,
+  NM_STATE_CONFIG,
+  type OsImage,
+} from "../common/assisted-kinds";
 import { type JsonObject, sha256, valueAt } from "../common/json";
 import { DEPLOYMENT, type Kind, NAMESPACE, qualifiedName, SECRET, secretText } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { type Controller, ownedBy, STARTED_AT, type World } from "../simulator/world";
-import { AGENT_SERVICE_CONFIG, type AgentServiceConfig, INFRA_ENV, type InfraEnv } from "./assisted-kinds";
-import { IRONIC_ANNOTATION, NM_STATE_CONFIG, type OsImage } from "./assisted-kinds";
 import { plainConditions } from "./engine";
 import { creationError, recordOf, updateError } from "./infra-env-records";
 

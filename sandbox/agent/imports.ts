@@ -1,7 +1,7 @@
+import { INFRA_ENV } from "../common/assisted-kinds";
 import { condition, HOSTED_CLUSTER, type KubeObject, NAMESPACE, POD } from "../common/kubernetes";
 import type { Controller, World } from "../simulator/world";
 import { ADD_ON, ENGINE, MANAGED_CLUSTER } from "./engine-kinds";
-import { INFRA_ENV } from "./assisted-kinds";
 
 const CLUSTER_LABEL = "cluster.open-cluster-management.io/managedCluster";
 const DEPLOY_MODE = "import.open-cluster-management.io/klusterlet-deploy-mode";

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import type { OsImage } from "../common/assisted-kinds";
 import { type JsonObject, valueAt } from "../common/json";
-import type { OsImage } from "./assisted-kinds";
 
 // What the assisted service refuses in an InfraEnv, and what it keeps of one in its database. The sources are in
 // openshift/assisted-service at release-ocm-2.15.

@@ -1,10 +1,9 @@
 import { writeFileSync } from "node:fs";
+import { BARE_METAL_HOST } from "../common/assisted-kinds";
 import { CONFIG_MAP, type KubeApi, type Manifest, NAMESPACE, refOf } from "../common/kubernetes";
 import type { Layout } from "../layout";
-import { addPowerVc } from "../openstack/powervc";
 import type { Controller } from "../simulator/world";
 import { agents, bareMetalHosts, registrations } from "./agents";
-import { BARE_METAL_HOST } from "./assisted-kinds";
 import { installCrds } from "./crds";
 import { engines } from "./engine";
 import { CSV, OPERATOR_GROUP, SUBSCRIPTION } from "./engine-kinds";
@@ -14,6 +13,7 @@ import { autoImport, clusterNamespaces, managedClusters } from "./imports";
 import { Machines } from "./machines";
 import { subscriptions } from "./olm";
 import { agentClusters, agentPools, agentsOfLostPools } from "./pools";
+import { addPowerVc } from "./powervc";
 import { PowerVs } from "./powervs";
 
 const PROVISIONING = { ...BARE_METAL_HOST, kind: "Provisioning" };

@@ -1,11 +1,9 @@
+import { type Agent, AGENT } from "../common/assisted-kinds";
 import { valueAt } from "../common/json";
 import { condition, HOSTED_CLUSTER, type KubeObject, NAMESPACE, NODE_POOL } from "../common/kubernetes";
+import { agentsOf, isAgentPlatform, type LivePool, takenBy } from "../simulator/agent-machines";
 import type { Controller, World } from "../simulator/world";
-import { INSTALLED } from "./agents";
-import { AGENT, type Agent } from "./assisted-kinds";
 import { MACHINE } from "./engine-kinds";
-
-type LivePool = KubeObject<{ clusterName?: string; replicas?: number; autoScaling?: { min?: number } }>;
 
 interface Selector {
   readonly matchLabels?: Record<string, string>;
@@ -23,25 +21,6 @@ function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: 
     const listed = value !== undefined && values.includes(value);
     return { In: listed, NotIn: !listed, Exists: value !== undefined, DoesNotExist: value === undefined }[operator];
   });
-}
-
-/** The uid of the pool that has taken each Agent, by the Agent's uid. */
-const takenBy = new Map<string | undefined, string | undefined>();
-
-function isAgentPlatform({ spec }: KubeObject): boolean {
-  return valueAt(spec, "platform.type") === "Agent";
-}
-
-async function agentsOf(pool: LivePool, world: World): Promise<Agent[]> {
-  return (await world.all<Agent>(AGENT)).filter(({ metadata }) => takenBy.get(metadata.uid) === pool.metadata.uid);
-}
-
-/** Why a pool of Agents has not reached its size. */
-export async function agentShortfall(pool: LivePool, wanted: number, world: World): Promise<string | undefined> {
-  if (!isAgentPlatform(pool)) return undefined;
-  const own = await agentsOf(pool, world);
-  const { length } = own.filter(({ status }) => status?.debugInfo?.state === INSTALLED);
-  return length === wanted && own.length === wanted ? undefined : `${length} of ${wanted} Agents are installed`;
 }
 
 async function unbind(agent: Agent, world: World): Promise<void> {

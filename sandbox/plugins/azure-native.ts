@@ -1,6 +1,6 @@
 import { idOf, type Kind, parametersOf, PATHS, SUBSCRIPTION_ID, TENANT_ID } from "../azure/ids";
-import { call, stateOf, storedType } from "../azure/plugin";
 import type { JsonObject } from "../common/json";
+import { call, stateOf, storedType } from "./azure-resources";
 import { servePlugin, type StandInFunction, type StandInType } from "./serve";
 
 /** Besides the names and the region. */

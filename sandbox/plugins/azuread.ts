@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { call, stateOf, storedType } from "../azure/plugin";
 import { type Resource, TENANT_ID } from "../azure/subscription";
 import type { JsonObject } from "../common/json";
+import { call, stateOf, storedType } from "./azure-resources";
 import { servePlugin } from "./serve";
 
 const DEPLOYER = "5a4db0c5-0000-4000-8000-00000000000d";

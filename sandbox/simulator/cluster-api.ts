@@ -1,5 +1,5 @@
-import { agentShortfall } from "../agent/pools";
 import { HOSTED_CLUSTER, type Kind, type KubeObject, NODE_POOL } from "../common/kubernetes";
+import { agentShortfall } from "./agent-machines";
 import { hasPayload, tokenRef } from "./ignition";
 import { type Machine, nextStep } from "./machines";
 import { type Cluster, isPaused, type Pool, POOL_ANNOTATION, shortHash } from "./objects";

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { canaryFault } from "../agent/ingress";
 import { kubeconfigText } from "../cluster/control-plane";
 import { sha256, valueAt } from "../common/json";
 import {
@@ -14,9 +13,10 @@ import {
 } from "../common/kubernetes";
 import { sshConfigRef } from "./boot-config";
 import { isUnreachable, operatorRuns } from "./deployments";
+import { canaryFault } from "./ingress-canary";
 import { copyKeys } from "./key-copies";
 import { type Cluster, historyOf, isPaused, lastCompleted, type Pool, type Rollout, versionOf } from "./objects";
-import { type Conditions, conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
+import { conditions, type Conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
 import { zeroValues } from "./zero-values";
 
 // After hostedcluster_controller.go in hypershift-operator/controllers/hostedcluster, at v0.1.81.

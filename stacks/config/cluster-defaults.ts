@@ -29,7 +29,7 @@ export function sizeProblems({ clusters }: JsonObject): Problem[] {
 }
 
 /** Keys that say one thing in two ways, so that setting one takes the other's default away. */
-function rivalOf(key: string): string {
+function exclusiveWith(key: string): string {
   const pairs: Record<string, string> = {
     replicas: "autoScaling",
     autoScaling: "replicas",
@@ -49,7 +49,7 @@ function overDefaults(
   if (!isPlainObject(defaults) || !isPlainObject(own)) return own;
   // Only a section's keys are rivals. In a map such as `labels`, the user may call one key image and another imageName.
   const known = fixedKeys(schema);
-  const isExcluded = (key: string): boolean => known.includes(key) && Object.hasOwn(own, rivalOf(key));
+  const isExcluded = (key: string): boolean => known.includes(key) && Object.hasOwn(own, exclusiveWith(key));
   const merged = new Map(Object.entries(defaults).filter(([key]) => !isExcluded(key)));
   for (const [key, value] of Object.entries(own)) {
     const isOverrides = inOverrides || (key === "overrides" && known.includes(key));

@@ -2,11 +2,12 @@ import type { Problem } from "../../components/input/invalid";
 import type { JsonObject } from "../../components/input/json";
 import { NOT_KEPT_SECRET, UNREADABLE_SECRET } from "../../components/input/schema";
 import { type Leaf, leavesOf, schemaUnder } from "../../components/input/walk";
-import type { PlatformStack } from "../platforms";
+import type { Platform } from "../../components/platform/platform";
+import { stackSchema } from "../schema/stack";
 import { clusterSchemaOf, parseConfig } from "./validate";
 
-function leavesUnder(platform: PlatformStack, key: string, value: unknown): Leaf[] {
-  const schema = key === "clusterDefaults" ? clusterSchemaOf(platform) : schemaUnder(platform.schema, key);
+function leavesUnder(platform: Platform, key: string, value: unknown): Leaf[] {
+  const schema = key === "clusterDefaults" ? clusterSchemaOf(platform) : schemaUnder(stackSchema(platform), key);
   return leavesOf(schema, value, [key]);
 }
 
@@ -18,7 +19,7 @@ function isConfidential({ path, value, isKeptSecret }: Leaf): boolean {
 }
 
 /** The secrets that are typed into a stack file. The backend keeps a readable copy of that file's values for each run. */
-export function secretsInClear(platform: PlatformStack, values: JsonObject): Problem[] {
+export function secretsInClear(platform: Platform, values: JsonObject): Problem[] {
   return Object.entries(values)
     .flatMap(([key, value]) => leavesUnder(platform, key, value).filter(isConfidential))
     .map(({ path }) => ({
@@ -41,7 +42,7 @@ export interface SecretSources {
  * Pulumi hands a nested secret to the program unmarked, so only the file can say where it is.
  */
 export function misplacedSecrets(
-  platform: PlatformStack,
+  platform: Platform,
   { given, inFile, secretKeys }: SecretSources,
 ): { certain: Problem[]; possible: Problem[] } {
   const { pullSecret, ...others } = inFile;

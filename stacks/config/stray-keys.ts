@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import type { Problem } from "../../components/input/invalid";
 import { fixedKeys } from "../../components/input/walk";
-import type { PlatformStack } from "../platforms";
+import type { Platform } from "../../components/platform/platform";
+import { stackSchema } from "../schema/stack";
 import { CONFIG_PREFIX } from "./validate";
 
 export interface KeyPlaces {
@@ -16,8 +17,8 @@ export interface StrayKey extends Problem {
   readonly meant: string;
 }
 
-export function strayKeys({ schema }: PlatformStack, { inConfig, outside }: KeyPlaces): StrayKey[] {
-  const unset = fixedKeys(schema).filter((name) => !inConfig.includes(CONFIG_PREFIX + name));
+export function strayKeys(platform: Platform, { inConfig, outside }: KeyPlaces): StrayKey[] {
+  const unset = fixedKeys(stackSchema(platform)).filter((name) => !inConfig.includes(CONFIG_PREFIX + name));
   const stray = (key: string, message: (wanted: string) => string): StrayKey[] => {
     const meant = key.slice(key.lastIndexOf(":") + 1);
     return unset.includes(meant) ? [{ key, meant, message: message(CONFIG_PREFIX + meant) }] : [];

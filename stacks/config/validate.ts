@@ -4,14 +4,17 @@ import { Invalid, listProblems, type Problem } from "../../components/input/inva
 import type { JsonObject } from "../../components/input/json";
 import { problemsOf } from "../../components/input/schema";
 import { schemaUnder } from "../../components/input/walk";
-import { PLATFORM_NAMES, PLATFORMS, type PlatformStack } from "../platforms";
+import type { StackConfig } from "../../components/platform/config";
+import type { Platform } from "../../components/platform/platform";
+import { PLATFORM_NAMES, platformNamed } from "../../platforms";
+import { stackSchema } from "../schema/stack";
 import { atItsSource, sizeProblems, withClusterDefaults } from "./cluster-defaults";
 
 export const CONFIG_PREFIX = "hypershift:";
 
 export interface ValidStack {
-  readonly platform: PlatformStack;
-  readonly config: unknown;
+  readonly platform: Platform;
+  readonly config: StackConfig;
 }
 
 /** Checks a stack's keys, given without their prefix. Throws one `Invalid` that lists everything that is wrong. */
@@ -25,20 +28,20 @@ export function validateStack(values: JsonObject, title: string): ValidStack {
       listProblems(`${title} has`, values.platform === undefined ? missing : problemsOf(chosen.error, "platform")),
     );
   }
-  const platform = PLATFORMS[chosen.data]();
+  const platform = platformNamed(chosen.data);
   const { config, problems } = parseConfig(platform, values);
-  if (problems.length > 0) throw new Invalid(listProblems(`${title} has`, problems));
+  if (!config) throw new Invalid(listProblems(`${title} has`, problems));
   return { platform, config };
 }
 
-export function clusterSchemaOf({ schema }: PlatformStack): z.core.$ZodType | undefined {
-  return schemaUnder(schemaUnder(schema, "clusters"), "");
+export function clusterSchemaOf(platform: Platform): z.core.$ZodType | undefined {
+  return schemaUnder(schemaUnder(stackSchema(platform), "clusters"), "");
 }
 
-export function parseConfig(platform: PlatformStack, values: JsonObject): { config?: unknown; problems: Problem[] } {
+export function parseConfig(platform: Platform, values: JsonObject): { config?: StackConfig; problems: Problem[] } {
   const merged = withClusterDefaults(values, clusterSchemaOf(platform));
   const tooLarge = sizeProblems(merged);
   if (tooLarge.length > 0) return { problems: tooLarge };
-  const { data, error } = platform.schema.safeParse(merged);
+  const { data, error } = stackSchema(platform).safeParse(merged);
   return { config: data, problems: error ? problemsOf(error).map((problem) => atItsSource(problem, values)) : [] };
 }

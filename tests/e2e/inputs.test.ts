@@ -14,7 +14,7 @@ const OTHER_FILE = ["--config-file", "other.yaml"];
 
 /** `first` waits for itself if the variable is set, and `kept` comes after it. */
 const CIRCULAR_PROGRAM = `
-import * as hs from ${JSON.stringify(join(CHECKOUT, "components"))};
+import * as hs from ${JSON.stringify(join(CHECKOUT, "library"))};
 const { Command } = require(${JSON.stringify(require.resolve("@pulumi/command/local/command"))});
 
 const dependsOn = Promise.resolve().then(() => (process.env.CIRCULAR ? [kept] : []));

@@ -59,7 +59,7 @@ describe("who owns a cluster", () => {
   });
 
   it("tells a user's own program, as it ends, which cluster it no longer declares", async () => {
-    const components = JSON.stringify(join(CHECKOUT, "components"));
+    const components = JSON.stringify(join(CHECKOUT, "library"));
     const stackFiles = readFileSync(join(first.folder, "index.ts"), "utf8");
     writeFiles(first.folder, {
       "index.ts": `new (require(${components}).ManagementCluster)("management", { owner: "${first.config.owner}" });`,

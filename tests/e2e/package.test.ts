@@ -85,7 +85,7 @@ describe("the package, outside the checkout", () => {
     const checker = program.getTypeChecker();
     const entry = program
       .getSourceFiles()
-      .find(({ fileName }) => fileName.endsWith("pulumi-hypershift/dist/components/index.d.ts"));
+      .find(({ fileName }) => fileName.endsWith("pulumi-hypershift/dist/library.d.ts"));
     const argumentTypes = checker
       .getExportsOfModule(checker.getSymbolAtLocation(entry))
       .filter(({ name }) => name.endsWith("Args"));

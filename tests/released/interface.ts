@@ -1,18 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { steps } from "../../components/run/step-definition";
 import { exports as entryPoints } from "../../package.json";
+import { PLATFORM_NAMES } from "../../platforms";
 import { CHECKOUT } from "../../sandbox/layout";
 import { keysOf } from "../../scripts/keys";
-import { PLATFORM_NAMES } from "../../stacks/platforms";
+import { STEPS } from "../../stacks/steps";
 import { cli } from "../support/cli";
 import { exampleFile, graphOf } from "../support/graph";
 
 /** From the text of the entry point, since types are promised too and leave nothing at run time. */
 function exportedNames() {
-  const lists = readFileSync(join(CHECKOUT, "components", "index.ts"), "utf8").matchAll(
-    /^export (?:type )?\{([^}]*)\}/gm,
-  );
+  const lists = readFileSync(join(CHECKOUT, "library.ts"), "utf8").matchAll(/^export (?:type )?\{([^}]*)\}/gm);
   return [...lists].flatMap(([, list]) => list.split(",").flatMap((entry) => entry.match(/\w+(?=\s*$)/) ?? []));
 }
 
@@ -39,7 +37,7 @@ export async function presentInterface() {
   return [
     ...Object.keys(entryPoints).map((path) => `entry ${path}`),
     ...exportedNames().map((name) => `export ${name}`),
-    ...Object.keys(steps).map((name) => `step ${name}`),
+    ...Object.keys(STEPS).map((name) => `step ${name}`),
     ...PLATFORM_NAMES.flatMap((platform) => keysOf(platform).map(({ path }) => `key ${platform} ${path}`)),
     ...(await commandsAndFlags()),
     ...(await outputs()),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Snapshot } from "../../components/kubernetes/snapshot";
 import { checkImports } from "../../components/mce/import-checks";
-import { engineSchema } from "../../components/mce/settings";
+import { mceSchema } from "../../components/mce/settings";
 import { ENGINE, MANAGED_CLUSTER } from "../../sandbox/agent/engine-kinds";
 import { autoImport, clusterNamespaces, managedClusters } from "../../sandbox/agent/imports";
 import { HOSTED_CLUSTER, NAMESPACE } from "../../sandbox/common/kubernetes";
@@ -25,7 +25,7 @@ describe("the check of a cluster's name, against the stand-in for the engine's i
     await settle(world);
     const errors = [];
     const live = new Snapshot({ list: (collection) => world.all(collection) });
-    await checkImports(live, [{ key: "web", ...WEB }], engineSchema.parse({}), { error: (key) => errors.push(key) });
+    await checkImports(live, [{ key: "web", ...WEB }], mceSchema.parse({}), { error: (key) => errors.push(key) });
     world.write(HOSTED_CLUSTER, WEB, available);
     await settle(world);
     await world.remove(HOSTED_CLUSTER, WEB);

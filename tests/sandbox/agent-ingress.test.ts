@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { canaryReachesRouter } from "../../sandbox/agent/ingress";
+import { canaryReachesRouter } from "../../sandbox/simulator/ingress-canary";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { stackFile } from "../support/stacks";
 
@@ -19,7 +20,7 @@ describe("the warning about `*.apps`, against the stand-in for the ingress canar
         const { platform, config } = readStackFile(
           stackFile({ platform: "agent", openstack: null, clusters: { web } }),
         );
-        const warned = platform.concerns(config).some(({ key }) => key === "clusters.web.dnsTargets.apps");
+        const warned = stackConcerns(platform, config).some(({ key }) => key === "clusters.web.dnsTargets.apps");
 
         // The first hosts are the spare ones.
         const agents = indexes.map((index) => ({

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CHECKOUT } from "../../sandbox/layout";
 import { generatedFiles } from "../../scripts/generated-files";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { PAGES, shippedStacks, stacksInTheManual } from "../support/manual";
 
@@ -21,7 +22,7 @@ describe("the shipped stack files, and those in the manual", () => {
     it(`${title} passes check with no warning that it could avoid`, () => {
       const { warnings, platform, config } = readStackFile(file);
       // Where hosts have no load balancer, a stack cannot know beforehand which of them gets the router.
-      const concerns = platform.concerns(config).filter(({ key }) => !key.endsWith(".dnsTargets.apps"));
+      const concerns = stackConcerns(platform, config).filter(({ key }) => !key.endsWith(".dnsTargets.apps"));
       assert.deepEqual([...warnings, ...concerns], []);
     });
   }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AZURE_FLOORS } from "../../platforms/azure/floors";
 import { NEWER_FIELDS, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "../../components/crds/newer-fields";
 import { minorsBetween, parseRelease } from "../../components/input/release";
+import { AZURE_FLOORS } from "../../platforms/azure/floors";
 import { CHECKOUT } from "../../sandbox/layout";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { azureStackFile, SUBSCRIPTION } from "../support/azure";
 import { render } from "../support/cli";
@@ -71,7 +72,7 @@ describe("the manual's table of releases and operators", () => {
     it(`names the first release at which a new cluster may have ${text}`, () => {
       const refusedAt = (minor) => {
         const { platform, config } = readStackFile(stackFile(inCluster({ ...SAMPLES[text], release: `4.${minor}.1` })));
-        return platform.concerns(config).flatMap((concern) => (concern.refusedIfNew ? concern.key : []));
+        return stackConcerns(platform, config).flatMap((concern) => (concern.refusedIfNew ? concern.key : []));
       };
       assert.deepEqual(refusedAt(lastNumber(release)), []);
       assert.deepEqual(refusedAt(lastNumber(release) - 1), [`clusters.web.${key}`]);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { parse, stringify } from "yaml";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { folderWith } from "../support/files";
 import { exampleFile, graphOf } from "../support/graph";
@@ -83,7 +84,7 @@ describe("a cluster whose nodes are Agents", function () {
       const second = { baseDomain: "example.com", release: "4.20.4", apiServerAddress: "192.0.2.9", ...shop };
       const file = edited("agent-powervs", (_, entry) => ({ first: { ...entry, name: "web" }, shop: second }));
       const { platform, config } = readStackFile(file);
-      return platform.concerns(config).flatMap(({ key, refusedIfNew }) => (refusedIfNew ? key : []));
+      return stackConcerns(platform, config).flatMap(({ key, refusedIfNew }) => (refusedIfNew ? key : []));
     };
     assert.deepEqual(refusals({}), []);
     for (const field of ["namespace", "agentNamespace"]) {

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { stackFile } from "../support/stacks";
 
 function concernsOf(ingress, more) {
   const web = { baseDomain: "example.com", nodePools: null, overrides: { configuration: { ingress } } };
   const { platform, config } = readStackFile(stackFile({ ...more, clusters: { web } }));
-  return platform.concerns(config).filter(({ key }) => key.endsWith("ingress.appsDomain"));
+  return stackConcerns(platform, config).filter(({ key }) => key.endsWith("ingress.appsDomain"));
 }
 
 describe("a cluster's `appsDomain`", () => {

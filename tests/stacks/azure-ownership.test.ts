@@ -5,9 +5,9 @@ import {
   ownerOf,
   RELEASED_ANNOTATION,
   STACK_ID_ANNOTATION,
-  STACK_LABEL,
 } from "../../components/management/marks";
-import { azure as azureCli } from "../../platforms/azure/cli";
+import { STACK_LABEL } from "../../components/run/mark";
+import { azure as azureCli } from "../../platforms/azure";
 import { concernsIn, madeInAzure, networkId, runAgainst, SUBSCRIPTION } from "../support/azure";
 
 const stackId = "stack-000000000001";

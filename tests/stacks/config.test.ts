@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { platformNamed } from "../../platforms";
 import { withClusterDefaults } from "../../stacks/config/cluster-defaults";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { clusterSchemaOf } from "../../stacks/config/validate";
-import { PLATFORMS } from "../../stacks/platforms";
 import { selfSigned } from "../support/certificate";
 import { CLOUDS, inCluster, inPool, problemsIn, PULL_SECRET, SSH_KEY, stackFile } from "../support/stacks";
 
@@ -286,7 +286,7 @@ describe("a stack file", () => {
       const clusters = { web: { nodePools: { spare: null }, overrides: { fips: null } } };
       const { web } = withClusterDefaults(
         { clusterDefaults, clusters },
-        clusterSchemaOf(PLATFORMS.openstack()),
+        clusterSchemaOf(platformNamed("openstack")),
       ).clusters;
       assert.deepEqual([Object.keys(web.nodePools), web.overrides], [["general"], { channel: "fast", fips: null }]);
     });

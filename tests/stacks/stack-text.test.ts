@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseYaml } from "../../components/input/files";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
+import { platformNamed } from "../../platforms";
 import { parsePulumiYaml } from "../../stacks/config/pulumi-yaml";
 import { misplacedSecrets } from "../../stacks/config/secrets";
 import { readStackFile } from "../../stacks/config/stack-file";
-import { PLATFORMS } from "../../stacks/platforms";
 import { cli } from "../support/cli";
 import { inCluster, inPool, problemsIn, PULL_SECRET, SSH_KEY, stackFile } from "../support/stacks";
 
@@ -170,7 +170,7 @@ describe("a secret", () => {
 
   describe("of which only the engine tells", () => {
     const judge = (given, inFile = {}) => {
-      const found = misplacedSecrets(PLATFORMS.openstack(), { given, inFile, secretKeys: Object.keys(given) });
+      const found = misplacedSecrets(platformNamed("openstack"), { given, inFile, secretKeys: Object.keys(given) });
       return { certain: keysOf(found.certain), possible: keysOf(found.possible) };
     };
     const web = { baseDomain: "example.com", release: "4.20.4" };

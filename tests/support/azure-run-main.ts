@@ -6,8 +6,10 @@ import { OfflineManagement } from "../../components/management/offline";
 import { hasStatus, HttpError } from "../../components/run/http";
 import { OfflineScope } from "../../components/run/scope";
 import { afterDeclarations } from "../../components/run/values";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
-import { GENERATED } from "../../stacks/offline";
+import { declareFleet } from "../../stacks/declare-fleet";
+import { PLACEHOLDERS } from "../../stacks/offline";
 
 // Declares a stack file under Pulumi's mocks, with its checks run against the Kubernetes objects and the Azure
 // resources on standard input. Prints the resources and what the checks said. No finding stops the run.
@@ -104,7 +106,7 @@ async function main([file]) {
     id: "id",
     state: {
       ...inputs,
-      ...GENERATED[type],
+      ...PLACEHOLDERS[type],
       clientId: `client of ${name}`,
       principalId: `principal of ${name}`,
       ...(name in remembered && { environment: { VALUE: remembered[name] } }),
@@ -117,13 +119,16 @@ async function main([file]) {
     if (!result.error.includes(message)) result.error.push(message);
     result.failed = true;
   });
-  const concerns = platform.concerns(config);
-  platform.build(config, {
-    offline: false,
-    concerns,
-    management: ({ owner }) => new Seeing(owner),
-    scope: () => new OfflineScope(),
-  });
+  const concerns = stackConcerns(platform, config);
+  declareFleet(
+    { platform, config },
+    {
+      offline: false,
+      concerns,
+      management: ({ owner }) => new Seeing(owner),
+      scope: () => new OfflineScope(),
+    },
+  );
   process.once("beforeExit", () => console.log(JSON.stringify(result)));
 }
 

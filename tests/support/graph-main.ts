@@ -4,7 +4,8 @@ import { OfflineManagement } from "../../components/management/offline";
 import { OfflineScope } from "../../components/run/scope";
 import { nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
-import { GENERATED } from "../../stacks/offline";
+import { declareFleet } from "../../stacks/declare-fleet";
+import { PLACEHOLDERS } from "../../stacks/offline";
 
 // Prints the resources that a stack file declares under Pulumi's mocks, with their options. The mocks allow one run per process.
 
@@ -53,14 +54,17 @@ async function main([file, flag, shown]) {
   config.management.operator.command = nodeCommand("programs/hypershift.ts");
   const newResource = ({ type, name, inputs }) => ({
     id: "id",
-    state: { ...inputs, ...GENERATED[type], ...RESULTS[name] },
+    state: { ...inputs, ...PLACEHOLDERS[type], ...RESULTS[name] },
   });
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, project, stack);
-  const outputs = platform.build(config, {
-    offline: flag !== "--operator",
-    management: ({ owner }) => new WithOperator(owner),
-    scope: (owner) => new OfflineScope(owner),
-  });
+  const outputs = declareFleet(
+    { platform, config },
+    {
+      offline: flag !== "--operator",
+      management: ({ owner }) => new WithOperator(owner),
+      scope: (owner) => new OfflineScope(owner),
+    },
+  );
   process.once("beforeExit", () =>
     console.log(JSON.stringify(shown === "--outputs" ? outputNames(outputs) : resources)),
   );

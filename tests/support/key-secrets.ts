@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { deepMerge, valueAt } from "../../components/input/json";
 import { ETCD_KEY, SIGNING_KEY } from "../../components/keys/kinds";
-import { RESOURCE_ANNOTATION } from "../../components/management/marks";
+import { RESOURCE_ANNOTATION } from "../../components/run/mark";
 
 let pem;
 

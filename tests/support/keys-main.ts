@@ -97,7 +97,7 @@ function declare(resourceName, management, { objects = [], adopt, signingKey, ss
   object("computed", { address: pulumi.output(Promise.resolve("203.0.113.10")) });
   object("late", { url: pulumi.output("proxy").apply((host) => pulumi.secret(`http://user:password@${host}`)) });
   object("filled", {}, { additionalSecretOutputs: ["spec"] });
-  void keys.verdict.then(({ error }) => (result.error = error?.message));
+  void keys.waitResult.then(({ error }) => (result.error = error?.message));
 }
 
 async function main() {

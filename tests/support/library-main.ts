@@ -5,7 +5,7 @@ import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { kubeconfigText } from "../../sandbox/cluster/control-plane";
-import { GENERATED, mapSecrets } from "../../stacks/offline";
+import { PLACEHOLDERS, mapSecrets } from "../../stacks/offline";
 import { folderWith } from "./files";
 
 // Previews a user's own program under Pulumi's mocks, with the real checks against a small API server. Standard input
@@ -45,7 +45,7 @@ MockMonitor.prototype.registerResource = function (request, done) {
 function newResource({ type, name, inputs }) {
   const first = name.endsWith("-stack-id") ? stackId : name === "management-identity" && remembered;
   const memory = first && { environment: { VALUE: first } };
-  return { id: "id", state: { ...inputs, ...GENERATED[type], ...memory } };
+  return { id: "id", state: { ...inputs, ...PLACEHOLDERS[type], ...memory } };
 }
 
 async function main() {

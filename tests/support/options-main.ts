@@ -7,7 +7,7 @@ import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { OpenStackApi } from "../../platforms/openstack/api";
 import { shortenStackTraces } from "../../components/run/stack-traces";
 import { kubeconfigText } from "../../sandbox/cluster/control-plane";
-import { GENERATED } from "../../stacks/offline";
+import { PLACEHOLDERS } from "../../stacks/offline";
 import { folderWith } from "./files";
 import { PROGRAMS } from "./option-programs";
 
@@ -41,7 +41,7 @@ function call({ token }) {
 
 function newResource({ type, inputs }) {
   const read = { nameServers: [], stdout: JSON.stringify({ kubeconfig: "clusters: []" }) };
-  return { id: "id", state: { ...read, ...inputs, ...GENERATED[type] } };
+  return { id: "id", state: { ...read, ...inputs, ...PLACEHOLDERS[type] } };
 }
 
 async function main([program]) {

@@ -1,5 +1,6 @@
 import { type ClusterAccess, KubeApi } from "../../../components/kubernetes/api";
 import { type ObjectRef, toBase64 } from "../../../components/kubernetes/objects";
+import { textMark } from "../../../components/run/mark";
 import { executeOverSsh } from "../../../components/run/ssh";
 import type { Step } from "../../../components/run/step-definition";
 import { type LiveInfraEnv, redacted } from "../infra-env-manifest";
@@ -71,7 +72,7 @@ export const bastionImage: Step<ImageCopy> = {
 };
 
 function blockId(owner: string, { mac }: NetbootHost): string {
-  return `pulumi-hypershift ${owner} ${mac}`;
+  return textMark(owner, mac);
 }
 
 export const bastionHost: Step<{ bastion: BastionAccess; owner: string; host: NetbootHost }> = {

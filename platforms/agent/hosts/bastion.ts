@@ -3,16 +3,17 @@ import type { z } from "zod";
 import { sha256 } from "../../../components/input/digest";
 import { messageOf } from "../../../components/input/invalid";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings } from "../../../components/run/component";
-import { gate, type Verdict } from "../../../components/run/failure";
-import { PENDING } from "../../../components/run/pending";
+import { gate, type WaitResult } from "../../../components/run/failure";
 import type { Scope } from "../../../components/run/scope";
 import { step } from "../../../components/run/step";
-import { foreseen, fromVerdict } from "../../../components/run/values";
+import { UNKNOWN } from "../../../components/run/unknown";
+import { fromWaitResult, resolveWithoutOutputs } from "../../../components/run/values";
 import type { InfraEnv } from "../infra-env";
 import { CHECK } from "./bastion-scripts";
 import { type BastionAccess, runOnBastion } from "./bastion-steps";
 import type { BootRequest } from "./boot";
 import { bastionSchema } from "./settings";
+import { HOST_STEPS } from "./step-list";
 
 export interface BastionArgs extends Readonly<z.input<typeof bastionSchema>>, ComponentArgs {
   /** The `ManagementCluster`, or another scope whose checks gate what is written to the bastion. */
@@ -43,8 +44,8 @@ export class Bastion extends CheckedComponent {
     this.hint = `see the machine's console, and \`journalctl -u dhcpd -u tftp\` on ${settings.host}`;
     this.access = pulumi.output({ ...settings, privateKey: privateKey && pulumi.secret(privateKey) });
     void scope.check(key, "the bastion", async (report) => {
-      const known = await foreseen(privateKey);
-      if (known === PENDING) return;
+      const known = await resolveWithoutOutputs(privateKey);
+      if (known === UNKNOWN) return;
       try {
         const missing = await runOnBastion({ ...settings, privateKey: known }, CHECK, { setUp: setUp ? "yes" : "" });
         const fix = setUp
@@ -59,7 +60,7 @@ export class Bastion extends CheckedComponent {
       setUp &&
       step(
         `${name}-set-up`,
-        { step: "bastion-set-up", actions: ["apply"], args: { bastion: this.access, setUp } },
+        { step: HOST_STEPS["bastion-set-up"], actions: ["apply"], args: { bastion: this.access, setUp } },
         { parent: this },
       );
     this.registerOutputs();
@@ -68,11 +69,11 @@ export class Bastion extends CheckedComponent {
   /** Makes a machine boot its InfraEnv's image the next time that it boots from the network. */
   serve(
     request: BootRequest,
-    link: Promise<Verdict<Link>>,
+    link: Promise<WaitResult<Link>>,
     machine: pulumi.Resource | Promise<pulumi.Resource[]>,
   ): pulumi.Resource {
     const { infraEnv, hostname, resourceName, parent } = request;
-    const known = (field: keyof Link): pulumi.Output<string> => fromVerdict(link, (seen) => seen[field]);
+    const known = (field: keyof Link): pulumi.Output<string> => fromWaitResult(link, (seen) => seen[field]);
     const host = pulumi.output({
       hostname,
       folder: folderOf(infraEnv),
@@ -83,7 +84,7 @@ export class Bastion extends CheckedComponent {
     return step(
       `${resourceName}-netboot`,
       {
-        step: "bastion-host",
+        step: HOST_STEPS["bastion-host"],
         actions: ["apply", "remove"],
         args: { bastion: this.access, owner: infraEnv.agentNamespace.madeBy, host },
         identity: [known("mac")],
@@ -99,7 +100,7 @@ export class Bastion extends CheckedComponent {
     const image = step(
       `${infraEnv.name}-netboot`,
       {
-        step: "bastion-image",
+        step: HOST_STEPS["bastion-image"],
         actions: ["apply", "remove"],
         args: {
           bastion: this.access,

@@ -93,7 +93,7 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
       return {
         mac: host
           .then((object) => confirmPresent(management, [credentials, object], `host ${hostname}`))
-          .then((verdict) => ({ ...verdict, seen: mac })),
+          .then((waitResult) => ({ ...waitResult, seen: mac })),
         resources: host.then((object) => [object]),
         hint: `see the BareMetalHost ${namespace}/${name} and the machine's console`,
         monitor: {

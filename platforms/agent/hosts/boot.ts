@@ -3,7 +3,7 @@ import type { AnyObject } from "../../../components/kubernetes/objects";
 import type { Selection } from "../../../components/kubernetes/watch";
 import type { Management } from "../../../components/management/management";
 import type { Ready } from "../../../components/run/component";
-import type { Verdict } from "../../../components/run/failure";
+import type { WaitResult } from "../../../components/run/failure";
 import type { InfraEnv } from "../infra-env";
 
 /** A way to get a machine to boot a discovery image. */
@@ -32,7 +32,7 @@ export interface BootRequest {
 
 export interface Booting {
   /** The machine's MAC, once it has one. A preview may have seen none. */
-  readonly mac: Promise<Verdict<string>>;
+  readonly mac: Promise<WaitResult<string>>;
   /** The machine and what boots it. They outlive the cluster, so they must not wait for it. */
   readonly resources: Ready;
   /** What to look at if the host never appears. */

@@ -1,9 +1,9 @@
 import { durationSeconds } from "../../../components/input/units";
 import { type ClusterAccess, KubeApi } from "../../../components/kubernetes/api";
-import { OpenStackApi } from "../../openstack/api";
-import { type Cloud, readCloud } from "../../openstack/clouds";
 import { poll } from "../../../components/run/poll";
 import type { Step } from "../../../components/run/step-definition";
+import { OpenStackApi } from "../../openstack/public/api";
+import { type Cloud, readCloud } from "../../openstack/public/credentials";
 import { type Agent, hasMac } from "../agents";
 import { AGENT } from "../kinds";
 import { type InstanceRequest, PowerVsApi, USUAL_LISTING_SECONDS, type WorkspaceAccess } from "./powervs-api";

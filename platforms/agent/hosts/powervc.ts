@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { type Cloud, readCloud } from "../../openstack/clouds";
-import { OpenStackCloud } from "../../openstack/openstack-cloud";
 import { type ComponentArgs, parseSettings, UncheckedComponent } from "../../../components/run/component";
-import { failure, type Verdict } from "../../../components/run/failure";
-import { PENDING } from "../../../components/run/pending";
+import { failure, type WaitResult } from "../../../components/run/failure";
 import type { Scope } from "../../../components/run/scope";
 import { step } from "../../../components/run/step";
-import { fromVerdict, settled } from "../../../components/run/values";
+import { UNKNOWN } from "../../../components/run/unknown";
+import { fromWaitResult, resolveInputs } from "../../../components/run/values";
+import { OpenStackCloud } from "../../openstack/public/components";
+import { type Cloud, readCloud } from "../../openstack/public/credentials";
 import { machineName } from "../names";
 import { normalizeMac } from "../settings";
 import type { Bastion, Link } from "./bastion";
@@ -16,6 +16,7 @@ import { idOf, type Named } from "./lookup";
 import { powervcReboot } from "./power-steps";
 import { secondBoot } from "./second-boot";
 import { powervcMachineSchema, powervcSchema } from "./settings";
+import { HOST_STEPS } from "./step-list";
 import { checkNoReboot } from "./take-over";
 
 export interface PowerVcArgs extends Readonly<z.input<typeof powervcSchema>>, ComponentArgs {
@@ -116,13 +117,13 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
         found.then((existing) => existing?.mac),
       );
       const server = Promise.all([powervc.ids, found, management.checked()]).then(([ids, existing]) => {
-        const { network = PENDING, image: imageId = PENDING } = ids ?? {};
+        const { network = UNKNOWN, image: imageId = UNKNOWN } = ids ?? {};
         return new Instance(
           resourceName,
           {
             name,
             imageId,
-            flavorId: existing?.flavorId ?? PENDING,
+            flavorId: existing?.flavorId ?? UNKNOWN,
             availabilityZone: machine.availabilityZone,
             networks: [{ uuid: network, fixedIpV4: machine.ipAddress }],
             metadata: { primary_network: network },
@@ -141,14 +142,14 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
       const made = server.then((resource) => [resource]);
       powervc.cloud.guard(made);
 
-      const link = server.then(async ({ networks }): Promise<Verdict<Link>> => {
+      const link = server.then(async ({ networks }): Promise<WaitResult<Link>> => {
         const image = await infraEnv.image;
         if (!image.ok) return { ok: false, error: image.error };
-        const all = await settled(networks);
-        const { mac: given = "", fixedIpV4: ipAddress } = (all !== PENDING && all?.[0]) || {};
+        const all = await resolveInputs(networks);
+        const { mac: given = "", fixedIpV4: ipAddress } = (all !== UNKNOWN && all?.[0]) || {};
         const mac = normalizeMac(given);
         if (mac && ipAddress) return { ok: true, seen: { mac, ipAddress } };
-        if (pulumi.runtime.isDryRun() || all === PENDING || !(await found)) return { ok: true };
+        if (pulumi.runtime.isDryRun() || all === UNKNOWN || !(await found)) return { ok: true };
         return {
           ok: false,
           error: failure(
@@ -156,15 +157,15 @@ export function powervcBoot({ powervc, bastion, ...args }: PowerVcBootArgs): Hos
           ),
         };
       });
-      const mac = link.then((verdict) => ({ ...verdict, seen: verdict.seen?.mac }));
-      const knownMac = fromVerdict(link, (seen) => seen.mac);
+      const mac = link.then((waitResult) => ({ ...waitResult, seen: waitResult.seen?.mac }));
+      const knownMac = fromWaitResult(link, (seen) => seen.mac);
       const serverId = pulumi.output(server).apply(({ id }) => id);
       const { access } = management;
       const args = { access, namespace: infraEnv.namespace, mac: knownMac, cloud: powervc.access, serverId };
       const reboot = step(
         `${resourceName}-reboot`,
         {
-          step: "powervc-reboot",
+          step: HOST_STEPS["powervc-reboot"],
           actions: ["apply"],
           args,
           identity: [knownMac],

@@ -3,13 +3,13 @@ import type { z } from "zod";
 import { messageOf } from "../../../components/input/invalid";
 import { durationSeconds } from "../../../components/input/units";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../../../components/run/component";
-import { failure, type Verdict } from "../../../components/run/failure";
+import { failure, type WaitResult } from "../../../components/run/failure";
 import { appliesChanges } from "../../../components/run/operation";
-import { PENDING } from "../../../components/run/pending";
 import { poll } from "../../../components/run/poll";
 import type { Scope } from "../../../components/run/scope";
 import { step } from "../../../components/run/step";
-import { fromVerdict, settled } from "../../../components/run/values";
+import { UNKNOWN } from "../../../components/run/unknown";
+import { fromWaitResult, resolveInputs } from "../../../components/run/values";
 import { machineName } from "../names";
 import { normalizeMac } from "../settings";
 import type { Bastion, Link } from "./bastion";
@@ -19,6 +19,7 @@ import { powervsReboot, STEADY_STATES } from "./power-steps";
 import { type Instance, PowerVsApi, type WorkspaceAccess } from "./powervs-api";
 import { secondBoot } from "./second-boot";
 import { powervsMachineSchema, workspaceSchema } from "./settings";
+import { HOST_STEPS } from "./step-list";
 import { checkNoReboot } from "./take-over";
 
 export interface PowerVsWorkspaceArgs extends Readonly<z.input<typeof workspaceSchema>>, ComponentArgs {
@@ -52,7 +53,7 @@ export class PowerVsWorkspace extends CheckedComponent {
     this.access = pulumi.output({ ...address, apiKey: apiKey && pulumi.secret(apiKey) });
     this.session = scope.check(key, "the workspace", async (report) => {
       try {
-        const api = new PowerVsApi({ ...address, apiKey: await settled(apiKey) });
+        const api = new PowerVsApi({ ...address, apiKey: await resolveInputs(apiKey) });
         const subnets = (await api.subnets()).map(({ networkID: id, name }) => ({ id, name }));
         const images = (await api.images()).map(({ imageID: id, name }) => ({ id, name }));
         const networkID = idOf(subnets, subnet, `${key}.subnet`, report);
@@ -125,7 +126,7 @@ async function waitForLink(
   { management, hostname, parent }: BootRequest,
   session: Session,
   name: string,
-): Promise<Verdict<Link>> {
+): Promise<WaitResult<Link>> {
   const limit = management.timeouts.hosts;
   const listedBy = Date.now() + durationSeconds(management.timeouts.grace) * 1000;
   let link: Link | undefined;
@@ -163,7 +164,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
       const liveMac = before.then(async (existing) => linkOf(existing, (await workspace.session)?.networkID)?.mac);
       checkNoReboot(request, liveMac);
       const wanted = workspace.session.then((session) => {
-        const { imageID = PENDING, networkID = PENDING } = session ?? {};
+        const { imageID = UNKNOWN, networkID = UNKNOWN } = session ?? {};
         return { serverName, imageID, memory, ...shape, networks: [{ networkID, ipAddress }] };
       });
       const identity = [pulumi.unsecret(workspace.access.workspace)];
@@ -171,7 +172,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
       const claim = step(
         `${resourceName}-claim`,
         {
-          step: "powervs-delete",
+          step: HOST_STEPS["powervs-delete"],
           actions: ["remove"],
           args: { workspace: workspace.access, serverName, timeout: management.timeouts.hosts },
           identity,
@@ -182,27 +183,29 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
       const instance = step(
         `${resourceName}-instance`,
         {
-          step: "powervs-create",
+          step: HOST_STEPS["powervs-create"],
           actions: ["apply"],
           args: { workspace: workspace.access, request: wanted },
           identity,
         },
         { parent, dependsOn: claim },
       );
-      const link = (async (): Promise<Verdict<Link>> => {
+      const link = (async (): Promise<WaitResult<Link>> => {
         const [session, existing, image] = await Promise.all([workspace.session, before, infraEnv.image]);
         if (!image.ok) return { ok: false, error: image.error };
         if (!session || !appliesChanges()) return { ok: true, seen: linkOf(existing, session?.networkID) };
-        return (await settled(instance.id)) === PENDING ? { ok: true } : waitForLink(request, session, serverName);
+        return (await resolveInputs(instance.id)) === UNKNOWN
+          ? { ok: true }
+          : waitForLink(request, session, serverName);
       })();
-      const mac = link.then((verdict) => ({ ...verdict, seen: verdict.seen?.mac }));
-      const knownMac = fromVerdict(link, (seen) => seen.mac);
+      const mac = link.then((waitResult) => ({ ...waitResult, seen: waitResult.seen?.mac }));
+      const knownMac = fromWaitResult(link, (seen) => seen.mac);
       const search = { access: management.access, namespace: infraEnv.namespace, mac: knownMac };
       const args = { ...search, workspace: workspace.access, serverName };
       const reboot = step(
         `${resourceName}-reboot`,
         {
-          step: "powervs-reboot",
+          step: HOST_STEPS["powervs-reboot"],
           actions: ["apply"],
           args,
           identity: [knownMac],

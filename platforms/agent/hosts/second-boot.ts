@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Step } from "../../../components/run/step-definition";
-import { settled } from "../../../components/run/values";
+import { resolveInputs } from "../../../components/run/values";
 import type { BootRequest } from "./boot";
 
 /**
@@ -16,6 +16,6 @@ export function secondBoot<Args>(
   return async () => {
     if (!(await isNew)) return;
     void pulumi.log.info(`host ${hostname} has not registered, so it is rebooted once more`, parent);
-    await reboot.apply?.((await settled<unknown>(args)) as Args);
+    await reboot.apply?.((await resolveInputs<unknown>(args)) as Args);
   };
 }

@@ -15,9 +15,18 @@ import {
   url,
 } from "../../../components/input/fields";
 import { Invalid, show } from "../../../components/input/invalid";
-import { field, fileFor, listOf, optional, required, type Section, section, withDefault } from "../../../components/input/schema";
+import {
+  field,
+  fileFor,
+  listOf,
+  optional,
+  required,
+  section,
+  type Section,
+  withDefault,
+} from "../../../components/input/schema";
 import { remotePath, sshShape } from "../../../components/input/ssh";
-import { credentialRules, credentialsShape } from "../../openstack/settings";
+import { validateCredentials, credentialsShape } from "../../openstack/public/credentials";
 
 export const bmcSchema = section({
   address: required(
@@ -54,15 +63,15 @@ const bastionShape = {
 
 export const bastionSchema: Section<typeof sshShape & typeof bastionShape> = section(
   { ...sshShape, ...bastionShape },
-  ({ setUp, httpPort, address: own }, rules) => {
-    if (setUp && rules.valid("address", "setUp")) {
+  ({ setUp, httpPort, address: own }, validator) => {
+    if (setUp && validator.valid("address", "setUp")) {
       for (const [key, given] of Object.entries({ address: own, "setUp.gateway": setUp.gateway })) {
         if (!isInNetwork(given, setUp.subnet))
-          rules.refuse(key, `${given} is not in setUp.subnet, ${setUp.subnet}. Correct one of the two.`);
+          validator.refuse(key, `${given} is not in setUp.subnet, ${setUp.subnet}. Correct one of the two.`);
       }
     }
-    if (setUp && rules.valid("httpPort") && httpPort !== 80)
-      rules.refuse("httpPort", "is not 80, on which the server from setUp listens. Remove one of the two.");
+    if (setUp && validator.valid("httpPort") && httpPort !== 80)
+      validator.refuse("httpPort", "is not 80, on which the server from setUp listens. Remove one of the two.");
   },
 );
 
@@ -88,9 +97,9 @@ export const powervsMachineSchema = section(
     storageType: optional(text, "Its storage tier, such as `tier1`, in place of the image's."),
     ipAddress: optional(ipv4, "Its address, in place of a free one."),
   },
-  (machine, rules) => {
-    if (machine.procType === "dedicated" && rules.valid("processors") && !Number.isInteger(machine.processors))
-      rules.refuse("processors", "is a share of a core, and dedicated cores are whole. Round it.");
+  (machine, validator) => {
+    if (machine.procType === "dedicated" && validator.valid("processors") && !Number.isInteger(machine.processors))
+      validator.refuse("processors", "is a share of a core, and dedicated cores are whole. Round it.");
   },
 );
 
@@ -120,7 +129,7 @@ const powervcShape = {
 
 export const powervcSchema: Section<typeof credentialsShape & typeof powervcShape> = section(
   { ...credentialsShape, ...powervcShape },
-  credentialRules,
+  validateCredentials,
 );
 
 export const powervcMachineSchema = section({

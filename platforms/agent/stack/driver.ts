@@ -1,3 +1,8 @@
+import { manualDns } from "../../../components/dns/manual";
+import type { DnsProvider } from "../../../components/dns/provider";
+import { pick } from "../../../components/input/json";
+import type { Driver, FleetRun } from "../../../components/platform/driver";
+import type { Scope } from "../../../components/run/scope";
 import { AgentService } from "../agent-service";
 import { Bastion } from "../hosts/bastion";
 import { bmcBoot } from "../hosts/bmc";
@@ -6,14 +11,7 @@ import { manualBoot } from "../hosts/manual";
 import { PowerVc, powervcBoot } from "../hosts/powervc";
 import { powervsBoot, PowerVsWorkspace } from "../hosts/powervs";
 import { serviceShape } from "../service-settings";
-import { manualDns } from "../../../components/dns/manual";
-import type { DnsProvider } from "../../../components/dns/provider";
-import { type JsonObject, mapValues } from "../../../components/input/json";
-import type { Scope } from "../../../components/run/scope";
-import { buildFoundation, declareClaim, pick } from "../../../stacks/declare-fleet";
-import type { StackContext } from "../../../stacks/run-mode";
-import { dnsProvider } from "../../../stacks/dns-services";
-import { declareAgentCluster } from "./cluster";
+import { declareAgentParts } from "./cluster";
 import { checkHostConcerns } from "./host-checks";
 import { sharedHostConcerns } from "./host-concerns";
 import { type AgentConfig, bootOf, type HostConfig } from "./schema";
@@ -28,40 +26,42 @@ function usesService({ management, agent, clusters }: AgentConfig): boolean {
   return setsItUp || all.some(({ discovery }) => discovery.enabled);
 }
 
-export function buildAgent(config: AgentConfig, context: StackContext): JsonObject {
-  const foundation = buildFoundation(config, context, "Agent");
-  const { management, operator } = foundation;
-  const service =
-    context.offline || !usesService(config)
-      ? undefined
-      : new AgentService("agent-service", {
-          ...pick(config.agent, serviceShape),
-          management,
-          operator,
-          configKey: "agent",
-        });
-  // Hosts cannot install without the records, so with no DNS service they are printed.
-  const chosen = config.dns ? dnsProvider(config.dns, management) : manualDns();
-  const dns = { provider: context.offline ? NO_DNS : chosen, ttl: config.dns?.ttl };
-  const boot = waysToBoot(config.agent, management);
-  const shared = sharedHostConcerns(config);
+export function agentDriver(config: AgentConfig, run: FleetRun): Driver<AgentConfig> {
   return {
-    clusters: mapValues(config.clusters, (settings, key) => {
-      const claim = declareClaim(foundation, key, settings);
-      checkHostConcerns(claim, settings, shared);
-      return declareAgentCluster({ ...foundation, service, dns }, claim, settings, boot);
-    }),
+    declareShared(management, operator) {
+      const args = { ...pick(config.agent, serviceShape), management, operator, configKey: "agent" };
+      const service =
+        run.offline || !usesService(config) ? undefined : new AgentService(run.nameOf("agent-service"), args, run.opts);
+      // Hosts cannot install without the records, so with no DNS service they are printed.
+      const chosen = run.dnsProvider(management) ?? manualDns();
+      const dns = { provider: run.offline ? NO_DNS : chosen, ttl: config.dns?.ttl };
+      const boot = waysToBoot(config.agent, management, run);
+      const concerns = sharedHostConcerns(config);
+      return {
+        declareClusterParts(cluster) {
+          checkHostConcerns(cluster.claim, cluster.settings, concerns);
+          return declareAgentParts({ config, run, service, dns }, cluster, boot);
+        },
+      };
+    },
   };
 }
 
 /** The schema has made sure that each host's way has its settings. */
-function waysToBoot(settings: AgentConfig["agent"], scope: Scope): (host: HostConfig) => HostBoot {
+function waysToBoot(
+  settings: AgentConfig["agent"],
+  scope: Scope,
+  { nameOf, opts }: FleetRun,
+): (host: HostConfig) => HostBoot {
   const bastion =
-    settings.bastion && new Bastion("bastion", { ...settings.bastion, scope, configKey: "agent.bastion" });
+    settings.bastion &&
+    new Bastion(nameOf("bastion"), { ...settings.bastion, scope, configKey: "agent.bastion" }, opts);
   const workspace =
-    settings.powervs && new PowerVsWorkspace("powervs", { ...settings.powervs, scope, configKey: "agent.powervs" });
+    settings.powervs &&
+    new PowerVsWorkspace(nameOf("powervs"), { ...settings.powervs, scope, configKey: "agent.powervs" }, opts);
   const powervc =
-    settings.powervc && new PowerVc("powervc", { ...settings.powervc, scope, configKey: "agent.powervc" });
+    settings.powervc &&
+    new PowerVc(nameOf("powervc"), { ...settings.powervc, scope, configKey: "agent.powervc" }, opts);
   return (host) => {
     const { mac = "" } = host;
     if (bootOf(host) === "powervs" && bastion && workspace) return powervsBoot({ ...host.powervs, workspace, bastion });

@@ -1,14 +1,14 @@
 import { isIP } from "node:net";
+import { boundsOf } from "../../../components/changes/forecast";
+import { unreachableAddressConcerns } from "../../../components/hosted-cluster/endpoint-concerns";
+import { clusterField } from "../../../components/hypershift/hosted-cluster-api";
+import { appsDomain, clusterDomain } from "../../../components/hypershift/names";
+import { below, type Concern, refusedIfNew, warning } from "../../../components/input/concerns";
+import { clusterName, type StackConfig } from "../../../components/platform/config";
+import type { Footprint } from "../../../components/platform/platform";
 import { usualAgentNamespace } from "../names";
 import { agentNamespaceConcerns } from "../namespace-concerns";
 import { agentEndpoints, apiEndpoint, publishingConcerns } from "../services";
-import { boundsOf } from "../../../components/changes/forecast";
-import { unreachableAddressConcerns } from "../../../components/hosted-cluster/endpoint-concerns";
-import { appsDomain, clusterDomain } from "../../../components/hypershift/names";
-import { below, type Concern, refusedIfNew, warning } from "../../../components/input/concerns";
-import { valueAt } from "../../../components/input/json";
-import { fleetConcerns } from "../../../stacks/concerns";
-import { clusterName, type CommonConfig } from "../../../stacks/schema/stack";
 import { type AgentClusterConfig, sizeOfPool } from "./cluster-schema";
 
 /** The host under which nodes reach the API. A load balancer's is not known before the cluster exists. */
@@ -72,7 +72,7 @@ function ingressConcerns(cluster: AgentClusterConfig): Concern[] {
   const published = pools.reduce((sum, { hosts }) => sum + hosts, 0);
   if (cluster.dnsTargets.apps || published === 0) return [];
   const policy =
-    valueAt(cluster.overrides, "infrastructureAvailabilityPolicy") ?? cluster.infrastructureAvailabilityPolicy;
+    clusterField(cluster.overrides, "infrastructureAvailabilityPolicy") ?? cluster.infrastructureAvailabilityPolicy;
   const routers = policy === "HighlyAvailable" ? 2 : 1;
   const hostsAreTheNodes = pools.every(({ hosts, bounds }) => bounds.every((nodes) => nodes === hosts));
   if (hostsAreTheNodes && published <= routers) return [];
@@ -98,10 +98,13 @@ function targetConcerns(cluster: AgentClusterConfig): Concern[] {
   );
 }
 
-/** `fleetConcerns`, and what concerns the endpoints and records of clusters whose nodes are Agents. */
-export function agentFleetConcerns(
-  stack: CommonConfig & { dns?: { provider: string }; clusters: Record<string, AgentClusterConfig> },
-): Concern[] {
+export function agentFootprint(name: string, cluster: AgentClusterConfig): Footprint {
+  const { agentNamespace = usualAgentNamespace(cluster.namespace, name) } = cluster;
+  return { endpoints: agentEndpoints(cluster), otherNamespaces: { agentNamespace } };
+}
+
+/** What is wrong with the endpoints, records and namespaces of clusters whose nodes are Agents. */
+export function agentFleetConcerns(stack: StackConfig<AgentClusterConfig>): Concern[] {
   const hasDnsService = stack.dns !== undefined && stack.dns.provider !== "manual";
   const own = Object.entries(stack.clusters).flatMap(([key, cluster]) =>
     below(`clusters.${key}`, [
@@ -112,14 +115,10 @@ export function agentFleetConcerns(
       ...(hasDnsService ? hostNameConcerns(clusterName(key, cluster), cluster) : []),
     ]),
   );
-  const shared = fleetConcerns(stack, undefined, (key, cluster) => ({
-    endpoints: agentEndpoints(cluster),
-    agentNamespace: cluster.agentNamespace ?? usualAgentNamespace(cluster.namespace, clusterName(key, cluster)),
-  }));
   const placed = Object.entries(stack.clusters).map(([key, cluster]) => ({
     ...cluster,
     key: `clusters.${key}`,
     name: clusterName(key, cluster),
   }));
-  return [...shared, ...agentNamespaceConcerns(placed), ...own];
+  return [...agentNamespaceConcerns(placed), ...own];
 }

@@ -1,8 +1,8 @@
 import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
 import { type Concern, isBelow } from "../../../components/input/concerns";
 import { HOSTED_CLUSTER, NODE_POOL } from "../../../components/kubernetes/objects";
+import { poolName } from "../../../components/platform/config";
 import { reportConcerns } from "../../../components/run/concerns";
-import { poolName } from "../../../stacks/schema/stack";
 import type { AgentClusterConfig } from "./cluster-schema";
 
 /** Adds those of the concerns that are below a cluster to the checks. One of a host counts as new if its pool is. */

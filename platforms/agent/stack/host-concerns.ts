@@ -1,10 +1,10 @@
-import type { BastionSettings } from "../hosts/settings";
-import { infraEnvConcerns, placed } from "../infra-env-concerns";
-import * as networks from "../static-networks";
 import { networksOf } from "../../../components/hosted-cluster/network-concerns";
 import { cidrsOverlap } from "../../../components/input/addresses";
 import { type Concern, refusedIfNew } from "../../../components/input/concerns";
-import type { CommonConfig } from "../../../stacks/schema/stack";
+import type { CommonConfig } from "../../../components/platform/config";
+import type { BastionSettings } from "../hosts/settings";
+import { infraEnvConcerns, placed } from "../infra-env-concerns";
+import * as networks from "../static-networks";
 import { type AgentClusterConfig, type HostBasics, wayToBoot } from "./cluster-schema";
 
 /** On libvirt, a pool has no `hosts` of its own. */

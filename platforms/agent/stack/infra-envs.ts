@@ -1,13 +1,14 @@
+import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
+import { pick } from "../../../components/input/json";
+import { ownerOf } from "../../../components/management/marks";
+import type { CommonConfig } from "../../../components/platform/config";
+import type { FleetRun } from "../../../components/platform/driver";
 import type { AgentNamespace } from "../agent-namespace";
 import type { AgentService } from "../agent-service";
 import { InfraEnv } from "../infra-env";
 import { INFRA_ENV } from "../kinds";
 import { fitted } from "../names";
 import { discoveryShape } from "../settings";
-import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
-import { ownerOf } from "../../../components/management/marks";
-import { pick } from "../../../stacks/declare-fleet";
-import type { CommonConfig } from "../../../stacks/schema/stack";
 import { type AgentClusterConfig, type HostBasics, imageNeeds, wayToBoot } from "./cluster-schema";
 import { infraEnvKeys } from "./host-concerns";
 
@@ -20,7 +21,7 @@ export interface Images {
 
 /** Declares a cluster's InfraEnvs, and gives them by architecture. */
 export function declareInfraEnvs(
-  { service, config }: { service?: AgentService; config: Pick<CommonConfig, "sshKey"> },
+  { service, config, run }: { service?: AgentService; config: CommonConfig; run: FleetRun },
   claim: ClusterClaim,
   settings: AgentClusterConfig<HostBasics>,
   agentNamespace: AgentNamespace,
@@ -30,21 +31,25 @@ export function declareInfraEnvs(
   const key = `${claim.key}.discovery`;
   const made = imageNeeds(settings).map(({ arch, release }) => {
     const declare = (infraEnvName: string, hosts: [string, HostBasics][]): InfraEnv =>
-      new InfraEnv(infraEnvName, {
-        ...pick(discovery, discoveryShape),
-        agentNamespace,
-        service,
-        arch,
-        osImageVersion: release,
-        sshKey: (settings.sshKey ?? config.sshKey) || undefined,
-        proxy,
-        additionalTrustBundle,
-        staticHosts: Object.fromEntries(
-          hosts.flatMap(([host, { mac, nmState }]) => (mac && nmState ? [[host, { mac, nmState }]] : [])),
-        ),
-        configKey: key,
-        configKeys: infraEnvKeys(claim.key, settings),
-      });
+      new InfraEnv(
+        infraEnvName,
+        {
+          ...pick(discovery, discoveryShape),
+          agentNamespace,
+          service,
+          arch,
+          osImageVersion: release,
+          sshKey: (settings.sshKey ?? config.sshKey) || undefined,
+          proxy,
+          additionalTrustBundle,
+          staticHosts: Object.fromEntries(
+            hosts.flatMap(([host, { mac, nmState }]) => (mac && nmState ? [[host, { mac, nmState }]] : [])),
+          ),
+          configKey: key,
+          configKeys: infraEnvKeys(claim.key, settings),
+        },
+        run.opts,
+      );
     const pools = Object.values(nodePools).filter((pool) => pool.arch === arch);
     const hosts = pools.flatMap((pool) => Object.entries(pool.hosts));
     const manualHosts = hosts.filter(([, host]) => wayToBoot(host) === "manual");

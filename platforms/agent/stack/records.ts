@@ -1,28 +1,23 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { AgentHost } from "../agent-host";
-import { apiBalancer, hostAddresses, nodeAddresses } from "../endpoints";
-import { apiEndpoint } from "../services";
 import { DnsRecords } from "../../../components/dns/dns-records";
-import { type DnsProvider, type DnsRecord, recordsFor } from "../../../components/dns/provider";
+import { type DnsChoice, type DnsRecord, recordsFor } from "../../../components/dns/provider";
 import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
 import type { HostedCluster } from "../../../components/hosted-cluster/hosted-cluster";
 import { appsDomain, clusterDomain } from "../../../components/hypershift/names";
 import { isIpv6 } from "../../../components/input/addresses";
 import type { Management } from "../../../components/management/management";
 import type { Ready } from "../../../components/run/component";
-import { failure, type Verdict } from "../../../components/run/failure";
-import { PENDING } from "../../../components/run/pending";
-import { laterOutput } from "../../../components/run/values";
+import { failure, type WaitResult } from "../../../components/run/failure";
+import { UNKNOWN } from "../../../components/run/unknown";
+import { unknownInPreview } from "../../../components/run/values";
+import type { AgentHost } from "../agent-host";
+import { apiBalancer, hostAddresses, nodeAddresses } from "../endpoints";
+import { apiEndpoint } from "../services";
 import type { AgentClusterConfig } from "./cluster-schema";
 import { extraHostNames } from "./fleet-concerns";
 
-export interface DnsChoice {
-  readonly provider: DnsProvider;
-  readonly ttl?: number;
-}
-
 /** What a name points at: given, or found during the run. A preview may have seen nothing yet. */
-type Targets = string[] | Promise<Verdict<string[]>>;
+type Targets = string[] | Promise<WaitResult<string[]>>;
 
 /** The records `api`, `api-int` and `*.apps` of one cluster. */
 export class ClusterRecords {
@@ -34,13 +29,14 @@ export class ClusterRecords {
   private readonly management: Management;
   private readonly name: string;
   private readonly key: string;
-  private readonly published: Promise<Verdict<DnsRecords>>[] = [];
+  private readonly published: Promise<WaitResult<DnsRecords>>[] = [];
   private readonly needsBalancer: boolean;
 
   constructor(
     private readonly claim: ClusterClaim,
     private readonly dns: DnsChoice,
     private readonly settings: AgentClusterConfig,
+    private readonly opts?: pulumi.ComponentResourceOptions,
   ) {
     const { name } = claim.settings;
     this.management = claim.management;
@@ -60,15 +56,15 @@ export class ClusterRecords {
   complete(
     cluster: HostedCluster,
     hosts: readonly AgentHost[],
-  ): { ready: Promise<Verdict<pulumi.Resource[]>>; lines: pulumi.Output<string[]> } {
+  ): { ready: Promise<WaitResult<pulumi.Resource[]>>; lines: pulumi.Output<string[]> } {
     if (this.needsBalancer) void this.publishApi(apiBalancer(cluster));
     const apps = this.settings.dnsTargets.apps ?? (hosts.length > 0 ? this.addressesOf(hosts) : undefined);
     if (apps) void this.publish("apps", this.appsNames, apps);
 
-    const verdicts = Promise.all(this.published);
-    const sets = verdicts.then((all) => all.flatMap(({ seen }) => seen ?? []));
-    const ready = verdicts.then(async (all): Promise<Verdict<pulumi.Resource[]>> => {
-      for (const verdict of all) if (!verdict.ok) return { ok: false, error: verdict.error };
+    const waitResults = Promise.all(this.published);
+    const sets = waitResults.then((all) => all.flatMap(({ seen }) => seen ?? []));
+    const ready = waitResults.then(async (all): Promise<WaitResult<pulumi.Resource[]>> => {
+      for (const waitResult of all) if (!waitResult.ok) return { ok: false, error: waitResult.error };
       return { ok: true, seen: (await Promise.all((await sets).map((records) => records.ready))).flat() };
     });
     const lines = pulumi.output(sets.then((all) => all.map((records) => records.lines))).apply((all) => all.flat());
@@ -93,7 +89,7 @@ export class ClusterRecords {
     return this.management.checked().then(async () => ({ ok: true, seen: await found }));
   }
 
-  private async addressesOf(hosts: readonly AgentHost[]): Promise<Verdict<string[]>> {
+  private async addressesOf(hosts: readonly AgentHost[]): Promise<WaitResult<string[]>> {
     const arrivals = await Promise.all(hosts.map(({ arrival }) => arrival));
     for (const arrival of arrivals) if (!arrival.ok) return { ok: false, error: arrival.error };
     if (arrivals.some(({ seen }) => !seen)) return { ok: true };
@@ -103,13 +99,13 @@ export class ClusterRecords {
     return { ok: false, error: failure(`cluster ${this.name}: no host has an address in its machine network. ${fix}`) };
   }
 
-  private publishApi(targets: Targets): Promise<Verdict<DnsRecords>> {
+  private publishApi(targets: Targets): Promise<WaitResult<DnsRecords>> {
     return this.publish("api", this.apiNames, targets);
   }
 
   /** A record's type follows from its targets, so one whose targets must be found is declared once they are. */
-  private publish(set: string, names: Record<string, string>, targets: Targets): Promise<Verdict<DnsRecords>> {
-    const declare = (known: string[] | undefined): Verdict<DnsRecords> => {
+  private publish(set: string, names: Record<string, string>, targets: Targets): Promise<WaitResult<DnsRecords>> {
+    const declare = (known: string[] | undefined): WaitResult<DnsRecords> => {
       const records = Object.entries(names).map(([role, name]) =>
         known ? recordsFor(role, name, known) : unknownRecords(role, name, this.settings.networking.clusterNetwork),
       );
@@ -120,21 +116,21 @@ export class ClusterRecords {
         configKey: this.key,
         records: Object.assign({}, ...records),
       };
-      const declared = new DnsRecords(`${this.name}-dns-${set}`, args);
+      const declared = new DnsRecords(`${this.name}-dns-${set}`, args, this.opts);
       if (!Array.isArray(targets) && this.dns.provider.zone) this.claim.guardLatePart(`dns-${set}`, declared.ready);
       return { ok: true, seen: declared };
     };
-    const verdict = Array.isArray(targets)
+    const waitResult = Array.isArray(targets)
       ? Promise.resolve(declare(targets))
       : targets.then((found) => (found.ok ? declare(found.seen) : { ok: false as const, error: found.error }));
-    this.published.push(verdict);
-    return verdict;
+    this.published.push(waitResult);
+    return waitResult;
   }
 }
 
 /** They stand in a preview for records whose targets are yet to be made: one per IP family of the cluster. */
 function unknownRecords(role: string, name: string, networks: readonly string[]): Record<string, DnsRecord> {
-  const values = laterOutput<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [PENDING]);
+  const values = unknownInPreview<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [UNKNOWN]);
   const types = networks.map((network) => (isIpv6(network) ? "AAAA" : "A"));
   return Object.fromEntries(types.map((type) => [`${role}-${type.toLowerCase()}`, { name, type, values }]));
 }

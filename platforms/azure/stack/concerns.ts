@@ -1,18 +1,12 @@
+import { below, type Concern } from "../../../components/input/concerns";
+import { clusterName } from "../../../components/platform/config";
 import { azureClusterConcerns, azurePoolConcerns, egressConcerns } from "../concerns";
 import { FLOORS, operatorFloorConcerns } from "../floors";
 import { parseKeyId } from "../identity-settings";
-import { servicesOf } from "../publishing";
-import { endpointsIn } from "../../../components/hosted-cluster/endpoint-concerns";
-import { below, type Concern } from "../../../components/input/concerns";
-import { fleetConcerns } from "../../../stacks/concerns";
-import { clusterName } from "../../../stacks/schema/stack";
-import type { AzureClusterConfig, AzureConfig } from "./schema";
+import type { AzureClusterConfig, AzureConfig } from "../stack-settings";
 
 export function azureConcerns(config: AzureConfig): Concern[] {
   return [
-    ...fleetConcerns(config, undefined, (name, cluster) => ({
-      endpoints: endpointsIn(servicesOf(name, cluster, config.azure.externalDns?.domain), () => "externalDnsDomain"),
-    })),
     ...additionConcerns(config, "privateLink"),
     ...additionConcerns(config, "scaleFromZero"),
     ...Object.entries(config.clusters).flatMap(([key, cluster]) =>

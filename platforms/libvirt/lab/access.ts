@@ -2,10 +2,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { parse, stringify } from "yaml";
 import type { JsonObject } from "../../../components/input/json";
 import { type HostChange, PUBLISHED_PORTS } from "../host-changes";
-import { checkFrontage } from "./checks";
-import type { LabSettings } from "./settings";
 import type { LibvirtNetwork } from "../libvirt-network";
-import type { LabPlan } from "../plan";
+import { checkFrontage } from "./checks";
+import type { LabPlan } from "./plan";
+import type { LabSettings } from "./settings";
 
 const NFS_PORT = 2049;
 const RESOLVER_PROGRAMS = { networkmanager: "nmcli", "systemd-resolved": "resolvectl" } as const;

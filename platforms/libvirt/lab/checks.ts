@@ -1,9 +1,9 @@
 import type { Inspection } from "../checks";
 import { PUBLISHED_PORTS } from "../host-changes";
-import type { LabSettings } from "./settings";
-import type { LabPlan } from "../plan";
 import { exportFolder } from "../shell";
 import type { InstallRecord } from "../survey";
+import type { LabPlan } from "./plan";
+import type { LabSettings } from "./settings";
 
 const REINSTALL = "run `pulumi destroy` and then `pulumi up`, which wipes the lab";
 

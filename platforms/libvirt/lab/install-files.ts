@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../components/input/json";
+import { macOf } from "../plan";
+import type { LabPlan } from "./plan";
 import type { LabSettings } from "./settings";
-import { type LabPlan, macOf } from "../plan";
 
 export interface Installation {
   readonly name: string;

@@ -7,23 +7,26 @@ import { pullSecret, sshKey } from "../../../components/input/credentials";
 import { listProblems } from "../../../components/input/invalid";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../../../components/run/component";
 import { checkConcerns } from "../../../components/run/concerns";
-import { failure, gate, type Verdict } from "../../../components/run/failure";
+import { failure, gate, type WaitResult } from "../../../components/run/failure";
 import { appliesChanges } from "../../../components/run/operation";
-import { PENDING } from "../../../components/run/pending";
 import { step } from "../../../components/run/step";
-import { settled } from "../../../components/run/values";
-import { agentConfig, installConfig } from "./install-files";
-import { digestsOf, INSTALL_ISO, type LabCredentials } from "./install-steps";
-import { awaitInstall } from "./install-wait";
+import { UNKNOWN } from "../../../components/run/unknown";
+import { resolveInputs } from "../../../components/run/values";
+import { LibvirtMachine } from "../libvirt-machine";
+import type { LibvirtNetwork } from "../libvirt-network";
+import { hostsLines } from "../plan";
+import { exportFolder } from "../shell";
+import { LIBVIRT_STEPS } from "../step-list";
 import { declareAccess, kubeconfigAt, type LabAccess } from "./access";
 import { checkExport, checkInstalled, fixedSettings } from "./checks";
 import { labConcerns } from "./concerns";
+import { agentConfig, installConfig } from "./install-files";
+import { digestsOf, INSTALL_ISO, type LabCredentials } from "./install-steps";
+import { awaitInstall } from "./install-wait";
+import { type LabPlan, planLab, subnetProblems } from "./plan";
 import { labSchema, type LabSettings } from "./settings";
+import { LAB_STEPS } from "./step-list";
 import { declareUsers, type Passwords } from "./users";
-import { LibvirtMachine } from "../libvirt-machine";
-import type { LibvirtNetwork } from "../libvirt-network";
-import { hostsLines, type LabPlan, planLab, subnetProblems } from "../plan";
-import { exportFolder } from "../shell";
 
 const RESOLVER_SECONDS = 120;
 
@@ -109,7 +112,11 @@ export class LibvirtLab extends CheckedComponent {
     const access = declareAccess(name, network, { key, lab, plan, parent: this });
     const tools = step(
       `${name}-tools`,
-      { step: "libvirt-tools", actions: ["apply"], args: { ...lab.tools, host: host.access, release: lab.release } },
+      {
+        step: LIBVIRT_STEPS["libvirt-tools"],
+        actions: ["apply"],
+        args: { ...lab.tools, host: host.access, release: lab.release },
+      },
       { parent: this, dependsOn: host.prepared },
     );
     this.outputs = this.publish(access, dns);
@@ -170,7 +177,7 @@ export class LibvirtLab extends CheckedComponent {
     const image = step(
       `${name}-image`,
       {
-        step: "libvirt-install-image",
+        step: LAB_STEPS["libvirt-install-image"],
         actions: ["apply", "remove"],
         args: {
           host: host.access,
@@ -195,7 +202,12 @@ export class LibvirtLab extends CheckedComponent {
     });
     return step(
       `${name}-install`,
-      { step: "libvirt-install-result", actions: ["apply"], args: { host: host.access }, secretResult: true },
+      {
+        step: LAB_STEPS["libvirt-install-result"],
+        actions: ["apply"],
+        args: { host: host.access },
+        secretResult: true,
+      },
       {
         parent: this,
         dependsOn: gate(this.wait(domains, complete), [...domains, ...prepared]),
@@ -205,11 +217,14 @@ export class LibvirtLab extends CheckedComponent {
     );
   }
 
-  private async wait(domains: pulumi.CustomResource[], complete: Promise<boolean | undefined>): Promise<Verdict> {
+  private async wait(domains: pulumi.CustomResource[], complete: Promise<boolean | undefined>): Promise<WaitResult> {
     if (!appliesChanges() || (await complete) !== false) return { ok: true };
-    const [access, ids] = await Promise.all([settled(this.network.host.access), settled(domains.map(({ id }) => id))]);
+    const [access, ids] = await Promise.all([
+      resolveInputs(this.network.host.access),
+      resolveInputs(domains.map(({ id }) => id)),
+    ]);
     // A run with --target may have left the VMs out.
-    if (access === PENDING || ids === PENDING || ids.some((id) => !id || String(id) === PENDING)) return { ok: true };
+    if (access === UNKNOWN || ids === UNKNOWN || ids.some((id) => !id || String(id) === UNKNOWN)) return { ok: true };
     const timeout = { key: `${this.key}.timeout`, duration: this.settings.timeout };
     // Without a resolver of ours, the name is the user's to publish, which may take a while.
     const graceSeconds = this.network.host.settings.configure.resolver === "none" ? Infinity : RESOLVER_SECONDS;
@@ -224,7 +239,7 @@ export class LibvirtLab extends CheckedComponent {
     const nfs = enabled ? { ...settings, server, path: exportFolder(host.settings) } : undefined;
     return step(
       `${this.name}-storage`,
-      { step: "libvirt-lab-storage", actions: ["apply"], args: { host: host.access, nfs } },
+      { step: LAB_STEPS["libvirt-lab-storage"], actions: ["apply"], args: { host: host.access, nfs } },
       { parent: this, dependsOn: installed },
     );
   }

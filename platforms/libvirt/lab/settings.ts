@@ -1,11 +1,19 @@
 import type { z } from "zod";
 import { cidrsOverlap, ipv4, ipv4Network } from "../../../components/input/addresses";
 import { withoutLineEnd } from "../../../components/input/credentials";
-import { boolean, domain, imageReference, integer, matching, objectName, oneOf } from "../../../components/input/fields";
+import {
+  boolean,
+  domain,
+  imageReference,
+  integer,
+  matching,
+  objectName,
+  oneOf,
+} from "../../../components/input/fields";
 import { secretField, url } from "../../../components/input/fields";
 import { Invalid } from "../../../components/input/invalid";
 import { minorsBetween, parseRelease, release } from "../../../components/input/release";
-import { fileFor, optional, required, type Rules, section, withDefault } from "../../../components/input/schema";
+import { fileFor, optional, required, type Validator, section, withDefault } from "../../../components/input/schema";
 import { remotePath } from "../../../components/input/ssh";
 import { timeLimit } from "../../../components/management/settings";
 import { interfaceName, MASTER_MEMORY_MIB, sizeShape, workerSizeShape } from "../settings";
@@ -35,15 +43,15 @@ const usersSchema = section(
     password: optional(password, "The password of the developers and the viewer, in place of a generated one."),
     passwordFile: fileFor("password"),
   },
-  (users, rules) => {
-    if (!rules.valid("admin", "viewer", "prefix", "count", "developersGroup", "reviewersGroup")) return;
+  (users, validator) => {
+    if (!validator.valid("admin", "viewer", "prefix", "count", "developersGroup", "reviewersGroup")) return;
     const taken = ["kubeadmin", ...developersOf(users)];
     for (const key of ["admin", "viewer"] as const) {
-      if (taken.includes(users[key])) rules.refuse(key, `${users[key]} is another user's name. Choose another.`);
+      if (taken.includes(users[key])) validator.refuse(key, `${users[key]} is another user's name. Choose another.`);
       taken.push(users[key]);
     }
     if (users.developersGroup === users.reviewersGroup)
-      rules.refuse("reviewersGroup", "is the developers' group too. Choose another name.");
+      validator.refuse("reviewersGroup", "is the developers' group too. Choose another name.");
   },
 );
 
@@ -113,9 +121,9 @@ const labShape = {
         interface: optional(interfaceName, "The host's interface for that, in place of the one of its default route."),
         address: optional(ipv4, "The address that other machines use, if it is not that interface's, as behind NAT."),
       },
-      (publish, rules) => {
+      (publish, validator) => {
         for (const key of ["interface", "address"].filter((given) => publish.mode === "none" && given in publish))
-          rules.refuse(key, "has no effect with `mode: none`. Remove it.");
+          validator.refuse(key, "has no effect with `mode: none`. Remove it.");
       },
     ),
     {},
@@ -143,29 +151,29 @@ export function fewestMasterCpus({ masters, release: version }: Pick<LabSettings
   return masters.replicas === 1 && minorsBetween("4.22", version) < 0 ? 8 : 4;
 }
 
-function topologyRules(lab: LabSettings, rules: Rules): void {
-  const isVersion = rules.valid("release") && parseRelease(lab.release).version === lab.release;
-  if (rules.valid("release") && !isVersion)
-    rules.refuse("release", "is an image, and the installer is chosen by version. Write one such as 4.20.4.");
+function validateTopology(lab: LabSettings, validator: Validator): void {
+  const isVersion = validator.valid("release") && parseRelease(lab.release).version === lab.release;
+  if (validator.valid("release") && !isVersion)
+    validator.refuse("release", "is an image, and the installer is chosen by version. Write one such as 4.20.4.");
   if (isVersion && minorsBetween(OLDEST_RELEASE, lab.release) < 0)
-    rules.refuse("release", `${lab.release} has no agent-based installer. Use ${OLDEST_RELEASE} or later.`);
-  if (!rules.valid("masters.replicas", "workers.replicas")) return;
+    validator.refuse("release", `${lab.release} has no agent-based installer. Use ${OLDEST_RELEASE} or later.`);
+  if (!validator.valid("masters.replicas", "workers.replicas")) return;
   const { replicas, cpus } = lab.masters;
   if (replicas !== 1 && replicas !== 3)
-    rules.refuse("masters.replicas", `is ${replicas}, and etcd needs one member or a quorum of three. Set 1 or 3.`);
+    validator.refuse("masters.replicas", `is ${replicas}, and etcd needs one member or a quorum of three. Set 1 or 3.`);
   if (replicas === 1 && lab.workers.replicas > 0)
-    rules.refuse("workers.replicas", "must be 0 with one master: the installer refuses more. Set 0, or 3 masters.");
-  if (isVersion && rules.valid("masters.cpus") && cpus && cpus < fewestMasterCpus(lab))
-    rules.refuse("masters.cpus", `${cpus} is less than the 8 CPUs that a single node needs before 4.22. Raise it.`);
+    validator.refuse("workers.replicas", "must be 0 with one master: the installer refuses more. Set 0, or 3 masters.");
+  if (isVersion && validator.valid("masters.cpus") && cpus && cpus < fewestMasterCpus(lab))
+    validator.refuse("masters.cpus", `${cpus} is less than the 8 CPUs that a single node needs before 4.22. Raise it.`);
 }
 
-function networkingRules({ networking, masters, workers }: LabSettings, rules: Rules): void {
-  if (!rules.valid("networking", "masters.replicas", "workers.replicas")) return;
+function validateNetworking({ networking, masters, workers }: LabSettings, validator: Validator): void {
+  if (!validator.valid("networking", "masters.replicas", "workers.replicas")) return;
   const { clusterNetwork, serviceNetwork, hostPrefix } = networking;
   if (cidrsOverlap(clusterNetwork, serviceNetwork))
-    rules.refuse("networking.serviceNetwork", `overlaps the pods' ${clusterNetwork}. Change one of them.`);
+    validator.refuse("networking.serviceNetwork", `overlaps the pods' ${clusterNetwork}. Change one of them.`);
   if (2 ** (hostPrefix - Number(clusterNetwork.split("/")[1])) < masters.replicas + workers.replicas)
-    rules.refuse("networking.hostPrefix", `leaves ${clusterNetwork} too few parts for the nodes. Raise it.`);
+    validator.refuse("networking.hostPrefix", `leaves ${clusterNetwork} too few parts for the nodes. Raise it.`);
 }
 
-export const labSchema = section(labShape, topologyRules, networkingRules);
+export const labSchema = section(labShape, validateTopology, validateNetworking);

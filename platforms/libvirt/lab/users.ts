@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random/randomBytes";
 import { step } from "../../../components/run/step";
-import { developersOf, type UserSettings } from "./settings";
 import type { LibvirtHost } from "../libvirt-host";
+import { developersOf, type UserSettings } from "./settings";
+import { LAB_STEPS } from "./step-list";
 
 export interface Passwords {
   readonly adminPassword: pulumi.Output<string>;
@@ -31,7 +32,7 @@ export function declareUsers(
   });
   step(
     `${name}-users`,
-    { step: "libvirt-lab-users", actions: ["apply", "remove"], args: { host: host.access, accounts } },
+    { step: LAB_STEPS["libvirt-lab-users"], actions: ["apply", "remove"], args: { host: host.access, accounts } },
     // A lab that is down must not hold up its own removal.
     { parent, dependsOn: installed, deletedWith: installed },
   );

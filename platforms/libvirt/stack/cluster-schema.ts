@@ -1,25 +1,13 @@
-import type { z } from "zod";
-import { publishingRules } from "../../agent/services";
-import { AGENT_POOL_LIMITS } from "../../agent/settings";
 import { boundsOf } from "../../../components/changes/forecast";
-import { dnsLabel, oneOf } from "../../../components/input/fields";
-import { mapOf, section, withDefault } from "../../../components/input/schema";
+import { oneOf } from "../../../components/input/fields";
+import { entriesAt, type Validator, type SettingsOf, withDefault } from "../../../components/input/schema";
+import { DEFAULT_REPLICAS, type PoolSettings } from "../../../components/node-pool/settings";
+import { type ClusterConfig, clusterName, poolName } from "../../../components/platform/config";
+import { type AgentClusterConfig, agentClusterShape, validateArchitecture } from "../../agent/public/settings";
 import { addressAt, PLACES } from "../plan";
-import { type MachineSize, workerSizeShape } from "../settings";
-import { DEFAULT_REPLICAS, poolRules, type PoolSettings, poolShape } from "../../../components/node-pool/settings";
-import { type AgentClusterConfig, agentClusterShape, architectureRules } from "../../agent/stack/cluster-schema";
-import { clusterConfigRules, clusterName, entriesAt, poolName } from "../../../stacks/schema/stack";
+import type { MachineSize } from "../settings";
 
 const MOST_MACHINES = 200;
-
-const poolSchema = section(
-  { ...poolShape, ...workerSizeShape },
-  poolRules({ ...AGENT_POOL_LIMITS, architectures: ["amd64"] }),
-  (pool, rules) => {
-    if (rules.valid("replicas", "autoScaling") && machineCount(pool) > MOST_MACHINES)
-      rules.refuse(pool.autoScaling ? "autoScaling.max" : "replicas", `is over ${MOST_MACHINES} VMs. Lower it.`);
-  },
-);
 
 /** A pool that scales by itself has a VM ready for each node that it may want. */
 export function machineCount({
@@ -29,27 +17,31 @@ export function machineCount({
   return boundsOf(autoScaling ?? { replicas })[1];
 }
 
-export const clusterSchema = section(
-  {
-    ...agentClusterShape,
-    controllerAvailabilityPolicy: withDefault(
-      oneOf(["HighlyAvailable", "SingleReplica"]),
-      "SingleReplica",
-      "Whether the control plane runs on three workers or on one.",
-    ),
-    nodePools: withDefault(mapOf(dnsLabel, poolSchema), {}, "The cluster's pools, by key."),
-  },
-  clusterConfigRules({}),
-  publishingRules,
-  (cluster, rules) => {
-    const pools = entriesAt(cluster.nodePools, "nodePools", rules).map(([key, pool]) => [key, { ...pool, hosts: {} }]);
-    architectureRules({ ...cluster, nodePools: Object.fromEntries(pools) }, rules);
-    if (rules.valid("discovery") && !cluster.discovery.enabled)
-      rules.refuse("discovery.enabled", "is false, and the VMs boot the discovery image. Remove this key.");
-  },
-);
+export const libvirtClusterShape = {
+  ...agentClusterShape,
+  controllerAvailabilityPolicy: withDefault(
+    oneOf(["HighlyAvailable", "SingleReplica"]),
+    "SingleReplica",
+    "Whether the control plane runs on three workers or on one.",
+  ),
+};
 
-export type LibvirtClusterConfig = z.output<typeof clusterSchema>;
+export type LibvirtClusterConfig = ClusterConfig<MachineSize> & SettingsOf<typeof libvirtClusterShape>;
+
+export function validateMachineCount(pool: PoolSettings, validator: Validator): void {
+  if (validator.valid("replicas", "autoScaling") && machineCount(pool) > MOST_MACHINES)
+    validator.refuse(pool.autoScaling ? "autoScaling.max" : "replicas", `is over ${MOST_MACHINES} VMs. Lower it.`);
+}
+
+export function validateDiscovery(cluster: LibvirtClusterConfig, validator: Validator): void {
+  const pools = entriesAt(cluster.nodePools, "nodePools", validator).map(([key, pool]) => [
+    key,
+    { ...pool, hosts: {} },
+  ]);
+  validateArchitecture({ ...cluster, nodePools: Object.fromEntries(pools) }, validator);
+  if (validator.valid("discovery") && !cluster.discovery.enabled)
+    validator.refuse("discovery.enabled", "is false, and the VMs boot the discovery image. Remove this key.");
+}
 
 /** A lab has no load balancer, so unless the cluster says otherwise its API is a node port of the first master. */
 function withApiOnLab(cluster: LibvirtClusterConfig, cidr: string): LibvirtClusterConfig {

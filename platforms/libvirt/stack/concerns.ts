@@ -2,17 +2,16 @@ import { networksOf, reservedRangeConcerns } from "../../../components/hosted-cl
 import { cidrsOverlap } from "../../../components/input/addresses";
 import { below, type Concern, refusedIfNew, warning } from "../../../components/input/concerns";
 import { mapValues } from "../../../components/input/json";
+import { agentFleetConcerns, hostConcerns } from "../../agent/public/settings";
 import { labConcerns } from "../lab/concerns";
 import { MASTER_MEMORY_MIB, WORKER_MEMORY_MIB } from "../settings";
-import { agentFleetConcerns } from "../../agent/stack/fleet-concerns";
-import { hostConcerns } from "../../agent/stack/host-concerns";
 import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
-import type { LibvirtConfig } from "./schema";
+import type { LibvirtConfig } from "./config";
 
 const SUBNET_KEY = "libvirt.network.cidr";
 
 /** The least that the assisted service adds to a node's minimum when it installs the engine itself. */
-const ENGINE_GIB = 16;
+const MCE_GIB = 16;
 /** What a control plane's pods request. */
 const CONTROL_PLANE_GIB = { SingleReplica: 8, HighlyAvailable: 18 };
 
@@ -47,7 +46,7 @@ function memoryConcerns({ libvirt: { lab }, clusters }: LibvirtConfig): Concern[
   const roles = lab.workers.replicas > 1 ? (["workers"] as const) : (["masters", "workers"] as const);
   const minimum = { masters: MASTER_MEMORY_MIB, workers: WORKER_MEMORY_MIB };
   const spare = roles.reduce((sum, role) => sum + lab[role].replicas * (lab[role].memoryMiB - minimum[role]), 0);
-  const needed = planes.reduce((sum, plane) => sum + plane, ENGINE_GIB);
+  const needed = planes.reduce((sum, plane) => sum + plane, MCE_GIB);
   if (spare >= needed * 1024) return [];
   const message =
     `leaves ${Math.floor(spare / 1024)} GiB above the installer's minimum, and the engine and the control planes ` +

@@ -1,79 +1,93 @@
-import { AgentService } from "../../agent/agent-service";
-import type { DnsProvider } from "../../../components/dns/provider";
+import type { DnsChoice, DnsProvider } from "../../../components/dns/provider";
 import type { ClusterClaim } from "../../../components/hosted-cluster/claim";
 import { clusterDomain } from "../../../components/hypershift/names";
-import { isBelow } from "../../../components/input/concerns";
-import { type JsonObject, mapValues } from "../../../components/input/json";
-import { libvirtBoot } from "../boot";
-import { LibvirtHost } from "../libvirt-host";
-import { LibvirtLab } from "../lab/libvirt-lab";
-import { LibvirtNetwork } from "../libvirt-network";
-import { hostShape, type MachineSize } from "../settings";
+import { type Concern, isBelow } from "../../../components/input/concerns";
+import { pick } from "../../../components/input/json";
+import type { Driver, FleetRun } from "../../../components/platform/driver";
 import { allReady } from "../../../components/run/component";
 import { reportConcerns } from "../../../components/run/concerns";
-import { declareAgentCluster, type HostBasics } from "../../agent/stack/cluster";
-import { buildFoundation, declareClaim, type Foundation, pick } from "../../../stacks/declare-fleet";
-import type { StackContext } from "../../../stacks/run-mode";
-import { dnsProvider } from "../../../stacks/dns-services";
+import type { Scope } from "../../../components/run/scope";
+import { AgentService, declareAgentParts } from "../../agent/public/components";
+import type { HostBasics } from "../../agent/public/settings";
+import { libvirtBoot } from "../boot";
+import { LibvirtLab } from "../lab/libvirt-lab";
+import { LibvirtHost } from "../libvirt-host";
+import { LibvirtNetwork } from "../libvirt-network";
+import { hostShape, type MachineSize } from "../settings";
 import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
-import type { LibvirtConfig } from "./schema";
+import type { LibvirtConfig } from "./config";
 
-export function buildLibvirt(config: LibvirtConfig, context: StackContext): JsonObject {
-  const { libvirt, pullSecret, sshKey, recoverFrom } = config;
-  const hasClusters = Object.keys(config.clusters).length > 0;
-  const existing = hasClusters && !libvirt.lab ? buildFoundation(config, context, "Agent") : undefined;
-  const scope = existing?.management ?? context.scope(config.owner);
-  const retain = Object.values(config.clusters).some(({ onRemove }) => onRemove === "retain");
-  const host = new LibvirtHost("libvirt", { ...pick(libvirt, hostShape), scope, retain, recoverFrom });
-  const network = new LibvirtNetwork("libvirt", { ...libvirt.network, host, configKey: "libvirt.network" });
-  const dns =
-    config.dns && !context.offline ? { provider: dnsProvider(config.dns, scope), ttl: config.dns.ttl } : undefined;
-  const lab =
-    libvirt.lab && !context.offline
-      ? new LibvirtLab("lab", { ...libvirt.lab, network, pullSecret, sshKey, dns, configKey: "libvirt.lab" })
-      : undefined;
-  if (!hasClusters) return { lab: lab?.outputs };
-
-  const concerns = context.concerns ?? [];
-  // The management cluster's checks run only once the lab is installed, and every cluster on a new lab is new.
-  if (lab)
-    void scope.check("clusters", "their values", async (report) => {
-      const isNew = await lab.isNew;
-      reportConcerns(isNew ? concerns : concerns.filter((concern) => !isBelow("clusters", concern)), isNew, report);
-    });
-  const onLab: StackContext = {
-    ...context,
-    concerns: concerns.filter((concern) => isBelow("clusters", concern)),
-    management: (args) => context.management({ ...args, ...(lab && { kubeconfig: lab.managementKubeconfig }) }),
-  };
-  const foundation = existing ?? buildFoundation(config, onLab, "Agent");
-  return { lab: lab?.outputs, clusters: declareClusters(config, foundation, network, dns?.provider) };
+/** The KVM host's network, and the DNS service that publishes its names to the outside. */
+interface Site {
+  readonly network: LibvirtNetwork;
+  readonly publicDns?: DnsChoice;
 }
 
-function declareClusters(
-  config: LibvirtConfig,
-  foundation: Foundation,
-  network: LibvirtNetwork,
-  publicDns: DnsProvider | undefined,
-): JsonObject {
-  const { management, operator } = foundation;
-  const service =
-    operator && new AgentService("agent-service", { ...config.agent, management, operator, configKey: "agent" });
-  const provider: DnsProvider = {
-    zone: publicDns?.zone,
-    publish: (record) => allReady(network.dns().publish(record), publicDns?.publish(record)),
+export function libvirtDriver(config: LibvirtConfig, run: FleetRun): Driver<LibvirtConfig> {
+  const hasClusters = Object.keys(config.clusters).length > 0;
+  let site: Site | undefined;
+  return {
+    declareManagementSource() {
+      if (hasClusters && !config.libvirt.lab) return undefined;
+      site = declareSite(config, run.scope(), run);
+      const lab = declareLab(config, site, run);
+      if (lab && hasClusters) checkBeforeLab(lab, site.network.host.scope, run.concerns);
+      return {
+        isNeeded: hasClusters,
+        kubeconfig: hasClusters ? lab?.managementKubeconfig : undefined,
+        concerns: run.concerns.filter((concern) => isBelow("clusters", concern)),
+        outputs: { lab: lab?.outputs },
+      };
+    },
+    declareShared(management, operator) {
+      const { network, publicDns } = site ?? declareSite(config, management, run);
+      const args = { ...config.agent, management, operator, configKey: "agent" };
+      const service = operator && new AgentService(run.nameOf("agent-service"), args, run.opts);
+      const provider: DnsProvider = {
+        zone: publicDns?.provider.zone,
+        publish: (record) => allReady(network.dns().publish(record), publicDns?.provider.publish(record)),
+      };
+      return {
+        declareClusterParts(cluster) {
+          const { name, claim, settings } = cluster;
+          network.host.addCluster(claim);
+          if (config.libvirt.lab) closeDomain(claim, settings, network);
+          return declareAgentParts<MachineSize & HostBasics>(
+            { config, run, service, dns: { provider, ttl: config.dns?.ttl } },
+            { ...cluster, settings: asAgentCluster(name, settings, config.libvirt) },
+            (size, hostname) => libvirtBoot({ ...size, network, hostname }),
+          );
+        },
+      };
+    },
   };
-  const dns = { provider, ttl: config.dns?.ttl };
-  return mapValues(config.clusters, (given, key) => {
-    const claim = declareClaim(foundation, key, given);
-    network.host.addCluster(claim);
-    if (config.libvirt.lab) closeDomain(claim, given, network);
-    return declareAgentCluster<MachineSize & HostBasics>(
-      { ...foundation, service, dns },
-      claim,
-      asAgentCluster(key, given, config.libvirt),
-      (size, hostname) => libvirtBoot({ ...size, network, hostname }),
-    );
+}
+
+function declareSite({ libvirt, clusters, recoverFrom, dns }: LibvirtConfig, scope: Scope, run: FleetRun): Site {
+  const name = run.nameOf("libvirt");
+  const retain = Object.values(clusters).some(({ onRemove }) => onRemove === "retain");
+  const hostArgs = { ...pick(libvirt, hostShape), scope, retain, recoverFrom, configKey: "libvirt" };
+  const host = new LibvirtHost(name, hostArgs, run.opts);
+  const network = new LibvirtNetwork(name, { ...libvirt.network, host, configKey: "libvirt.network" }, run.opts);
+  const provider = run.offline ? undefined : run.dnsProvider(scope);
+  return { network, publicDns: provider && { provider, ttl: dns?.ttl } };
+}
+
+function declareLab(
+  { libvirt: { lab }, pullSecret, sshKey }: LibvirtConfig,
+  { network, publicDns: dns }: Site,
+  run: FleetRun,
+): LibvirtLab | undefined {
+  if (!lab || run.offline) return undefined;
+  const args = { ...lab, network, pullSecret, sshKey, dns, configKey: "libvirt.lab" };
+  return new LibvirtLab(run.nameOf("lab"), args, run.opts);
+}
+
+/** The management cluster's checks run only once the lab is installed, and every cluster on a new lab is new. */
+function checkBeforeLab(lab: LibvirtLab, scope: Scope, concerns: readonly Concern[]): void {
+  void scope.check("clusters", "their values", async (report) => {
+    const isNew = await lab.isNew;
+    reportConcerns(isNew ? concerns : concerns.filter((concern) => !isBelow("clusters", concern)), isNew, report);
   });
 }
 

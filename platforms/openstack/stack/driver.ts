@@ -1,75 +1,75 @@
 import { DnsRecords } from "../../../components/dns/dns-records";
+import type { DnsChoice, DnsRecord } from "../../../components/dns/provider";
 import { appsDomain } from "../../../components/hypershift/names";
 import { isIpv6 } from "../../../components/input/addresses";
-import { type JsonObject, mapValues } from "../../../components/input/json";
+import { pick } from "../../../components/input/json";
+import type { ClusterFacts, ClusterOf, Driver, FleetRun } from "../../../components/platform/driver";
+import { designateDns } from "../designate";
 import { IngressFloatingIp } from "../ingress-floating-ip";
 import { OpenStackCloud } from "../openstack-cloud";
-import { openstackCluster, openstackPool } from "../platform";
+import { openstackCluster } from "../platform";
+import { openstackPool } from "../pool-platform";
 import { RhcosImage } from "../rhcos-image";
 import { cloudShape, machineShape } from "../settings";
-import { buildFoundation, declareClaim, declareCluster, declarePools, pick } from "../../../stacks/declare-fleet";
-import type { StackContext } from "../../../stacks/run-mode";
-import { dnsProvider } from "../../../stacks/dns-services";
+import type { DesignateConfig } from "./dns-service";
 import type { OpenStackConfig } from "./schema";
 
 type ImageChoice = Pick<OpenStackConfig["openstack"], "image" | "imageName">;
 
-export function buildOpenStack(config: OpenStackConfig, context: StackContext): JsonObject {
-  const foundation = buildFoundation(config, context, "OpenStack");
-  const scope = foundation.management;
-  const cloud = new OpenStackCloud("openstack", { ...pick(config.openstack, cloudShape), scope });
-  const dns = config.dns && dnsProvider(config.dns, scope, cloud);
-  const imageFor = sharedImages(cloud, config.openstack);
-
-  const clusters = mapValues(config.clusters, (settings, clusterKey) => {
-    const claim = declareClaim(foundation, clusterKey, settings);
-    const { name } = claim.settings;
-    const { ingressFloatingIP = dns ? "create" : "none", credentials, dnsNameservers } = settings;
-    const configKey = claim.key;
-    const address = ingressFloatingIP === "create" ? undefined : ingressFloatingIP;
-    const ingress =
-      address === "none"
-        ? undefined
-        : new IngressFloatingIp(`${name}-ingress`, {
-            cloud,
-            address,
-            claim,
-            configKey: `${configKey}.ingressFloatingIP`,
-          });
-    const ingressRecords =
-      dns &&
-      ingress &&
-      new DnsRecords(`${name}-dns`, {
-        scope,
-        claim,
-        configKey,
-        provider: dns,
-        ttl: config.dns?.ttl,
-        records: {
-          apps: {
-            name: `*.${appsDomain(name, settings)}`,
-            type: isIpv6(ingressFloatingIP) ? "AAAA" : "A",
-            values: [ingress.address],
-          },
+export function openstackDriver(config: OpenStackConfig, run: FleetRun): Driver<OpenStackConfig> {
+  return {
+    declareShared(scope) {
+      const args = { ...pick(config.openstack, cloudShape), scope, configKey: "openstack" };
+      const cloud = new OpenStackCloud(run.nameOf("openstack"), args, run.opts);
+      const dns = dnsOf(config.dns, cloud, run);
+      const imageFor = sharedImages(cloud, config.openstack, run);
+      return {
+        declareClusterParts(cluster) {
+          const { key, settings } = cluster;
+          const { ingress, ingressRecords } = declareIngress(cluster, cloud, dns, run);
+          const { credentials, dnsNameservers } = settings;
+          return {
+            platform: openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers, configKey: key }),
+            complete: () => ({ ingressAddress: ingress?.address, dnsRecords: ingressRecords?.lines }),
+            pool: (pool, poolKey) =>
+              openstackPool({ cloud, ...pick(pool, machineShape), ...imageFor(pool, `${key}.nodePools.${poolKey}`) }),
+          };
         },
-      });
+      };
+    },
+  };
+}
 
-    const platform = openstackCluster({ cloud, ingress, ingressRecords, credentials, dnsNameservers, configKey });
-    const outputs = declarePools(
-      declareCluster(foundation, claim, settings, platform),
-      settings.nodePools,
-      (pool, key) =>
-        openstackPool({ cloud, ...pick(pool, machineShape), ...imageFor(pool, `${configKey}.nodePools.${key}`) }),
-    );
-    return { ...outputs, ingressAddress: ingress?.address, dnsRecords: ingressRecords?.lines };
-  });
-  return { clusters };
+/** Designate is in the stack's own cloud unless `dns.openstack` names another. */
+function dnsOf(dns: DesignateConfig | undefined, cloud: OpenStackCloud, run: FleetRun): DnsChoice | undefined {
+  const isOwn = dns?.provider === "designate" && !dns.openstack;
+  const provider = isOwn ? designateDns({ cloud, zone: dns.zone ?? "" }) : run.dnsProvider(cloud.scope);
+  return provider && { provider, ttl: dns?.ttl };
+}
+
+function declareIngress(
+  { name, key, settings, claim }: ClusterFacts<ClusterOf<OpenStackConfig>>,
+  cloud: OpenStackCloud,
+  dns: DnsChoice | undefined,
+  { opts }: FleetRun,
+): { ingress?: IngressFloatingIp; ingressRecords?: DnsRecords } {
+  const { ingressFloatingIP: choice = dns ? "create" : "none" } = settings;
+  if (choice === "none") return {};
+  const address = choice === "create" ? undefined : choice;
+  const configKey = `${key}.ingressFloatingIP`;
+  const ingress = new IngressFloatingIp(`${name}-ingress`, { cloud, address, claim, configKey }, opts);
+  if (!dns) return { ingress };
+  const type = isIpv6(choice) ? "AAAA" : "A";
+  const apps: DnsRecord = { name: `*.${appsDomain(name, settings)}`, type, values: [ingress.address] };
+  const args = { ...dns, scope: cloud.scope, claim, configKey: key, records: { apps } };
+  return { ingress, ingressRecords: new DnsRecords(`${name}-dns`, args, opts) };
 }
 
 /** Pools that want the same checksum share one upload. */
 function sharedImages(
   cloud: OpenStackCloud,
   fallback: ImageChoice,
+  { nameOf, opts }: FleetRun,
 ): (pool: ImageChoice, key: string) => { image?: RhcosImage; imageName?: string } {
   const uploads = new Map<string, RhcosImage>();
   return (pool, key) => {
@@ -77,7 +77,7 @@ function sharedImages(
     if (!image) return { imageName };
     const upload =
       uploads.get(image.sha256) ??
-      new RhcosImage(`rhcos-${image.sha256.slice(0, 12)}`, { ...image, cloud, configKey: `${at}.image` });
+      new RhcosImage(nameOf(`rhcos-${image.sha256.slice(0, 12)}`), { ...image, cloud, configKey: `${at}.image` }, opts);
     uploads.set(image.sha256, upload);
     return { image: upload };
   };

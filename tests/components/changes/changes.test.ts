@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { findChanges } from "../../../components/changes/compare";
 import { forecast } from "../../../components/changes/forecast";
 import { upgradeProblem } from "../../../components/changes/versions";
-import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
-import { POOL_CHANGE_RULES } from "../../../components/node-pool/change-rules";
-import { OPENSTACK_CLUSTER_RULES } from "../../../platforms/openstack/change-rules";
+import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
+import { POOL_KEYS } from "../../../components/node-pool/spec-keys";
+import { OPENSTACK_CLUSTER_KEYS } from "../../../platforms/openstack/spec-keys";
 
 function changedKeys(live, wanted, managedFields) {
-  const rules = [...CLUSTER_CHANGE_RULES, ...OPENSTACK_CLUSTER_RULES, ...POOL_CHANGE_RULES];
+  const rules = [...CLUSTER_KEYS.rules, ...OPENSTACK_CLUSTER_KEYS.rules, ...POOL_KEYS.rules];
   return findChanges(rules, { metadata: { name: "web", managedFields }, spec: live }, wanted).map(
     ({ rule }) => rule.key,
   );

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
-import { POOL_CHANGE_RULES } from "../../../components/node-pool/change-rules";
-import { PLATFORM_NAMES, PLATFORMS } from "../../../stacks/platforms";
+import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
+import { POOL_KEYS } from "../../../components/node-pool/spec-keys";
+import { PLATFORM_NAMES, platformNamed } from "../../../platforms";
 import { describeWithReference, reference } from "../../support/reference";
 
 /** The fields that a rule compares with their old value. A rule on a map names those that it means as `oldSelf.x`. */
@@ -31,7 +31,7 @@ function isOnOurPlatforms(field) {
 }
 
 describeWithReference("the immutability rules in upstream's CRDs", () => {
-  const kinds = { hostedclusters: ["cluster", CLUSTER_CHANGE_RULES], nodepools: ["pool", POOL_CHANGE_RULES] };
+  const kinds = { hostedclusters: ["cluster", CLUSTER_KEYS.rules], nodepools: ["pool", POOL_KEYS.rules] };
   for (const [plural, [level, common]] of Object.entries(kinds)) {
     it(`are all refused by the preview, for ${plural}`, () => {
       const fields = ["default", "tech-preview"].flatMap((set) => {
@@ -40,7 +40,7 @@ describeWithReference("the immutability rules in upstream's CRDs", () => {
         );
         return guardedFields(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec).filter(isOnOurPlatforms);
       });
-      const rules = [...common, ...PLATFORM_NAMES.flatMap((name) => PLATFORMS[name]().changeRules[level])];
+      const rules = [...common, ...PLATFORM_NAMES.flatMap((name) => platformNamed(name).schema()[level].keys.rules)];
       const refused = rules.filter(({ effect }) => effect === "refused");
       // A rule that allows some changes speaks only for its own field, or one directly in it.
       const covers = ({ path, allows }, field) =>

@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { output } from "@pulumi/pulumi";
 import { Review } from "../../../components/changes/review";
-import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
+import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
 import { deepMerge } from "../../../components/input/json";
 import { STACK_ID_ANNOTATION } from "../../../components/management/marks";
 import { execute } from "../../../components/run/execute";
-import { PENDING } from "../../../components/run/pending";
+import { UNKNOWN } from "../../../components/run/unknown";
 import { nodeCommand } from "../../../sandbox/layout";
 import { PULL_SECRET } from "../../support/stacks";
 
 describe("the review of a change", () => {
-  const review = (spec) => new Review("web", CLUSTER_CHANGE_RULES, spec, "make another");
+  const review = (spec) => new Review("web", CLUSTER_KEYS.rules, spec, "make another");
   const live = { metadata: { name: "web" }, spec: { infraID: "web-1", pullSecret: { name: "old" } } };
 
   async function inChecks(spec) {
@@ -41,7 +41,7 @@ describe("the review of a change", () => {
       review(live.spec).refuseTransforms({ ...live.spec, fips: true }),
       /web\.overrides\.fips: a transform/,
     );
-    await review(live.spec).refuseTransforms({ ...live.spec, infraID: PENDING, channel: "fast" });
+    await review(live.spec).refuseTransforms({ ...live.spec, infraID: UNKNOWN, channel: "fast" });
   });
 
   it("sees the spec after a program's transformations", async function () {

@@ -4,13 +4,13 @@ import { findChanges } from "../../../components/changes/compare";
 import { causeOf, forecast } from "../../../components/changes/forecast";
 import { Review } from "../../../components/changes/review";
 import { upgradeRollsPools } from "../../../components/hosted-cluster/api-proxy";
-import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
 import { checkRolls } from "../../../components/hosted-cluster/rolls";
+import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
 import { advisories, assessCluster } from "../../../components/hosted-cluster/status";
 import { deepMerge } from "../../../components/input/json";
 import { parseRelease } from "../../../components/input/release";
 import { compareConfigs } from "../../../components/node-pool/configs";
-import { OPENSTACK_POOL_RULES } from "../../../platforms/openstack/change-rules";
+import { OPENSTACK_POOL_KEYS } from "../../../platforms/openstack/spec-keys";
 import { CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../../sandbox/common/kubernetes";
 import { CONFIG_MARK } from "../../../sandbox/simulator/node-pools";
 import { CLUSTER_SPEC, GENERAL, releaseOf, runningCluster, setSecret, WEB } from "../../support/simulated-world";
@@ -70,7 +70,7 @@ describe("the forecast for a change to a cluster, against the simulated operator
       const causes = await checkRolls(
         { management, key: "web", spec, release: parseRelease(spec.release.image) },
         { manifest: { metadata: WEB, spec }, attachments },
-        Promise.resolve({ object, changes: findChanges(CLUSTER_CHANGE_RULES, object, spec) }),
+        Promise.resolve({ object, changes: findChanges(CLUSTER_KEYS.rules, object, spec) }),
       );
       assert.deepEqual(
         causes.map((cause) => cause.key),
@@ -109,7 +109,7 @@ describe("the forecast for a change to a cluster, against the simulated operator
   it("sees a change whose value is an output, once that is known", async () => {
     const live = { metadata: WEB, spec: proxy() };
     const late = (httpsProxy) =>
-      new Review("web", CLUSTER_CHANGE_RULES, proxy({ httpsProxy: output(httpsProxy) })).onceKnown(live);
+      new Review("web", CLUSTER_KEYS.rules, proxy({ httpsProxy: output(httpsProxy) })).onceKnown(live);
     assert.deepEqual(
       [(await late("http://proxy.example.com:3128")).length, (await late("http://b.example")).length],
       [0, 1],
@@ -160,7 +160,7 @@ describe("the forecast for a pool's configs, against the simulated operator", ()
 describe("the forecast's words", () => {
   const size = { replicas: 2 };
   const release = { key: "release", effect: "rolls" };
-  const zone = causeOf(OPENSTACK_POOL_RULES.find(({ key }) => key === "availabilityZone"));
+  const zone = causeOf(OPENSTACK_POOL_KEYS.rules.find(({ key }) => key === "availabilityZone"));
   const cases = [
     [{ causes: [{ ...release, withUpgrade: true }, release] }, "replaces 2 nodes twice (release)"],
     [

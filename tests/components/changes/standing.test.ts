@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { findChanges } from "../../../components/changes/compare";
 import { asStored, describeField } from "../../../components/changes/fields";
 import { describeDrift, judgeStanding } from "../../../components/changes/standing";
-import { CLUSTER_CHANGE_RULES } from "../../../components/hosted-cluster/change-rules";
+import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
 import { deepMerge } from "../../../components/input/json";
 import { checkScaledOutside } from "../../../components/node-pool/checks";
-import { PENDING } from "../../../components/run/pending";
+import { UNKNOWN } from "../../../components/run/unknown";
 
 const OPERATOR = "hypershift-operator-manager";
 
@@ -126,7 +126,7 @@ describe("how an object stands after the engine has dealt with it", () => {
   it("is unchanged where a webhook changed what was sent, or a value is not known yet", async () => {
     const recorded = deepMerge(RECORDED, { spec: { replicas: 3 } });
     assert.equal((await judge({ recorded, before: recorded })).summary, "unchanged");
-    const wanted = deepMerge(WANTED, { spec: { platform: PENDING } });
+    const wanted = deepMerge(WANTED, { spec: { platform: UNKNOWN } });
     assert.equal((await judge({ wanted, before: RECORDED })).summary, "unchanged");
   });
 
@@ -161,7 +161,7 @@ describe("how an object stands after the engine has dealt with it", () => {
     const spec = { configuration: { proxy: { httpProxy: "http://proxy.example" } } };
     const added = { spec: { configuration: { proxy: { noProxy: "a.example" } } } };
     const changes = (manager) =>
-      findChanges(CLUSTER_CHANGE_RULES, patched(added, manager, { metadata: {}, spec }), spec).length;
+      findChanges(CLUSTER_KEYS.rules, patched(added, manager, { metadata: {}, spec }), spec).length;
     assert.deepEqual([changes("kubectl-patch"), changes("pulumi-kubernetes-1")], [0, 1]);
   });
 });

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { refused } from "../../../components/changes/rule";
+import { refused } from "../../../components/changes/key-table";
 import { specConcerns } from "../../../components/crds/concerns";
 import { SpecSchema } from "../../../components/crds/schema";
-import { PENDING } from "../../../components/run/pending";
+import { UNKNOWN } from "../../../components/run/unknown";
 
 const map = (properties, more = {}) => ({ type: "object", properties, ...more });
 const text = { type: "string" };
@@ -82,14 +82,14 @@ describe("a spec against its CRD", () => {
   });
 
   it("passes values that are not known yet, but not their unknown fields", () => {
-    assert.deepEqual(linesOf({ channel: PENDING, tolerations: PENDING, release: { image: undefined } }), []);
-    assert.equal(linesOf({ identity: PENDING }).length, 1);
+    assert.deepEqual(linesOf({ channel: UNKNOWN, tolerations: UNKNOWN, release: { image: undefined } }), []);
+    assert.equal(linesOf({ identity: UNKNOWN }).length, 1);
   });
 
   it("only warns of what the live object has already", () => {
     const live = { channel: "Old", topology: "Public", identity: "abc" };
     const refusals = (fields) => concernsOf(fields, { live }).map(({ refusedIfNew }) => refusedIfNew);
-    assert.deepEqual(refusals({ ...live, identity: PENDING }), [false, false, false]);
+    assert.deepEqual(refusals({ ...live, identity: UNKNOWN }), [false, false, false]);
     assert.deepEqual(refusals({ channel: "New", topology: "Private", other: 1 }), [true, true, true]);
   });
 

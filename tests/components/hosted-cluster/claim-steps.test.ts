@@ -5,11 +5,11 @@ import {
   clusterGone,
   clusterKept,
   clusterOwned,
-  clustersGone,
   partKept,
   poolGone,
 } from "../../../components/hosted-cluster/claim-steps";
 import { deepMerge } from "../../../components/input/json";
+import { clustersGone } from "../../../components/management/steps";
 import { kubeconfigText } from "../../../sandbox/cluster/control-plane";
 import { markedBy } from "../../support/marked";
 import { useServer } from "../../support/server";

@@ -28,7 +28,7 @@ describeWithReference("the status that the real operator writes", () => {
   for (const [name, words] of faults) {
     it(`is a fault in ${name}`, () => {
       const { state, message } = judge(cluster(name), "available");
-      assert.equal(state, "doubtful");
+      assert.equal(state, "failing");
       assert.match(message, words);
     });
   }
@@ -105,7 +105,7 @@ describeWithReference("the status that the real operator writes", () => {
   it("gives the operator's words for a pool that cannot work", () => {
     const messages = observed("09-nodepool-problems", "NodePool")
       .map((pool) => judgePool(pool))
-      .filter(({ state }) => state === "doubtful");
+      .filter(({ state }) => state === "failing");
     assert.ok(messages.some(({ message }) => message.startsWith("ValidReleaseImage=False")));
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { namedClusterSchema } from "../../../components/hosted-cluster/settings";
-import { settled } from "../../../components/run/values";
+import { resolveInputs } from "../../../components/run/values";
 import { PULL_SECRET, SSH_KEY } from "../../support/stacks";
 
 describe("a secret setting", () => {
@@ -10,6 +10,6 @@ describe("a secret setting", () => {
       pullSecret: Promise.resolve(PULL_SECRET),
       sshKey: Promise.resolve(SSH_KEY),
     });
-    assert.deepEqual(await settled([pullSecret, sshKey]), [PULL_SECRET, SSH_KEY]);
+    assert.deepEqual(await resolveInputs([pullSecret, sshKey]), [PULL_SECRET, SSH_KEY]);
   });
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { keptPassword } from "../../../platforms/azure/external-dns-credentials";
 import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { withAdditions } from "../../../components/operator/additions";
-import { settled } from "../../../components/run/values";
+import { resolveInputs } from "../../../components/run/values";
 
 const marks = (stackId, more = {}) => ({
   namespace: "hypershift",
@@ -25,7 +25,7 @@ async function run(secret, id = "first") {
   const { password, annotations } = keptPassword(management, "dns", { clientId: "app", id, value: "issued" });
   const addition = { key: "dns", args: [], secret: { name: "external-dns-credentials", credentials: "", annotations } };
   const [written] = withAdditions({ objects: [deployment], deployment }, [addition], {}).objects;
-  return { password: await settled(password), annotations: await settled(written.metadata.annotations) };
+  return { password: await resolveInputs(password), annotations: await resolveInputs(written.metadata.annotations) };
 }
 
 function liveSecret(annotations, { stackId = "this", aadClientId = "app", text = undefined } = {}) {

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { untilObject } from "../../../components/changes/until-object";
 import { KubeApi } from "../../../components/kubernetes/api";
 import { HOSTED_CLUSTER, NODE_POOL } from "../../../components/kubernetes/objects";
 import { Watches } from "../../../components/kubernetes/watch";
-import { DONE, doubtful, failed, waiting } from "../../../components/management/progress";
-import { follow, untilObject } from "../../../components/management/wait";
+import { DONE, failing, failed, waiting } from "../../../components/management/progress";
+import { follow } from "../../../components/management/wait";
 import { kubeconfigText } from "../../../sandbox/cluster/control-plane";
 import { eventually } from "../../../sandbox/processes";
 import { folderWith } from "../../support/files";
@@ -36,8 +37,8 @@ describe("a wait", function () {
   const send = async (object) =>
     (await eventually("the watch", 10, () => streams[0])).write(`${JSON.stringify({ type: "MODIFIED", object })}\n`);
 
-  async function assertFails(verdict, message) {
-    const { ok, error } = await verdict;
+  async function assertFails(waitResult, message) {
+    const { ok, error } = await waitResult;
     assert.equal(ok, false);
     assert.match(error.message, message);
   }
@@ -49,7 +50,7 @@ describe("a wait", function () {
     );
     const start = Date.now();
     await assertFails(
-      wait(() => doubtful("odd"), limit("1h")),
+      wait(() => failing("odd"), limit("1h")),
       /^cluster web: odd$/,
     );
     assert.ok(Date.now() - start >= 1000);
@@ -63,8 +64,8 @@ describe("a wait", function () {
   });
 
   it("ends at its limit while the watch is frozen", async () => {
-    const verdict = wait(() => waiting("starting", "no pods"));
-    await assertFails(verdict, /not done after 1s: starting; no pods\. .* raise timeouts\.nodes/);
+    const waitResult = wait(() => waiting("starting", "no pods"));
+    await assertFails(waitResult, /not done after 1s: starting; no pods\. .* raise timeouts\.nodes/);
   });
 
   for (const [name, plural, more] of [
@@ -91,9 +92,9 @@ describe("a wait", function () {
 
     it("never judges a copy from before the write", async () => {
       const judged = [];
-      const verdict = until(cluster(2).metadata, ({ metadata }) => (judged.push(metadata.generation), DONE));
+      const waitResult = until(cluster(2).metadata, ({ metadata }) => (judged.push(metadata.generation), DONE));
       await send(cluster(2));
-      assert.deepEqual([await verdict, judged], [{ ok: true, seen: cluster(2) }, [2]]);
+      assert.deepEqual([await waitResult, judged], [{ ok: true, seen: cluster(2) }, [2]]);
     });
 
     it("does not wait for one that was never made", async () => {

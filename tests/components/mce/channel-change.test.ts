@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { marked } from "../../../components/management/ownership";
 import { channelChange, followChannel } from "../../../components/mce/channel-change";
 import { subscriptionManifest } from "../../../components/mce/manifests";
-import { engineSchema } from "../../../components/mce/settings";
+import { mceSchema } from "../../../components/mce/settings";
 
 const engineAt = (currentVersion) => ({ metadata: { name: "one" }, status: { phase: "Available", currentVersion } });
 const operatorOf = (image) => ({ spec: { template: { spec: { containers: [{ name: "operator", image }] } } } });
@@ -10,11 +10,11 @@ const operatorOf = (image) => ({ spec: { template: { spec: { containers: [{ name
 function changeOf(from, to, version = "2.9.3", owner = "p.s") {
   const objects = {
     MultiClusterEngine: engineAt(version),
-    Subscription: marked(subscriptionManifest(engineSchema.parse({ channel: from })), { owner }, "subscription"),
+    Subscription: marked(subscriptionManifest(mceSchema.parse({ channel: from })), { owner }, "subscription"),
     Deployment: operatorOf("old"),
   };
   const live = { list: async ({ kind }) => [objects[kind]], get: async ({ kind }) => objects[kind] };
-  return channelChange(live, { owner: "p.s", settings: engineSchema.parse({ channel: to }) });
+  return channelChange(live, { owner: "p.s", settings: mceSchema.parse({ channel: to }) });
 }
 
 /** Shows each wait the states of its kind in turn, and gives what it made of them. */
@@ -51,6 +51,6 @@ describe("a change of the engine's channel", () => {
   it("is given up early if OLM needs an approval or cannot resolve the channel", async () => {
     const states = { MultiClusterEngine: [engineAt("2.9.3")] };
     for (const condition of [{ type: "InstallPlanPending", reason: "RequiresApproval" }, { type: "ResolutionFailed" }])
-      assert.deepEqual(await follow(states, [{ ...condition, status: "True" }]), ["doubtful"]);
+      assert.deepEqual(await follow(states, [{ ...condition, status: "True" }]), ["failing"]);
   });
 });

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { checkEndpoints } from "../../../components/hosted-cluster/endpoint-checks";
 import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { checkImports } from "../../../components/mce/import-checks";
-import { engineManifest } from "../../../components/mce/manifests";
-import { engineSchema } from "../../../components/mce/settings";
+import { mceManifest } from "../../../components/mce/manifests";
+import { mceSchema } from "../../../components/mce/settings";
 import { objectAccepted } from "../../../components/mce/steps";
 import { folderWith } from "../../support/files";
 import { kubeconfigFor } from "../../support/plain-kubeconfig";
@@ -25,7 +25,7 @@ describe("the check of the names that the engine will import", () => {
   const object = (name, more = {}) => ({ metadata: { name, creationTimestamp: "2026-02-01T00:00:00Z", ...more } });
   const cluster = (name, namespace = "clusters") => object(name, { namespace });
   const run = (objects, ...clusters) =>
-    checked(objects, (live, report) => checkImports(live, clusters, engineSchema.parse({}), report));
+    checked(objects, (live, report) => checkImports(live, clusters, mceSchema.parse({}), report));
   const web = async (objects, more = {}) => (await run(objects, declared("web", more))).text;
   const retained = { annotations: { "open-cluster-management.io/retain-namespace": "" } };
   const imported = { labels: { "cluster.open-cluster-management.io/managedCluster": "web" } };
@@ -122,7 +122,7 @@ describe("the step that waits until the engine's kind is served", () => {
     const kubeconfigFile = join(folderWith({ kubeconfig: kubeconfigFor(server.url) }), "kubeconfig");
     return objectAccepted.apply({
       access: { kubeconfigFile },
-      manifest: engineManifest(engineSchema.parse({})),
+      manifest: mceManifest(mceSchema.parse({})),
       timeout,
     });
   }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { neverSkipped } from "../../../components/management/ownership";
-import { engineSchema } from "../../../components/mce/settings";
-import { assessAddOn, assessEngine, assessSubscription } from "../../../components/mce/status";
-import { surveyEngine } from "../../../components/mce/survey";
+import { mceSchema } from "../../../components/mce/settings";
+import { assessAddOn, assessMce, assessSubscription } from "../../../components/mce/status";
+import { surveyMce } from "../../../components/mce/survey";
 import { hasStatus, HttpError } from "../../../components/run/http";
 
 const withConditions = (states, status = {}) => ({
@@ -15,7 +15,7 @@ describe("the engine's waits", () => {
     const subscription = withConditions({ CatalogSourcesUnhealthy: "False" }, { currentCSV: "v2" });
     const stateWith = (phase) =>
       assessSubscription(subscription, [{ metadata: { name: "v2" }, status: { phase } }]).state;
-    assert.deepEqual(["Installing", "Failed", "Succeeded"].map(stateWith), ["waiting", "doubtful", "done"]);
+    assert.deepEqual(["Installing", "Failed", "Succeeded"].map(stateWith), ["waiting", "failing", "done"]);
     assert.match(assessSubscription(withConditions({ ResolutionFailed: "True" }), []).message, /Check its channel/);
   });
 
@@ -23,12 +23,11 @@ describe("the engine's waits", () => {
     const subscription = withConditions({ ResolutionFailed: "True" }, { installedCSV: "v2" });
     const stateWith = (phase) =>
       assessSubscription(subscription, [{ metadata: { name: "v2" }, status: { phase } }]).state;
-    assert.deepEqual(["Installing", "Failed", "Succeeded"].map(stateWith), ["waiting", "doubtful", "done"]);
+    assert.deepEqual(["Installing", "Failed", "Succeeded"].map(stateWith), ["waiting", "failing", "done"]);
   });
 
   it("outlast the phase Error while the engine goes on trying, and give its reason when it does not", () => {
-    const inError = (...conditions) =>
-      assessEngine({ metadata: { name: "one" }, status: { phase: "Error", conditions } });
+    const inError = (...conditions) => assessMce({ metadata: { name: "one" }, status: { phase: "Error", conditions } });
     const failure = {
       type: "ComponentFailure: default (Kind:ManagedClusterSet)",
       status: "True",
@@ -37,7 +36,7 @@ describe("the engine's waits", () => {
     const trying = inError({ type: "Progressing", status: "True" }, failure);
     assert.match(`${trying.state} ${trying.message}`, /^waiting .*no webhook/);
     const stuck = inError({ type: "Progressing", status: "False", reason: "RequirementsNotMet", message: "too old" });
-    assert.match(`${stuck.state} ${stuck.message}`, /^doubtful .*too old/);
+    assert.match(`${stuck.state} ${stuck.message}`, /^failing .*too old/);
   });
 
   it("take no available add-on for a running operator", () => {
@@ -55,8 +54,8 @@ describe("the survey of a management cluster", () => {
       get: async ({ kind }) => objects[kind],
       serves: async () => true,
     };
-    const wanted = { key: "operator", owner: "p.s", settings: engineSchema.parse({}), needs, flags };
-    const parts = await surveyEngine(live, wanted, {
+    const wanted = { key: "operator", owner: "p.s", settings: mceSchema.parse({}), needs, flags };
+    const parts = await surveyMce(live, wanted, {
       error: (key, message) => errors.push(`${key}: ${message}`),
       warn: (key, message) => errors.push(`warning ${key}: ${message}`),
       note() {},

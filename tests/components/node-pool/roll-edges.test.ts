@@ -47,6 +47,6 @@ describe("a pool with three nodes, which can boot no new one", () => {
   }
 
   it("fails to grow, but may take its time to shrink", () => {
-    assert.deepEqual([4, 2, 0].map(stateWhenScaledTo), ["doubtful", "waiting", "waiting"]);
+    assert.deepEqual([4, 2, 0].map(stateWhenScaledTo), ["failing", "waiting", "waiting"]);
   });
 });

@@ -140,7 +140,7 @@ describe("waiting for a pool of the simulated operator", () => {
       world.write(CONFIG_MAP, { namespace: "clusters", name: "broken" }, { data: { config } });
       world.write(NODE_POOL, GENERAL, { spec: { config: [{ name: "broken" }] } });
     });
-    assert.equal(state, "doubtful");
+    assert.equal(state, "failing");
     assert.match(message, /InvalidConfig.*invalid config version/);
   });
 
@@ -151,7 +151,7 @@ describe("waiting for a pool of the simulated operator", () => {
     await world.settle();
     assert.match((await up(world, [])).warnings.join(), /unable to boot: .*pull secret does not match hash/);
     const { state, message } = await up(world, [], () => world.write(NODE_POOL, GENERAL, { spec: { replicas: 3 } }));
-    assert.equal(state, "doubtful");
+    assert.equal(state, "failing");
     assert.match(message, /new name/);
   });
 });
@@ -211,7 +211,7 @@ describeWithReference("a pool as the real operator left it", () => {
 
   it("is at fault if its payload cannot be made, but not while the control plane catches up", () => {
     const { state, message } = judge("nodepool-payload-cannot-be-generated");
-    assert.deepEqual([state, message.endsWith("invalid config version")], ["doubtful", true]);
+    assert.deepEqual([state, message.endsWith("invalid config version")], ["failing", true]);
     const passing = judge("nodepool-payload-cannot-be-generated", ({ status }) => {
       status.conditions.find(({ reason }) => reason === "InvalidConfig").message =
         "failed to generate payload: error getting ignition payload: machine-config-server configmap is out of date, waiting for update a != b";

@@ -27,7 +27,7 @@ describe("the SDK's debug messages", function () {
   this.timeout(240_000);
 
   it("hold no value once the library is loaded", async () => {
-    const [without, filtered] = await Promise.all([logOf(undefined), logOf("../../../components")]);
+    const [without, filtered] = await Promise.all([logOf(undefined), logOf("../../../library")]);
     const leaks = (log) => log.filter((message) => message.includes("MARK"));
     assert.ok(leaks(without).length >= 4, "the SDK no longer logs values, so the filter can go");
     assert.deepEqual(leaks(filtered), []);

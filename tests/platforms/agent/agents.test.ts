@@ -74,7 +74,7 @@ describe("a pool's hosts", () => {
 
   it("fail soon on hardware, and get time for their clock", () => {
     const hardware = assessFitness([agent(APPROVED, failing("hardware"))], [HOST], 1);
-    assert.deepEqual(hardware, { state: "doubtful", message: "host w0 fails validation (check: why)" });
+    assert.deepEqual(hardware, { state: "failing", message: "host w0 fails validation (check: why)" });
     assert.equal(assessFitness([agent(APPROVED, failing("network"))], [HOST], 1).state, "waiting");
   });
 
@@ -88,7 +88,7 @@ describe("a pool's hosts", () => {
   it("fail soon if their pool's own selector passes them over", () => {
     const agents = [agent(APPROVED, condition("Validated", "True"), { metadata: { labels: { size: "small" } } })];
     const stateWith = (size) => assessFitness(agents, [HOST], 1, { matchLabels: { size } }).state;
-    assert.deepEqual(["small", "large"].map(stateWith), ["done", "doubtful"]);
+    assert.deepEqual(["small", "large"].map(stateWith), ["done", "failing"]);
   });
 
   it("give ingress one address per family, from the machine network", () => {

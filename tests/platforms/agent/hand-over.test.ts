@@ -108,7 +108,7 @@ describe("a running cluster whose nodes are Agents", function () {
 
   it("is not taken over if that would reboot a machine that has no Agent", async () => {
     const boot = `{ method: "bmc", start(request) {
-      process.mainModule.require("../../components/agent/hosts/take-over").checkNoReboot(request, Promise.resolve("${MAC}"));
+      process.mainModule.require("../../platforms/agent/hosts/take-over").checkNoReboot(request, Promise.resolve("${MAC}"));
       return hs.manualBoot({ mac: "${MAC}" }).start(request);
     } }`;
     const without = (objects) => objects.filter((object) => object !== NODE);

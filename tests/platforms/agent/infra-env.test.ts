@@ -4,7 +4,7 @@ import { awaitsNewImage, ignoredRemovals } from "../../../platforms/agent/infra-
 import { infraEnvConcerns } from "../../../platforms/agent/infra-env-concerns";
 import { assessInfraEnv, infraEnvManifest, infraEnvSchema } from "../../../platforms/agent/infra-env-manifest";
 import { nmStateManifests } from "../../../platforms/agent/infra-env-manifest";
-import { settled } from "../../../components/run/values";
+import { resolveInputs } from "../../../components/run/values";
 import { creationError, recordOf, updateError } from "../../../sandbox/agent/infra-env-records";
 import { SSH_KEY } from "../../support/stacks";
 
@@ -26,7 +26,7 @@ describe("an InfraEnv's SSH keys", () => {
       assert.equal(creationError({ spec: specOf({ sshKey }) }), undefined));
 
   it("are tidied also when they are an output", async () =>
-    assert.equal(await settled(specOf({ sshKey: secret(`${SSH_KEY}\n`) }).sshAuthorizedKey), SSH_KEY));
+    assert.equal(await resolveInputs(specOf({ sshKey: secret(`${SSH_KEY}\n`) }).sshAuthorizedKey), SSH_KEY));
 
   it("keep the image of an InfraEnv that has them with a last line end, so nothing reboots or waits", () => {
     const sshKey = `${SSH_KEY}  of mine`;
@@ -112,7 +112,7 @@ describe("the wait for an InfraEnv", () => {
   it("shows no password of a proxy that the service quotes", () => {
     const spec = specOf({ proxy: { httpsProxy: "https://me:hidden-word@proxy.example" } });
     const { state, message } = assessInfraEnv(failing(creationError({ spec })));
-    assert.equal(state, "doubtful");
+    assert.equal(state, "failing");
     assert.match(message, /'https:\/\/\[secret\]@proxy\.example'/);
   });
 });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { checkCapacity, checkPlace, checkPool, checkSubnet, checkSystem } from "../../../platforms/libvirt/checks";
 import { checkExport, checkFrontage, checkInstalled, fixedSettings } from "../../../platforms/libvirt/lab/checks";
+import { planLab } from "../../../platforms/libvirt/lab/plan";
 import { labSchema } from "../../../platforms/libvirt/lab/settings";
-import { freshUuid, planLab } from "../../../platforms/libvirt/plan";
+import { freshUuid } from "../../../platforms/libvirt/plan";
 import { hostSchema } from "../../../platforms/libvirt/settings";
 
 const OWNER = "hypershift.lab";

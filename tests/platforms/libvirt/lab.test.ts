@@ -3,9 +3,9 @@ import { users } from "../../../platforms/libvirt/lab/cluster-steps";
 import { labConcerns } from "../../../platforms/libvirt/lab/concerns";
 import { installConfig } from "../../../platforms/libvirt/lab/install-files";
 import { awaitInstall } from "../../../platforms/libvirt/lab/install-wait";
+import { planLab } from "../../../platforms/libvirt/lab/plan";
 import { awaitRegistry } from "../../../platforms/libvirt/lab/registry-wait";
 import { labSchema } from "../../../platforms/libvirt/lab/settings";
-import { planLab } from "../../../platforms/libvirt/plan";
 import { installerErrors, serviceErrors } from "../../e2e/support/libvirt/install-rules";
 import { writeFiles } from "../../support/files";
 import { scratchHost } from "../../support/kvm-host";
@@ -40,7 +40,7 @@ describe("a new lab", () => {
   ];
 
   it("is refused exactly where the installer or its assisted service would refuse it", () => {
-    const verdicts = inputs.map((input) => {
+    const waitResults = inputs.map((input) => {
       const { cidr = "192.168.126.0/24", sshKey = SSH_KEY, pullSecret = PULL_SECRET, ...settings } = input;
       const lab = labSchema.parse({ baseDomain: "example.com", release: "4.20.4", ...settings });
       const credentials = { sshKey, pullSecret };
@@ -54,7 +54,7 @@ describe("a new lab", () => {
       );
       return upstream;
     });
-    assert.equal(verdicts.filter(Boolean).length, 16);
+    assert.equal(waitResults.filter(Boolean).length, 16);
   });
 });
 

@@ -1,15 +1,8 @@
 import assert from "node:assert/strict";
 import { agentConfig, installConfig } from "../../../platforms/libvirt/lab/install-files";
+import { planLab } from "../../../platforms/libvirt/lab/plan";
 import { labSchema } from "../../../platforms/libvirt/lab/settings";
-import {
-  addressAt,
-  freshUuid,
-  lastFreeAddress,
-  lastPlace,
-  macOf,
-  planLab,
-  uuidMark,
-} from "../../../platforms/libvirt/plan";
+import { addressAt, freshUuid, lastFreeAddress, lastPlace, macOf, uuidMark } from "../../../platforms/libvirt/plan";
 
 function installation(settings, cidr = "192.168.126.0/24") {
   const lab = labSchema.parse({ baseDomain: "example.com", release: "4.20.4", ...settings });

@@ -3,6 +3,7 @@ import { parse, stringify } from "yaml";
 import { readCloud } from "../../../platforms/openstack/clouds";
 import { credentialsData, keptCredentials, missingDomain } from "../../../platforms/openstack/cluster-credentials";
 import { openSession } from "../../../sandbox/openstack/capo";
+import { stackConcerns } from "../../../stacks/concerns";
 import { readStackFile } from "../../../stacks/config/stack-file";
 import { inCluster, inPool, problemsIn, stackFile } from "../../support/stacks";
 
@@ -17,7 +18,7 @@ const secretOf = (entry) => credentialsData(cloudOf(entry))["clouds.yaml"];
 
 function concernsOf(changes, files) {
   const { platform, config } = readStackFile(stackFile(changes, files));
-  return platform.concerns(config);
+  return stackConcerns(platform, config);
 }
 
 describe("a cluster's clouds.yaml", () => {

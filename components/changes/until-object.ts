@@ -1,0 +1,42 @@
+import type { AnyObject } from "../kubernetes/objects";
+import type { KubernetesObject } from "../kubernetes/resource";
+import type { Management } from "../management/management";
+import { failing, type Progress, waiting } from "../management/progress";
+import type { Look, Wait } from "../management/wait";
+import type { WaitResult } from "../run/failure";
+import { confirmWritten, standingOf } from "./confirm-written";
+
+export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject" | "timeout" | "related" | "optional"> {
+  assess(object: T, related: AnyObject[], look: Look): Progress;
+}
+
+/**
+ * Waits on an object that this stack wrote, and never judges a copy from before that write. If its component tracks its
+ * objects, the wait fails at once over an edit that the run did not undo, and skips an object that the run left out.
+ */
+export async function untilObject<T extends AnyObject>(
+  management: Management,
+  resource: KubernetesObject,
+  { assess, ...wait }: ObjectWait<T>,
+): Promise<WaitResult<T>> {
+  const written = await resource.written();
+  const confirmed = await confirmWritten(resource, wait.subject);
+  const standing = await standingOf(resource).catch(() => undefined);
+  if (!confirmed.ok || standing?.state === "leftOut") return { ...confirmed, seen: standing?.live as T | undefined };
+  if (!written) return { ok: true };
+  const waitResult = await management.until<T>({
+    ...wait,
+    shownOn: resource,
+    of: resource.ref,
+    assess([object], related, look) {
+      if (!object)
+        return failing(`its ${resource.ref.kind} is missing. Run \`pulumi up --refresh\` to create it again.`);
+      const { uid, generation = 0, deletionTimestamp } = object.metadata;
+      if (deletionTimestamp) return failing("it is being deleted. Let that finish, then run `pulumi up --refresh`.");
+      return uid === written.uid && generation < (written.generation ?? 0)
+        ? waiting("sent")
+        : assess(object, related, look);
+    },
+  });
+  return { ...waitResult, seen: waitResult.seen?.[0] };
+}

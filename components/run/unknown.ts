@@ -1,0 +1,11 @@
+/**
+ * Stands for a value that exists only once something is created or looked up. It is text, so that it can stand in a
+ * manifest and `render` can print it. values.ts converts between it and the SDK's own form, and no other file sees that.
+ */
+export const UNKNOWN = "<pending>";
+
+/** Whether a value, or any part of it, is unknown. A text that was built from an unknown one is unknown too. */
+export function holdsUnknown(value: unknown): boolean {
+  if (typeof value === "string") return value.includes(UNKNOWN);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsUnknown);
+}
