@@ -66,7 +66,7 @@ describe("a cluster whose nodes are Agents", function () {
 
   it("leaves on a KVM host its VMs with its claim, and the lab with the stack", async () => {
     const graph = await graphOf(edited("libvirt-hosted", copies({ onRemove: "retain" })), "--inputs");
-    const deleting = graph.filter(({ inputs }) => inputs.delete && /libvirt-/.test(JSON.stringify(inputs.stdin)));
+    const deleting = graph.filter(({ inputs }) => inputs.delete && /"step\\":\\"libvirt-/.test(JSON.stringify(inputs.stdin)));
     const keepers = Object.fromEntries(deleting.map(({ id, deletedWith }) => [nameOf(id), nameOf(deletedWith)]));
     for (const name of ["web-web-general-0-domain", "lab-master-0-domain", "libvirt-pool", "clusters-web-on-ocp"])
       assert.ok(name in keepers, name);

@@ -124,7 +124,8 @@ describe("the names of clusters that the engine imports", () => {
       default: {},
       d: { namespace: "local-cluster" },
     });
-    const refused = "a c clusters clusters-c clusters-c-agents d.namespace default hypershift multicluster-engine";
+    const refused = 
+      "a c clusters clusters-c clusters-c-agents clusters-c-agents clusters-c.agentNamespace d.namespace default hypershift multicluster-engine";
     assert.deepEqual(
       subjects(lines),
       refused.split(" ").map((key) => `refused clusters.${key}`),

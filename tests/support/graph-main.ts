@@ -15,6 +15,7 @@ const flags = process.argv.slice(3);
 
 /** What the resources give whose result the program reads. */
 const RESULTS = {
+  "libvirt-stack-id": { environment: { VALUE: "stack-000000000001" } },
   "external-dns-zone": { nameServers: [] },
   "lab-install": { stdout: JSON.stringify({ kubeconfig: "clusters: []" }) },
 };

@@ -62,7 +62,10 @@ describe("the checks of a user's own program", function () {
 
   it("refuse an object of another stack", async () => {
     const foreign = deepMerge(made["web-pull-secret"], {
-      metadata: { labels: { "pulumi-hypershift/stack": "other.prod" } },
+      metadata: {
+        labels: { "pulumi-hypershift/stack": "other.prod" },
+        annotations: { "pulumi-hypershift/stack-id": "stack-000000000002" },
+      },
     });
     assertStops(
       await preview({ objects: [foreign] }),
