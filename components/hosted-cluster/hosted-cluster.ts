@@ -180,6 +180,8 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     this.ready = gate(waitResult, [this.object]);
     const consoleUrl = consoleUrlOf(clusterName, { ...settings, ...inputs });
     this.outputs = clusterOutputs(claim, waitResult, { consoleUrl, paused: this.paused }) as typeof this.outputs;
+    // The SDK reads every member of a resource that it is given, and reading `outputs.infraID` adds a check.
+    Object.defineProperty(this, "outputs", { enumerable: false });
     this.registerOutputs();
   }
 

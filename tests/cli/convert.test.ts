@@ -8,7 +8,6 @@ import { CHECKOUT } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { cli } from "../support/cli";
 import { folderWith } from "../support/files";
-import { describeWithReference, reference } from "../support/reference";
 
 const INPUTS = join(CHECKOUT, "examples", "openstack");
 const NETWORK = "5387f86a-a10e-47fe-91c6-41ac131f9f30";
@@ -216,23 +215,5 @@ describe("convert", () => {
     const file = join(folderWith(Object.fromEntries(inputs)), "Pulumi.web.yaml");
     writeFileSync(file, stdout);
     assert.deepEqual(readStackFile(file).warnings, []);
-  });
-});
-
-describeWithReference("convert, on upstream's OpenStack guide", () => {
-  it("converts it as it is written, and says what is left to do", () => {
-    const guide = readFileSync(reference("..", "seeds", "000_89a1c285ee909ebf.txt"), "utf8");
-    const { config, notes } = convert(guide);
-    const { nodePools } = config.clusters.example;
-    assert.deepEqual([nodePools.default.replicas, nodePools["extra-cpu"].flavor], [2, "m1.xlarge"]);
-    assert.equal(config.pullSecretFile, "~/pull-secret");
-    assert.match(notes, /--openstack-ingress-provider is left out: upstream removed it/);
-    const toFillIn = problemsIn(config)
-      .map(({ key }) => key)
-      .filter((key) => key.startsWith("clusters."));
-    assert.deepEqual(
-      toFillIn,
-      ["baseDomain", "release", "ingressFloatingIP"].map((key) => `clusters.example.${key}`),
-    );
   });
 });

@@ -107,7 +107,9 @@ describe("examples/agent-heterogeneous", () => {
     const before = world();
     const entry = stack.config.clusters.example;
     stack.config.clusters = { renamed: { ...entry, name: "example", onRemove: "retain" } };
-    assert.doesNotMatch(await stack.up(), /\d+ (created|deleted|replaced)/);
+    const output = await stack.up();
+    assert.match(output, /example-kept created[^]*\+ 1 created/);
+    assert.doesNotMatch(output, /\d+ (deleted|replaced)/);
     await stack.destroy();
     assert.deepEqual(world(), before);
 

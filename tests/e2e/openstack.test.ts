@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -7,9 +8,10 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { parse, stringify } from "yaml";
 import { secretText } from "../../components/kubernetes/objects";
+import { nodeCommand } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
 import { writeFiles } from "../support/files";
-import { reference } from "../support/reference";
+import { hasReference, reference } from "../support/reference";
 import { cluster, clusterRef, OPERATOR_IMAGE, poolRef, pullSecret, sandboxConfig, secretRef } from "./support/configs";
 import { RealCloud } from "./support/openstack/cloud";
 import { useSite } from "./support/site";
@@ -23,6 +25,11 @@ const emptyQcow2 = () => Buffer.concat([Buffer.from("514649fb00000003", "hex"), 
 
 /** The operator converts between Cluster API's versions, and none runs here. So its pools' kinds keep only one. */
 function wholeRender() {
+  if (!hasReference) {
+    const [node, ...args] = nodeCommand("programs/hypershift.ts");
+    const flags = [`--hypershift-image=${OPERATOR_IMAGE}`, "--tech-preview-no-upgrade"];
+    return execFileSync(node, [...args, "install", "render", ...flags], { encoding: "utf8" });
+  }
   const text = gunzipSync(readFileSync(reference("hypershift/install/e-tech-preview/whole-render.yaml.gz"))).toString();
   const withOneVersion = (document) => {
     if (!/^ {2}name: machine(deployment|set)s\.cluster\.x-k8s\.io$/m.test(document)) return document;

@@ -7,12 +7,11 @@ import { stackText } from "../../cli/stack-text";
 import { mapValues, pruned } from "../../components/input/json";
 import { parseObjects, render } from "./cli";
 import { folderWith } from "./files";
-import { hasReference, reference } from "./reference";
+import { reference } from "./reference";
 
 /** The names of a platform's cases of the real CLI's output. */
 export function goldenCases(platform) {
-  const all = hasReference ? readdirSync(reference("hypershift", "golden")) : [];
-  return all.filter((name) => name.startsWith(`${platform}-`));
+  return readdirSync(reference("hypershift", "golden")).filter((name) => name.startsWith(`${platform}-`));
 }
 
 export function goldenObjects(name) {

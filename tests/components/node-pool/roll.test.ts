@@ -1,16 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { parse } from "yaml";
+import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { assessMachines, findMachineGroup, machineGroupRef } from "../../../components/node-pool/machines";
 import { sizeOf } from "../../../components/node-pool/manifest";
 import { PoolWait } from "../../../components/node-pool/roll";
 import { interruptedCauses, WAKE_ANNOTATION, Waker } from "../../../components/node-pool/wake";
-import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { HttpError } from "../../../components/run/http";
-import { CONFIG_MAP, condition, HOSTED_CLUSTER, NODE_POOL } from "../../../sandbox/common/kubernetes";
+import { condition, CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL } from "../../../sandbox/common/kubernetes";
 import { fleetOf } from "../../../sandbox/simulator/cluster-api";
 import { CONFIG_MARK } from "../../../sandbox/simulator/node-pools";
-import { describeWithReference, reference } from "../../support/reference";
 import { GENERAL, runningCluster, setSecret, WEB } from "../../support/simulated-world";
 
 const IN_PLACE = { management: { upgradeType: "InPlace" } };
@@ -196,26 +193,4 @@ describe("a pool's machines", () => {
       assert.deepEqual([requests, found.filter(Boolean).length, notes.size], allowed ? [1, 1, 0] : [1, 0, 1]);
     });
   }
-});
-
-describeWithReference("a pool as the real operator left it", () => {
-  function judge(name, edit = () => {}) {
-    const pool = parse(readFileSync(reference("hypershift/observed-day-2", `${name}.yaml`), "utf8"));
-    edit(pool);
-    return new PoolWait({ goal: { size: sizeOf(pool.spec) }, causes: [] }).assess(pool, undefined);
-  }
-
-  it("is not done while the first VM of a new zone has no node", () => {
-    assert.match(judge("nodepool-zone-roll-first-vm-up-no-node-yet").message, /AllNodesHealthy=False/);
-  });
-
-  it("is at fault if its payload cannot be made, but not while the control plane catches up", () => {
-    const { state, message } = judge("nodepool-payload-cannot-be-generated");
-    assert.deepEqual([state, message.endsWith("invalid config version")], ["failing", true]);
-    const passing = judge("nodepool-payload-cannot-be-generated", ({ status }) => {
-      status.conditions.find(({ reason }) => reason === "InvalidConfig").message =
-        "failed to generate payload: error getting ignition payload: machine-config-server configmap is out of date, waiting for update a != b";
-    });
-    assert.deepEqual([passing.state, passing.message.includes("out of date")], ["waiting", true]);
-  });
 });

@@ -12,17 +12,16 @@ import { Stack } from "./stack";
 
 const TOOLS_MS = 40 * 60 * 1000;
 
-/** A sandbox with upstream's CRDs, as an administrator sees it. */
+/** A sandbox, as an administrator sees it. It has upstream's CRDs where those are at hand, and else its own. */
 export class Site {
   constructor(name) {
     this.layout = new Layout(join(SANDBOXES, `test-${name}`));
   }
 
   async start({ upstreamCrds = true, ...tools } = {}) {
-    if (upstreamCrds && !hasReference) throw new Error(`The end-to-end tests need upstream's CRDs in ${reference()}.`);
     await startSandbox(this.layout, await getTools(tools), { endsWith: process.pid });
     this.env = processEnvironment(this.layout);
-    if (upstreamCrds) this.env.SANDBOX_HYPERSHIFT_CRDS = reference("hypershift", "released");
+    if (upstreamCrds && hasReference) this.env.SANDBOX_HYPERSHIFT_CRDS = reference("hypershift", "released");
     this.api = await KubeApi.connect({ kubeconfigFile: this.layout.kubeconfig });
     await this.simulate({});
   }

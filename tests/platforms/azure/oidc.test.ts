@@ -1,20 +1,6 @@
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { asSigningKey, discoveryDocument, keysDocument } from "../../../platforms/azure/oidc";
-import { describeWithReference, reference } from "../../support/reference";
-
-describeWithReference("the issuer's documents", () => {
-  const vector = (name) => readFileSync(reference("azure/oidc-vector", name), "utf8");
-
-  it("are those of upstream's generator", () => {
-    assert.deepEqual(JSON.parse(keysDocument(vector("public-key.pem"))), JSON.parse(vector("jwks.json")));
-    assert.deepEqual(
-      JSON.parse(discoveryDocument(vector("issuer-url.txt").trim())),
-      JSON.parse(vector("openid-configuration.json")),
-    );
-  });
-});
+import { asSigningKey, keysDocument } from "../../../platforms/azure/oidc";
 
 describe("a signing key", () => {
   const pem = ({ privateKey }, type) => privateKey.export({ type, format: "pem" });

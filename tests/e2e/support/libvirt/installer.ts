@@ -46,8 +46,9 @@ const agentConfigSchema = z.strictObject({
 });
 
 function createImage() {
-  const crd = parse(readFileSync(schemaFile, "utf8"));
-  const schema = JSON.parse(JSON.stringify(strict(crd.spec.versions[0].schema.openAPIV3Schema)));
+  // Without upstream's data, any map passes.
+  const crd = existsSync(schemaFile) && parse(readFileSync(schemaFile, "utf8"));
+  const schema = crd ? JSON.parse(JSON.stringify(strict(crd.spec.versions[0].schema.openAPIV3Schema))) : {};
   const config = z.fromJSONSchema(schema).parse(read("install-config.yaml"));
   const { hosts, rendezvousIP } = agentConfigSchema.parse(read("agent-config.yaml"));
   const replicas = [config.controlPlane.replicas, config.compute[0].replicas];

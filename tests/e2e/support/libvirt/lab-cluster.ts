@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { schemalessCrd } from "../../../../sandbox/cluster/crds";
 import { apiPath, refOf } from "../../../../sandbox/common/kubernetes";
 import { eventually } from "../../../../sandbox/processes";
-import { reference } from "../../../support/reference";
+import { hasReference, reference } from "../../../support/reference";
 
 const named = (apiVersion, kind, name = "cluster") => ({ apiVersion, kind, metadata: { name } });
 
@@ -63,7 +63,9 @@ export class LabCluster {
   async start() {
     const github = { name: "github", type: "GitHub", github: { clientID: "id", clientSecret: { name: "github" } } };
     const objects = [
-      parse(readFileSync(reference("lab", "config.openshift.io_oauths.yaml"), "utf8")),
+      hasReference
+        ? parse(readFileSync(reference("lab", "config.openshift.io_oauths.yaml"), "utf8"))
+        : schemalessCrd({ apiVersion: "config.openshift.io/v1", kind: "OAuth" }, { namespaced: false }),
       ...[REGISTRY, GROUP, IMAGES, API_SERVERS, API_OPERATOR].map((kind) => schemalessCrd(kind, { namespaced: false })),
       ...["config", "image-registry", "kube-apiserver"].map((name) => named("v1", "Namespace", `openshift-${name}`)),
       { ...REGISTRY, spec: { managementState: "Removed" } },

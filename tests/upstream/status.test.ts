@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { assessCluster } from "../../../components/hosted-cluster/status";
-import { parseRelease } from "../../../components/input/release";
-import { sizeOf } from "../../../components/node-pool/manifest";
-import { assessPool } from "../../../components/node-pool/status";
-import { describeWithReference, reference } from "../../support/reference";
+import { assessCluster } from "../../components/hosted-cluster/status";
+import { parseRelease } from "../../components/input/release";
+import { sizeOf } from "../../components/node-pool/manifest";
+import { assessPool } from "../../components/node-pool/status";
+import { reference } from "../support/reference";
 
 function observed(name, kind) {
   const file = parse(readFileSync(reference("hypershift/observed", `${name}.yaml`), "utf8"));
@@ -18,7 +18,7 @@ const judge = (object, stage, more) =>
 const judgePool = (pool, more) =>
   assessPool(pool, { size: sizeOf(pool.spec), version: parseRelease(pool.spec.release.image).version, ...more });
 
-describeWithReference("the status that the real operator writes", () => {
+describe("the status that the real operator writes", () => {
   const faults = [
     ["01-release-image-unreachable", /PayloadArchNotFound.*connection refused/s],
     ["02-release-too-old", /ValidReleaseImage=False \(InvalidImage\)/],

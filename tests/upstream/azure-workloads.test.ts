@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { KMS_WORKLOAD, WORKLOADS } from "../../../platforms/azure/workloads";
-import { describeWithReference, reference } from "../../support/reference";
+import { KMS_WORKLOAD, WORKLOADS } from "../../platforms/azure/workloads";
+import { reference } from "../support/reference";
 
-describeWithReference("the workload identities", () => {
+describe("the workload identities", () => {
   it("have the names, subjects, roles and scopes that upstream gives them", () => {
     const letters = { main: "M", nsg: "S", vnet: "V", "public-zone": "D" };
     const rows = readFileSync(reference("azure/CONTRACT.md"), "utf8")

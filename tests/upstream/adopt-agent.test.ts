@@ -5,7 +5,6 @@ import { pruned } from "../../components/input/json";
 import { cli, render } from "../support/cli";
 import { folderWith, writeFiles } from "../support/files";
 import { goldenObjects } from "../support/golden";
-import { describeWithReference } from "../support/reference";
 import { kubeconfigFor } from "../support/plain-kubeconfig";
 import { useServer } from "../support/server";
 
@@ -15,7 +14,7 @@ const specs = (objects) =>
     objects.filter(isSpecOf).map(({ kind, metadata, spec }) => [`${kind} ${metadata.name}`, pruned(spec)]),
   );
 
-describeWithReference("adopt, on clusters that the CLI made for Agents", () => {
+describe("adopt, on clusters that the CLI made for Agents", () => {
   let live;
   const api = useServer((request, response) => {
     const items = live.filter(({ kind }) => request.url.endsWith(`/${kind.toLowerCase()}s`));

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { CLUSTER_KEYS } from "../../../components/hosted-cluster/spec-keys";
-import { POOL_KEYS } from "../../../components/node-pool/spec-keys";
-import { PLATFORM_NAMES, platformNamed } from "../../../platforms";
-import { describeWithReference, reference } from "../../support/reference";
+import { CLUSTER_KEYS } from "../../components/hosted-cluster/spec-keys";
+import { POOL_KEYS } from "../../components/node-pool/spec-keys";
+import { PLATFORM_NAMES, platformNamed } from "../../platforms";
+import { reference } from "../support/reference";
 
 /** The fields that a rule compares with their old value. A rule on a map names those that it means as `oldSelf.x`. */
 function guardedFields(schema, path = []) {
@@ -30,7 +30,7 @@ function isOnOurPlatforms(field) {
   return !platform || PLATFORM_NAMES.includes(platform);
 }
 
-describeWithReference("the immutability rules in upstream's CRDs", () => {
+describe("the immutability rules in upstream's CRDs", () => {
   const kinds = { hostedclusters: ["cluster", CLUSTER_KEYS.rules], nodepools: ["pool", POOL_KEYS.rules] };
   for (const [plural, [level, common]] of Object.entries(kinds)) {
     it(`are all refused by the preview, for ${plural}`, () => {

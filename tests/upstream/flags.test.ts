@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { flagTable } from "../../cli/convert/commands";
 import { convertCommands } from "../../cli/convert/stack";
 import { CLI_PLATFORMS } from "../../cli/platforms";
-import { describeWithReference, hasReference, reference } from "../support/reference";
+import { reference } from "../support/reference";
 
 const TYPES = { "": "boolean", int32: "integer", strings: "list", stringArray: "repeated", stringToString: "map" };
 const SAMPLES = { boolean: "true", integer: "7", list: "a,b", repeated: "key=a", map: "a=b", text: "sample" };
@@ -25,8 +25,8 @@ function outcome(text) {
   }
 }
 
-describeWithReference("convert, on every flag in the CLIs' help", () => {
-  for (const file of hasReference ? readdirSync(reference("hypershift", "help")) : []) {
+describe("convert, on every flag in the CLIs' help", () => {
+  for (const file of readdirSync(reference("hypershift", "help"))) {
     const words = file.replace(".txt", "").split("-");
     const [, verb, noun, platform] = words;
     const conversion = verb === "create" && CLI_PLATFORMS.get(platform)?.convert;

@@ -1,5 +1,4 @@
 import { assertConvertsLikeTheCli, goldenCases } from "../support/golden";
-import { describeWithReference } from "../support/reference";
 
 /** The node whose address the CLI took, where its command gave none. */
 function answer({ clusters }) {
@@ -11,6 +10,6 @@ function answer({ clusters }) {
 /** The CLI leaves the agent namespace to the user, and today's no longer renders the Role that older operators need. */
 const isOursAlone = ({ kind, metadata }) => kind === "Role" || (kind === "Namespace" && metadata.name !== "clusters");
 
-describeWithReference("convert and render give the agent objects of the real CLI", () => {
+describe("convert and render give the agent objects of the real CLI", () => {
   for (const name of goldenCases("agent")) it(name, () => assertConvertsLikeTheCli(name, answer, isOursAlone));
 });

@@ -4,8 +4,8 @@ import { stringify } from "yaml";
 import { schemalessCrd } from "../../sandbox/cluster/crds";
 import { eventually } from "../../sandbox/processes";
 import { reference } from "../support/reference";
-import { cluster, clusterRef, OPERATOR_IMAGE, sandboxConfig } from "./support/configs";
-import { useSite } from "./support/site";
+import { cluster, clusterRef, OPERATOR_IMAGE, sandboxConfig } from "../e2e/support/configs";
+import { useSite } from "../e2e/support/site";
 
 const PROXY = { apiVersion: "config.openshift.io/v1", kind: "Proxy", name: "cluster" };
 const MISSPELT =

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pruned } from "../../components/input/json";
 import { cli, parseObjects, render } from "../support/cli";
 import { folderWith } from "../support/files";
-import { describeWithReference, hasReference, reference } from "../support/reference";
+import { reference } from "../support/reference";
 
 /** Specs and Secrets whole, but for the random etcd key. Nothing reads the CLI's cloud-credentials Secret, so a stack makes none. */
 const comparable = (objects) =>
@@ -23,8 +23,8 @@ const BELOW_THEIR_RELEASE = {
   "private-kms": ["clusters.vault.kms"],
 };
 
-describeWithReference("convert and render give the objects of the real CLI, on Azure", () => {
-  for (const name of hasReference ? readdirSync(reference("azure/golden")) : []) {
+describe("convert and render give the objects of the real CLI, on Azure", () => {
+  for (const name of readdirSync(reference("azure/golden"))) {
     it(name, async () => {
       const folder = folderWith();
       cpSync(reference("azure/golden", name), folder, { recursive: true });

@@ -11,10 +11,10 @@ import { eventually } from "../../sandbox/processes";
 import { CONFIG_MARK, TEMPLATE_MARK } from "../../sandbox/simulator/node-pools";
 import { writeFiles } from "../support/files";
 import { goldenObjects } from "../support/golden";
-import { cluster, sandboxConfig } from "./support/configs";
-import { cloudRequest, floatingIps } from "./support/floating-ips";
-import { useSite } from "./support/site";
-import { secure } from "./support/stack";
+import { cluster, sandboxConfig } from "../e2e/support/configs";
+import { cloudRequest, floatingIps } from "../e2e/support/floating-ips";
+import { useSite } from "../e2e/support/site";
+import { secure } from "../e2e/support/stack";
 
 const PROXY_PASSWORD = "proxy-password-marker";
 
