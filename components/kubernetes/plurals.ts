@@ -5,7 +5,11 @@ interface ResourceList {
   readonly resources?: readonly { readonly name: string; readonly kind: string }[];
 }
 
-/** Finds the path of a kind. It tries the usual plural first, so a request that succeeds costs no other. */
+/**
+ * Finds the path of a kind. It tries the usual plural first, and asks the server's discovery only if that is refused.
+ * `KubernetesObjectApi` of @kubernetes/client-node would do this too, but it takes 1.2 s to load, and every step is a
+ * process of its own.
+ */
 export class Plurals {
   private readonly confirmed = new Map<string, string>();
   private readonly underWay = new Map<string, Promise<void>>();

@@ -95,9 +95,7 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
     const connection = await KubeApi.connect({
       kubeconfigFile: file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])),
     });
-    await connection.text("/readyz");
-    await connection.text("/healthz");
-    await connection.request("/api/v1/namespaces/kube-system");
+    await confirmReady(connection);
     return connection;
   });
   // Without these two controllers, deletes hang.
@@ -108,4 +106,11 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
     "secure-port": 0,
   });
   return api;
+}
+
+/** kube-controller-manager gives up after ten seconds of a failing `/healthz`, which may pass later than `/readyz`. */
+export async function confirmReady(api: KubeApi): Promise<void> {
+  await api.text("/readyz");
+  await api.text("/healthz");
+  await api.request("/api/v1/namespaces/kube-system");
 }

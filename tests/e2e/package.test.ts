@@ -46,7 +46,7 @@ describe("the package, outside the checkout", () => {
     );
     const unexpected = files
       .map(({ path }) => path)
-      .filter((path) => !/^dist\/(cli|components|stacks)\/.*\.(js|d\.ts)$/.test(path));
+      .filter((path) => !/^dist\/(library|(cli|components|platforms|stacks)\/.*)\.(js|d\.ts)$/.test(path));
     assert.deepEqual(unexpected.sort(), ["README.md", "package.json", "stack.schema.json", "step.js"]);
     fromTarball = consumer(join(destination, filename), withComponents.replace('"lab"', '"sandbox"'));
     assert.deepEqual(
@@ -69,13 +69,10 @@ describe("the package, outside the checkout", () => {
       ["index.ts", "wrong.ts"].map((file) => join(fromTarball, file)),
       options,
     );
-    // The package's own declarations are checked too, here without the Azure SDKs. Those of other packages are not ours.
-    const ours = program
-      .getSourceFiles()
-      .filter(({ fileName }) => !/node_modules\/(?!pulumi-hypershift\/dist)/.test(fileName));
-    assert.ok(ours.some(({ fileName }) => fileName.endsWith("azure-cloud.d.ts")));
-    const errors = ours
-      .flatMap((file) => [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)])
+    // There is no `skipLibCheck`, so every declaration file is checked, here without the Azure SDKs.
+    assert.ok(program.getSourceFiles().some(({ fileName }) => fileName.endsWith("azure-cloud.d.ts")));
+    const errors = ts
+      .getPreEmitDiagnostics(program)
       .map(
         ({ file, messageText }) =>
           `${file?.fileName.split("/").at(-1)}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`,
