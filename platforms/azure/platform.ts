@@ -15,9 +15,9 @@ import type { ExternalDns } from "./external-dns";
 import type { OperatorOrigin } from "./floors";
 import { newerFields } from "./newer-fields";
 import { lacksExternalDns, lacksPrivateLink } from "./operator-checks";
-import { privateSpec, validatePublishing, publishingShape, servicesOf, shadowProblem } from "./publishing";
+import { privateSpec, publishingShape, servicesOf, shadowProblem, validatePublishing } from "./publishing";
 import { SIGNING_KEY_ENTRY } from "./signing-key";
-import { AZURE_NEWER_FIELDS, type AzureClusterSpec } from "./spec";
+import { AZURE_NEWER_FIELDS, type AzureClusterSpec, hasPrivateTopology } from "./spec";
 import { AZURE_CLUSTER_KEYS, type ResolvedCluster } from "./spec-keys";
 import { checkNatSubnet, suppliedSubnetConcerns } from "./subnet-checks";
 import { zoneIdForSpec } from "./zone-ids";
@@ -123,7 +123,7 @@ export function azureCluster({
     },
     newerFields: AZURE_NEWER_FIELDS,
     advisoryConditions: ["ValidAzureKMSConfig"],
-    isPrivate: (spec: AzureClusterSpec) => (spec.platform?.azure?.topology || "Public") !== "Public",
+    isPrivate: hasPrivateTopology,
     rules: AZURE_CLUSTER_KEYS.rules,
     needs: allReady(network.ready, identity.ready),
     parts: [network],

@@ -85,3 +85,7 @@ export const AZURE_NEWER_FIELDS: NewerFields = {
     "secretEncryption.kms.azure.workloadIdentity",
   ],
 };
+
+export function hasPrivateTopology({ platform }: AzureClusterSpec): boolean {
+  return (platform?.azure?.topology || "Public") !== "Public";
+}

@@ -3,10 +3,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { clusterKeys, poolKeys } from "../../cli/adopt/keys";
 import { overridesFor } from "../../cli/adopt/overrides";
+import { KeyTable } from "../../components/changes/key-table";
 import { deepMerge, withoutEmpty } from "../../components/input/json";
 import { cli } from "../support/cli";
 import { folderWith } from "../support/files";
 import { markedBy } from "../support/marked";
+
+const NO_KEYS = new KeyTable({});
 
 describe("adopt", () => {
   it("finds overrides that turn any spec into the live one", () => {
@@ -44,8 +47,9 @@ describe("adopt", () => {
       },
       managedFields: [{ manager: "hypershift-operator-manager", fieldsV1 }],
     };
-    assert.deepEqual(withoutEmpty(clusterKeys({ metadata, spec: {} })), {
+    assert.deepEqual(withoutEmpty(clusterKeys({ metadata, spec: {} }, NO_KEYS).cluster), {
       adopt: true,
+      sshKey: false,
       labels: { team: "blue" },
       annotations: { "example.com/owner": "blue" },
       cleanupCloudResources: false,
@@ -59,17 +63,21 @@ describe("adopt", () => {
     metadata.managedFields = [
       { manager: "pulumi-kubernetes-1", fieldsV1: { "f:metadata": { "f:labels": { "f:team": {} } } } },
     ];
-    assert.deepEqual(withoutEmpty(clusterKeys({ metadata, spec: {} })), {
+    assert.deepEqual(withoutEmpty(clusterKeys({ metadata, spec: {} }, NO_KEYS).cluster), {
       adopt: { from: "fleet.second" },
       madeBy: "fleet.first",
       namespace: "clusters",
+      sshKey: false,
       labels: { team: "blue" },
     });
   });
 
   it("pins a pool only if its release is not its cluster's", () => {
     const pool = { spec: { release: { image: "old" }, replicas: 0 } };
-    assert.deepEqual([poolKeys(pool, "old").release, poolKeys(pool, "new").release], [undefined, "old"]);
+    assert.deepEqual(
+      [poolKeys(pool, NO_KEYS, "old").release, poolKeys(pool, NO_KEYS, "new").release],
+      [undefined, "old"],
+    );
   });
 });
 

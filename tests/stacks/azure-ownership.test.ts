@@ -8,6 +8,7 @@ import {
 } from "../../components/management/marks";
 import { STACK_LABEL } from "../../components/run/mark";
 import { azure as azureCli } from "../../platforms/azure";
+import { AZURE_CLUSTER_KEYS } from "../../platforms/azure/spec-keys";
 import { concernsIn, madeInAzure, networkId, runAgainst, SUBSCRIPTION } from "../support/azure";
 
 const stackId = "stack-000000000001";
@@ -91,8 +92,8 @@ describe("whose the parts of an Azure cluster are", function () {
   });
 
   it("lets an adopted cluster keep as supplied only what arrived so", async () => {
-    const entry = {};
-    azureCli.adopt.cluster({ live: cluster, stack: {}, cluster: entry, supply() {}, note() {} });
+    const entry = AZURE_CLUSTER_KEYS.read(cluster.spec).own;
+    azureCli.adopt.cluster({ live: cluster, stack: {}, cluster: entry, note() {} });
     const { infraID } = cluster.spec;
     const workloadIdentities = Object.fromEntries(
       Object.entries(entry.identity.workloadIdentities).flatMap(([field, id]) => (id ? [[field, SUBSCRIPTION]] : [])),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { selfSigned } from "../support/certificate";
 import { exampleFile, graphOf } from "../support/graph";
@@ -6,9 +7,9 @@ import { stackFile } from "../support/stacks";
 
 function linesOf(file) {
   const { platform, config } = readStackFile(file);
-  return platform
-    .concerns(config)
-    .map(({ key, message, refusedIfNew }) => `${refusedIfNew ? "refused" : "warned"} ${key}: ${message}`);
+  return stackConcerns(platform, config).map(
+    ({ key, message, refusedIfNew }) => `${refusedIfNew ? "refused" : "warned"} ${key}: ${message}`,
+  );
 }
 
 const BASICS = { baseDomain: "example.com", release: "4.20.4" };
@@ -124,7 +125,7 @@ describe("the names of clusters that the engine imports", () => {
       default: {},
       d: { namespace: "local-cluster" },
     });
-    const refused = 
+    const refused =
       "a c clusters clusters-c clusters-c-agents clusters-c-agents clusters-c.agentNamespace d.namespace default hypershift multicluster-engine";
     assert.deepEqual(
       subjects(lines),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { deepMerge } from "../../components/input/json";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { folderWith, stackFileText } from "../support/files";
 import { exampleFile } from "../support/graph";
@@ -10,8 +11,7 @@ const ROOMY = { baseDomain: "example.com", release: "4.20.4", masters: { memoryM
 
 function concernsIn(file) {
   const { platform, config } = readStackFile(file);
-  return platform
-    .concerns(config)
+  return stackConcerns(platform, config)
     .map(({ key, message, refusedIfNew }) => `${refusedIfNew ? "refused" : "warning"} ${key}: ${message}`)
     .join("\n");
 }

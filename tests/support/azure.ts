@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { deepMerge } from "../../components/input/json";
 import { execute } from "../../components/run/execute";
 import { nodeCommand } from "../../sandbox/layout";
+import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { withKeySecrets } from "./key-secrets";
 import { stackFile } from "./stacks";
@@ -30,9 +31,9 @@ export function azureStackFile(changes = {}, files = {}) {
 /** What `check` finds in such a file, as lines that start with `refused` or `warning`. */
 export function concernsIn(changes, files) {
   const { platform, config } = readStackFile(azureStackFile(changes, files));
-  return platform
-    .concerns(config)
-    .map((one) => `${one.refusedIfNew ? "refused" : "warning"} ${one.key}: ${one.message}`);
+  return stackConcerns(platform, config).map(
+    (one) => `${one.refusedIfNew ? "refused" : "warning"} ${one.key}: ${one.message}`,
+  );
 }
 
 /** The resources of such a file by name, and what its checks say, given `{ objects, azure }` that exist. */

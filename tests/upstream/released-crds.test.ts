@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { NEWER_FIELDS, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "../../components/crds/newer-fields";
 import { minorsBetween, parseRelease } from "../../components/input/release";
+import { AZURE_NEWER_FIELDS } from "../../platforms/azure/spec";
+import { OPENSTACK_NEWER_FIELDS } from "../../platforms/openstack/spec";
 import { CHECKOUT } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { azureStackFile, SUBSCRIPTION } from "../support/azure";
@@ -116,8 +118,11 @@ describe("the released operators' CRDs", function () {
         for (const preview of [false, true])
           newer.push(...outermostOf(newest, fieldsOf(specOf(folder, kind, preview))));
     }
-    assert.deepEqual([...new Set(newer)].sort(), NEWER_FIELDS.toSorted());
-    assert.deepEqual([...new Set(techPreview)].sort(), TECH_PREVIEW_FIELDS.toSorted());
+    assert.deepEqual([...new Set(newer)].sort(), [...NEWER_FIELDS, ...AZURE_NEWER_FIELDS.released].sort());
+    assert.deepEqual(
+      [...new Set(techPreview)].sort(),
+      [...TECH_PREVIEW_FIELDS, ...OPENSTACK_NEWER_FIELDS.techPreview].sort(),
+    );
   });
 
   /** A stack that pins none can get any operator that supports its releases. */

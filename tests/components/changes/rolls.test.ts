@@ -10,6 +10,7 @@ import { advisories, assessCluster } from "../../../components/hosted-cluster/st
 import { deepMerge } from "../../../components/input/json";
 import { parseRelease } from "../../../components/input/release";
 import { compareConfigs } from "../../../components/node-pool/configs";
+import { hasPrivateTopology } from "../../../platforms/azure/spec";
 import { OPENSTACK_POOL_KEYS } from "../../../platforms/openstack/spec-keys";
 import { CONFIG_MAP, HOSTED_CLUSTER, NODE_POOL, SECRET } from "../../../sandbox/common/kubernetes";
 import { CONFIG_MARK } from "../../../sandbox/simulator/node-pools";
@@ -68,7 +69,13 @@ describe("the forecast for a change to a cluster, against the simulated operator
       };
       const attachments = [{ role: "sshKey", kind: "Secret", name: spec.sshKey.name, data: { "id_rsa.pub": key } }];
       const causes = await checkRolls(
-        { management, key: "web", spec, release: parseRelease(spec.release.image) },
+        {
+          management,
+          platform: { isPrivate: hasPrivateTopology },
+          key: "web",
+          spec,
+          release: parseRelease(spec.release.image),
+        },
         { manifest: { metadata: WEB, spec }, attachments },
         Promise.resolve({ object, changes: findChanges(CLUSTER_KEYS.rules, object, spec) }),
       );

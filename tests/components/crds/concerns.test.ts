@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { refused } from "../../../components/changes/key-table";
 import { specConcerns } from "../../../components/crds/concerns";
 import { SpecSchema } from "../../../components/crds/schema";
 import { UNKNOWN } from "../../../components/run/unknown";
@@ -26,7 +25,10 @@ const spec = map(
 const crdWith = (openAPIV3Schema) => ({ spec: { versions: [{ name: "v1", schema: { openAPIV3Schema } }] } });
 const schema = SpecSchema.of(crdWith(map({ spec })), "example.com/v1");
 
-const rules = [refused("networking.allocateNodeCIDRs"), refused("networking.mtu", "operatorConfiguration.ovn.mtu")];
+const rules = [
+  { key: "networking.allocateNodeCIDRs", path: "networking.allocateNodeCIDRs", effect: "refused" },
+  { key: "networking.mtu", path: "operatorConfiguration.ovn.mtu", effect: "refused" },
+];
 
 function concernsOf(fields, { overrides, live, managedFields } = {}) {
   const wanted = { release: { image: "a" }, ...fields };

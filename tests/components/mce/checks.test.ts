@@ -38,7 +38,7 @@ describe("the check of the names that the engine will import", () => {
 
   it("keeps a cluster and the klusterlet namespace of another stack's cluster apart", async () => {
     assert.match(
-      await web({ HostedCluster: [cluster("shop")] }, { agentNamespace: "klusterlet-shop" }),
+      await web({ HostedCluster: [cluster("shop")] }, { otherNamespaces: { agentNamespace: "klusterlet-shop" } }),
       /^error web\.agentNamespace: the namespace klusterlet-shop is not free/,
     );
     assert.match(
@@ -73,9 +73,12 @@ describe("the check of the names that the engine will import", () => {
   it("keeps a cluster and its Agents out of a namespace that is another cluster's name", async () => {
     const HostedCluster = [cluster("shop", "team")];
     assert.match(await web({ HostedCluster }, { namespace: "shop" }), /^error web\.namespace: .*cluster team\/shop/);
-    assert.match(await web({ HostedCluster }, { agentNamespace: "shop" }), /^error web\.agentNamespace: /);
     assert.match(
-      await web({}, { agentNamespace: "web" }),
+      await web({ HostedCluster }, { otherNamespaces: { agentNamespace: "shop" } }),
+      /^error web\.agentNamespace: /,
+    );
+    assert.match(
+      await web({}, { otherNamespaces: { agentNamespace: "web" } }),
       /^error web: the namespace web is in use as the `agentNamespace`/,
     );
   });

@@ -4,6 +4,7 @@ import { mceSchema } from "../../../components/mce/settings";
 import { assessAddOn, assessMce, assessSubscription } from "../../../components/mce/status";
 import { surveyMce } from "../../../components/mce/survey";
 import { hasStatus, HttpError } from "../../../components/run/http";
+import { AGENT_OPERATOR_NEEDS } from "../../../platforms/agent/public/operator-needs";
 
 const withConditions = (states, status = {}) => ({
   metadata: { name: "one" },
@@ -47,7 +48,7 @@ describe("the engine's waits", () => {
 
 describe("the survey of a management cluster", () => {
   const operator = { spec: { template: { spec: { containers: [{ name: "operator" }] } } } };
-  async function survey(objects, needs = { platform: "Agent" }, flags = []) {
+  async function survey(objects, needs = { platform: "Agent", ...AGENT_OPERATOR_NEEDS }, flags = []) {
     const errors = [];
     const live = {
       list: async ({ kind }) => [objects[kind] ?? []].flat(),
