@@ -13,7 +13,7 @@ export interface Change {
   readonly wanted: unknown;
 }
 
-/** The writers that own a field below `spec`, or a part of it. */
+/** The field managers that own a field below `spec`, or a part of it. */
 export function managersOf(object: AnyObject, path: string): FieldManager[] {
   return writersOf(object, ["spec", ...path.split(".")]);
 }
@@ -35,7 +35,7 @@ export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wan
   return changes.filter((change) => !explained(change));
 }
 
-/** The live value, less the keys that only others wrote and the stack does not set. No run removes those. */
+/** The live value, without the fields that only others wrote and the stack does not set. No run removes those. */
 function withoutAdditions(object: AnyObject, path: FieldPath, wanted: unknown): unknown {
   const live = fieldAt(object, path);
   if (!isPlainObject(live) || !isPlainObject(wanted) || !object.metadata.managedFields) return live;
@@ -51,8 +51,8 @@ function wantedAt(spec: unknown, path: string): unknown {
 }
 
 /**
- * The operator writes Go's zero values back into the objects that it is given, such as `additionalTrustedCA: {name: ""}`,
- * so inside an object an empty text counts as absent. A label's value may really be empty.
+ * The operator writes Go's zero values back into its objects, such as `additionalTrustedCA: {name: ""}`. So inside an
+ * object an empty string counts as absent, except in labels, whose values may really be empty.
  */
 function comparable(value: unknown, path: string): unknown {
   const strip = (node: unknown, key = ""): unknown => {

@@ -4,8 +4,8 @@ import { failure, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
 
 /**
- * Fails if the state has one of these objects and the cluster does not. A preview says nothing, since it cannot tell
- * that from an object that it would create. Unlike `confirmWritten`, it suits objects whose controllers edit their spec.
+ * Fails if one of these objects is in the state but not in the cluster. A preview cannot tell that from an object that
+ * it would create, so it passes. Unlike `confirmWritten`, this suits objects whose controllers edit their spec.
  */
 export async function confirmPresent(
   management: Management,

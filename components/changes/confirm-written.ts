@@ -12,18 +12,18 @@ import { resolveInputs } from "../run/values";
 import { asStored } from "./fields";
 import { describeDrift, isRecorded, judgeStanding, listFields, overwritten, type Standing } from "./standing";
 
-/** The SDK runs a parent's transformations after all others, so only the last of those sees the final inputs. */
+/** The SDK runs a parent's transformations after all others, so only the parent's last one sees the final inputs. */
 interface Transformed {
   __transformations?: pulumi.ResourceTransformation[];
 }
 
-/** The provider's output with the inputs of its last write. */
+/** The output in which the Kubernetes provider keeps the inputs of its last write. */
 const RECORDED_INPUTS = "__inputs";
 
 interface Tracked {
   readonly inputs: JsonObject;
   readonly ignored: readonly string[];
-  /** Absent if the cluster does not exist yet, or this identity may not read the object. */
+  /** The object as the checks found it. Absent if the management cluster does not exist yet, or forbids the read. */
   readonly found: Promise<{ live: Snapshot; before?: AnyObject } | undefined>;
   standing?: Promise<Standing>;
 }
@@ -33,8 +33,8 @@ const groups = new WeakMap<pulumi.Resource, KubernetesObject[]>();
 const waitResults = new WeakMap<pulumi.Resource, Promise<WaitResult>>();
 
 /**
- * Call it before a component makes its Kubernetes objects. `untilObject` on one of them then confirms it and those
- * declared before it, and `confirmWritten` on the component confirms them all.
+ * Tracks a component's Kubernetes objects, to detect edits by hand. Call it before declaring them. `untilObject` then
+ * confirms one object and those declared before it, and `confirmWritten` on the component confirms them all.
  */
 export function trackObjects(management: Management, component: pulumi.ComponentResource, key: string): void {
   const group: KubernetesObject[] = [];
@@ -50,7 +50,7 @@ export function trackObjects(management: Management, component: pulumi.Component
     );
     tracked.set(resource, { inputs: props, ignored: opts.ignoreChanges ?? [], found });
     group.push(resource);
-    // An object that is declared later may depend on the wait for this one.
+    // The group leaves out later objects, since they may depend on the wait for this one.
     groups.set(resource, [...group]);
     // An undefined input is not sent. It only makes the SDK hand over the output of that name.
     return { props: { ...props, [RECORDED_INPUTS]: undefined }, opts };
@@ -64,12 +64,12 @@ export function declaredInputs(object: KubernetesObject): JsonObject | undefined
   return tracked.get(object)?.inputs;
 }
 
-/** The tracked objects of a component. For one of them: itself, and those that its component declared before it. */
+/** A component's tracked objects. Given one of those objects, it returns that one and those declared before it. */
 export function objectsOf(resource: pulumi.Resource): readonly KubernetesObject[] {
   return groups.get(resource) ?? [];
 }
 
-/** What the engine gave back for an object, and the inputs that the provider last got for it. */
+/** An object's outputs from the engine, and the inputs that the provider last received for it. */
 export async function recordedCopy(object: KubernetesObject): Promise<{ outputs: JsonObject; inputs?: unknown }> {
   const { metadata, spec, data, [RECORDED_INPUTS]: sent } = object as unknown as JsonObject;
   const [outputs, inputs] = await Promise.all([resolveInputs({ metadata, spec, data }), resolveInputs(sent)]);
@@ -82,7 +82,7 @@ async function findStanding(object: KubernetesObject, { inputs, ignored, found }
   if (!seen) return { state: "written" };
   const { live, before } = seen;
   const wanted = asStored((await resolveInputs(inputs)) as JsonObject);
-  // A preview gives no id for what it would create, and no uid where the server made no dry run.
+  // In a preview, an object that would be created has no id, and one that the server did not dry-run has no uid.
   if (isPreview && (id === UNKNOWN || !isRecorded(recorded.outputs))) return overwritten({ wanted, ignored, before });
   if (!isRecorded(recorded.outputs)) return { state: "leftOut", live: before };
   return judgeStanding(
@@ -98,7 +98,7 @@ async function findStanding(object: KubernetesObject, { inputs, ignored, found }
   );
 }
 
-/** Resolves once the engine has dealt with the object. One that is not tracked counts as written. */
+/** Resolves once the engine has written or skipped the object. An object that is not tracked counts as written. */
 export function standingOf(object: KubernetesObject): Promise<Standing> {
   const entry = tracked.get(object);
   return entry ? (entry.standing ??= findStanding(object, entry)) : Promise.resolve({ state: "written" });

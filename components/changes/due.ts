@@ -6,13 +6,14 @@ import { hasDrifted } from "./standing";
 export interface SortedCauses {
   /** This run makes these changes. */
   readonly due: Cause[];
-  /** These undo an edit by hand, which only a run with `--refresh` does. */
+  /** These changes would undo an edit by hand, which only a run with `--refresh` does. */
   readonly afterRefresh: Cause[];
 }
 
 /**
- * The checks compare the stack with the live objects, and so find more than the engine writes. This sorts their causes
- * by what became of `object`, or of the Secret or ConfigMap beside it. Those that the run leaves out are in neither list.
+ * The checks compare the stack with the live objects, so they find more changes than the engine writes. This sorts each
+ * cause by what the engine did with `object`, or with the cause's Secret or ConfigMap. A cause whose object the run
+ * leaves out is in neither list.
  */
 export async function sortCauses(causes: readonly Cause[], object: KubernetesObject): Promise<SortedCauses> {
   const sorted: SortedCauses = { due: [], afterRefresh: [] };

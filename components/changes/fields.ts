@@ -5,7 +5,7 @@ import { UNKNOWN } from "../run/unknown";
 
 // Compares the fields that a manifest declares with another copy of the object, as the API server would see them.
 
-/** The keys from the top of an object down to one field. A list counts as one field. */
+/** The property names from the top of an object down to one field. A list counts as one field. */
 export type FieldPath = readonly string[];
 
 export function fieldAt(root: unknown, path: FieldPath): unknown {
@@ -14,7 +14,7 @@ export function fieldAt(root: unknown, path: FieldPath): unknown {
   return path.reduce(step, root);
 }
 
-/** As Pulumi writes a property's path, such as `data["ca-bundle.crt"]`. */
+/** Formats a path as Pulumi does, such as `data["ca-bundle.crt"]`. */
 export function describeField(path: FieldPath): string {
   return path.map((key, at) => (/^[\w-]+$/.test(key) ? `${at ? "." : ""}${key}` : `[${JSON.stringify(key)}]`)).join("");
 }
@@ -29,7 +29,7 @@ export function declaredFields(manifest: unknown): FieldPath[] {
   return [["spec"], ["data"], ["metadata", "labels"], ["metadata", "annotations"]].flatMap(below);
 }
 
-/** The writers that own a field, or a part of it. */
+/** The field managers that own a field, or a part of it. */
 export function writersOf({ metadata }: AnyObject, path: FieldPath): FieldManager[] {
   const owns = (fields: unknown, [first, ...rest]: FieldPath): boolean => {
     if (!isPlainObject(fields)) return false;
@@ -48,7 +48,10 @@ function goDuration(text: string): number {
   return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (SECONDS_PER_UNIT[unit] ?? NaN), 0);
 }
 
-/** Whether both are durations or both are quantities, and if so whether they are equal. Go rewrites `90m` as `1h30m0s`. */
+/**
+ * Whether two durations or two quantities are equal, since Go rewrites `90m` as `1h30m0s`. For any other pair of values
+ * it returns undefined.
+ */
 export function sameAmount(first: unknown, second: unknown): boolean | undefined {
   if (![first, second].every((value) => typeof value === "string" || typeof value === "number")) return undefined;
   const readings = [goDuration, quantityValue]
@@ -57,7 +60,7 @@ export function sameAmount(first: unknown, second: unknown): boolean | undefined
   return readings.length > 0 ? readings.some(([a, b]) => Math.abs(a - b) <= Math.abs(a) * 1e-12) : undefined;
 }
 
-/** Go leaves such a value out when it writes an object back, or puts it in. */
+/** Whether this is one of Go's zero values, which a controller may drop or add when it writes an object back. */
 function isZero(value: unknown): boolean {
   return isPlainObject(value) ? Object.values(value).every(isZero) : !pruned(value);
 }
@@ -71,8 +74,8 @@ function holdsValue(found: unknown, declared: unknown): boolean {
 }
 
 /**
- * Whether a copy has what `declared` has at this field. Defaults inside a list's items do not count. Nor do items after
- * the declared ones, which HyperShift's webhook adds to `services`, and which the provider's refresh does not see either.
+ * Whether `copy` has the declared value at this field. Defaults added inside a list's items are ignored. So are items
+ * after the declared ones: HyperShift's webhook adds some to `services`, and the provider's refresh ignores them too.
  */
 export function holds(copy: unknown, declared: unknown, path: FieldPath): boolean {
   const [found, value] = [fieldAt(copy, path), fieldAt(declared, path)];

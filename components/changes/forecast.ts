@@ -3,12 +3,12 @@ import type { ChangeRule } from "./rule";
 
 export type PoolSize = { readonly replicas: number } | { readonly min: number; readonly max: number };
 
-/** A key whose change reaches a pool's nodes. */
+/** A changed key that affects a pool's nodes. */
 export interface Cause extends Pick<
   ChangeRule,
   "key" | "effect" | "unannounced" | "uncertain" | "fromRelease" | "ignoredInPlace"
 > {
-  /** The cluster's upgrade itself starts this roll. */
+  /** The roll begins as soon as the cluster's upgrade does. */
   readonly withUpgrade?: boolean;
   /** The Secret or ConfigMap whose content changes. Absent for a change to a spec. */
   readonly content?: { readonly kind: string; readonly name: string };
@@ -28,7 +28,7 @@ export function keysOf(causes: readonly Cause[]): string {
 }
 
 export interface PoolChange {
-  /** Absent for a pool that does not exist yet. It is `rolling` if a roll from before this run has not ended. */
+  /** Absent for a pool that does not exist yet. `rolling` means that a roll from before this run has not ended. */
   readonly live?: { readonly size: PoolSize; readonly nodes: number; readonly rolling?: boolean };
   readonly size: PoolSize;
   readonly inPlace: boolean;
@@ -43,12 +43,12 @@ export function boundsOf(size: PoolSize): [min: number, max: number] {
   return "replicas" in size ? [size.replicas, size.replicas] : [size.min, size.max];
 }
 
-/** Today's nodes that a roll would touch. Those that a scale-down removes do not count. */
+/** How many existing nodes a roll would touch. Those that a scale-down removes do not count. */
 function keptNodes({ live, size }: PoolChange): number {
   return Math.min(live?.nodes ?? 0, boundsOf(size)[1]);
 }
 
-/** The causes that replace or update nodes which run today. */
+/** The causes that replace or update existing nodes. */
 export function rollingCauses(change: PoolChange): Cause[] {
   const rolls = ({ effect }: Cause): boolean => effect === "rolls" || (effect === "machines" && !change.inPlace);
   return keptNodes(change) > 0 ? change.causes.filter(rolls) : [];
@@ -62,12 +62,12 @@ export function forecast(change: PoolChange): string {
 
   const rolling = rollingCauses(change);
   const ignored = causes.filter(({ ignoredInPlace }) => inPlace && ignoredInPlace);
-  const gentle = causes.filter((cause) => !rolling.includes(cause) && !ignored.includes(cause));
+  const newNodesOnly = causes.filter((cause) => !rolling.includes(cause) && !ignored.includes(cause));
   const parts = [
     resizing(live, size),
     live.rolling && "goes on with a roll that is under way",
     rolling.length > 0 && `${describeRoll(change, rolling)} ${keysOf(rolling)}`,
-    gentle.length > 0 && `reaches new nodes only ${keysOf(gentle)}`,
+    newNodesOnly.length > 0 && `reaches new nodes only ${keysOf(newNodesOnly)}`,
     ignored.length > 0 && `has no effect under InPlace ${keysOf(ignored)}`,
   ];
   return parts.filter(Boolean).join("; ") || "nothing happens to its nodes";
@@ -75,7 +75,7 @@ export function forecast(change: PoolChange): string {
 
 function describeRoll(change: PoolChange, causes: Cause[]): string {
   const verb = change.inPlace ? "update" : "replace";
-  // Going back in the middle of a roll spares the nodes that it has not reached.
+  // Reverting a change in the middle of a roll spares the nodes that the roll has not reached.
   const nodes = `${change.live?.rolling ? "up to " : ""}${nodeCount(keptNodes(change))}${change.inPlace ? " in place" : ""}`;
   if (causes.every(({ uncertain }) => uncertain)) return `may ${verb} ${nodes}`;
   const early = causes.find(({ withUpgrade }) => withUpgrade);

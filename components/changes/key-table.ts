@@ -2,9 +2,10 @@ import { type JsonObject, setAt, valueAt } from "../input/json";
 import type { At, Later, Path } from "../input/paths";
 import type { ChangeRule, Effect } from "./rule";
 
-// A key's path in the manifest is written once, in a table. The manifest, the change rules and `adopt` all follow from it.
+// Each key's path in the manifest is written once, in a table. The manifest, the change rules and the `adopt` command
+// are all derived from that table.
 
-/** What changing a key does. With an object, the rest of its change rule can be given too. */
+/** What changing a key does. The object form also sets other members of the key's change rule. */
 type Change = "free" | Effect | (Pick<ChangeRule, "effect"> & Partial<Omit<ChangeRule, "path">>);
 
 /** How one key relates to one field of a spec. */
@@ -13,7 +14,9 @@ class Row<Value, Context> {
     readonly field?: { readonly path: string; readonly change: Change; readonly isOverride?: boolean },
     readonly write?: (value: Value, context: Context) => unknown,
     readonly adopt?: { readonly into?: string; read(field: unknown, spec: unknown): unknown },
-    /** For a key with no field: the key whose field it sets too, or else what changing it does, in the manual's words. */
+    /**
+     * For a key with no field: `via` names the key whose field it sets, or `effect` is the manual's text on a change.
+     */
     readonly withoutField?: { readonly via?: string; readonly effect?: string },
   ) {}
 }
@@ -29,11 +32,11 @@ type Entries<Settings, Context> = {
 };
 
 interface Reading<Field, Spec> {
-  /** The value of the field that a stack assumes anyway, so that `adopt` leaves the key out. */
+  /** The field's default value. `adopt` leaves the key out when the live field has this value. */
   readonly usual?: Field;
-  /** What `adopt` makes of the live field, in place of copying it. With `false` it leaves the key out. */
+  /** Converts the live field to the key's value for `adopt`, which otherwise copies it. `false` leaves the key out. */
   readonly read?: false | ((field: Field | undefined, spec: Spec) => unknown);
-  /** The key to which `adopt` gives that value, in place of this one. */
+  /** Another key, under which `adopt` writes the value instead. */
   readonly readInto?: string;
 }
 
@@ -41,7 +44,7 @@ interface Conversion<Value, Context, Field, Spec> extends Reading<Field, Spec> {
   readonly write: (value: Value, context: Context) => Later<Field> | undefined;
 }
 
-/** The kinds of row for one type of spec. A path that this type lacks does not compile. */
+/** Builds the rows for one type of spec. A path that the type lacks does not compile. */
 export class Rows<Spec, Context = void> {
   /** The field holds the key's value as it is. */
   same<P extends Path<Spec> & string>(
@@ -52,7 +55,7 @@ export class Rows<Spec, Context = void> {
     return this.converted(path, change, { ...reading, write: (value: Later<At<Spec, P>> | undefined) => value });
   }
 
-  /** The field holds what `write` makes of the key's value. */
+  /** The field holds the key's value as `write` converts it. */
   converted<P extends Path<Spec> & string, Value>(
     path: P,
     change: Change,
@@ -62,7 +65,7 @@ export class Rows<Spec, Context = void> {
     return new Row({ path, change }, write, read === false ? undefined : { into: readInto, read: read ?? copy });
   }
 
-  /** Another row writes this field, as a part of its own. This one only adds a change rule. */
+  /** Only adds a change rule, for a field that another row writes as part of a larger value. */
   watched(path: Path<Spec> & string, change: Change): AnyRow {
     return new Row({ path, change });
   }
@@ -73,7 +76,10 @@ export class Rows<Spec, Context = void> {
   }
 }
 
-/** For a key that has no field in the spec. Unless it is free, other checks judge it, and `effect` tells the manual how. */
+/**
+ * For a key that has no field in the spec. If it is not free to change, a separate check handles that, and `effect`
+ * describes the result for the manual.
+ */
 export function outsideSpec(effect?: string): AnyRow {
   return new Row(undefined, undefined, undefined, { effect });
 }
@@ -86,13 +92,13 @@ export function via(key: string): AnyRow {
 /** What the preview, the manual and `adopt` need of a table. */
 export interface SpecKeys {
   readonly rules: readonly ChangeRule[];
-  /** What a change does to the keys that are neither free nor in the spec. */
+  /** The manual's text on changing each key that has no field in the spec and is not free to change. */
   readonly otherChanges: Readonly<Record<string, string>>;
-  /** The keys that describe a live spec: those of the cluster or pool, and those at the top of its stack. */
+  /** Converts a live spec back to keys: `own` for the cluster or pool, and `stack` for the top of the stack file. */
   read(spec: JsonObject): { own: JsonObject; stack: JsonObject };
 }
 
-/** The keys of a cluster or a pool. `Context` has what the fields need besides the keys' own values. */
+/** Maps a cluster's or a pool's keys to its spec. `Context` has what the fields need besides the keys' values. */
 export class KeyTable<Settings, Context = void> implements SpecKeys {
   readonly rules: readonly ChangeRule[];
   readonly otherChanges: Readonly<Record<string, string>>;
@@ -106,7 +112,7 @@ export class KeyTable<Settings, Context = void> implements SpecKeys {
     );
   }
 
-  /** The part of a spec that these settings give. */
+  /** Builds the part of a spec that comes from these settings. */
   write(settings: Settings, context: Context): JsonObject {
     const spec: JsonObject = {};
     for (const [key, { field, write }] of this.rows) {
@@ -145,12 +151,12 @@ function flatten(entry: unknown, keys: readonly string[]): [key: string, row: An
   return Object.entries(entry as JsonObject).flatMap(([key, child]) => flatten(child, [...keys, key]));
 }
 
-/** For a refused change that needs more of a rule than its effect. */
+/** A refused change, with further members of its change rule. */
 export function refused(more: Partial<Omit<ChangeRule, "path" | "effect">>): Change {
   return { ...more, effect: "refused" };
 }
 
-/** The same for a change that rolls nodes. */
+/** A change that rolls nodes, with further members of its change rule. */
 export function rolls(more: Partial<Omit<ChangeRule, "path" | "effect">>): Change {
   return { ...more, effect: "rolls" };
 }

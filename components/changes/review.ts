@@ -13,14 +13,17 @@ import { fieldAt } from "./fields";
 import type { ChangeRule } from "./rule";
 import { isRecorded } from "./standing";
 
-/** Takes back the secret marks that a component puts on plain values, which would hide those from the checks. */
+/** Restores the plain strings that a component wrapped as secret outputs, since the checks cannot read outputs. */
 function withPlainValues(declared: unknown, plain: unknown): unknown {
   if (Output.isInstance(declared) && typeof plain === "string") return plain;
   if (!isPlainObject(declared)) return declared;
   return mapValues(declared, (value, key) => withPlainValues(value, fieldAt(plain, [key])));
 }
 
-/** Compares a wanted spec with the live object. The server's dry run cannot: a read-only identity never gets one. */
+/**
+ * Applies the change rules to a wanted spec and the live object. A server-side dry run cannot replace this, because a
+ * read-only identity never gets one.
+ */
 export class Review {
   constructor(
     private readonly key: string,
@@ -30,7 +33,7 @@ export class Review {
     private readonly remedy: string,
   ) {}
 
-  /** Reviews the spec as the program's `transformations` left it. Call it as soon as the object is declared. */
+  /** Switches to the spec as the program's `transformations` left it. Call it as soon as the object is declared. */
   follow(object: KubernetesObject, existing: Promise<AnyObject | undefined>): void {
     this.spec = withPlainValues(declaredInputs(object)?.spec ?? this.spec, this.spec) as JsonObject;
     void existing.then(async (live) => {
@@ -42,7 +45,10 @@ export class Review {
     });
   }
 
-  /** The engine applies `transforms` out of the program's sight, so later runs would take their work for a change. */
+  /**
+   * Fails if one of the engine's `transforms` sets a field that cannot change. The program never sees their result, so
+   * every later run would take the difference for a refused change.
+   */
   async refuseTransforms(sentSpec: unknown): Promise<void> {
     if (!isPlainObject(sentSpec)) return;
     const problems = findChanges(this.rules, { metadata: { name: "" }, spec: sentSpec }, await resolveInputs(this.spec))
@@ -54,7 +60,7 @@ export class Review {
     if (problems.length > 0) throw failure(listProblems(`${this.key} has`, problems));
   }
 
-  /** For the checks: reports what is refused, and gives the other changes. Values from resources come later. */
+  /** For the checks: reports the refused changes and returns the others. Outputs are left to `onceKnown`. */
   async beforeAnything(live: AnyObject, report: Report): Promise<Change[]> {
     const changes = findChanges(this.rules, live, await resolveWithoutOutputs(this.spec)).filter(
       ({ wanted }) => !holdsUnknown(wanted),
@@ -63,7 +69,7 @@ export class Review {
     return changes.filter(({ rule }) => rule.effect !== "refused");
   }
 
-  /** The changes that `beforeAnything` could not see, once resources have given their values. */
+  /** The changes that `beforeAnything` could not see because their values are outputs. */
   async onceKnown(live: AnyObject): Promise<Change[]> {
     const unseen = findChanges(this.rules, live, await resolveWithoutOutputs(this.spec)).filter(({ wanted }) =>
       holdsUnknown(wanted),
@@ -75,7 +81,7 @@ export class Review {
     );
   }
 
-  /** For `dependsOn`: fails if a value that a resource gives, or will give, changes a fixed field. */
+  /** For `dependsOn`: fails if an output, even one that is still unknown, changes a field that is fixed at creation. */
   async beforeWriting(existing: Promise<AnyObject | undefined>): Promise<[]> {
     const live = await existing;
     const problems = live

@@ -2,19 +2,22 @@
 export type Effect =
   /** The preview fails. */
   | "refused"
-  /** Every node is replaced, or updated where it stands. */
+  /** Every node is replaced, or updated in place. */
   | "rolls"
   /** Nodes are replaced under `upgradeType: Replace`. Under `InPlace`, only new nodes get it. */
   | "machines"
   | "newNodes";
 
-/** One row of the table that the preview and the manual share. A `KeyTable` gives one for each key that is not free to change. */
+/**
+ * What changing one key does to a running cluster. The preview and the manual both use it. A `KeyTable` has one for
+ * each key that is not free to change.
+ */
 export interface ChangeRule {
   /** The key in a stack file, below the cluster or the pool. */
   readonly key: string;
   /** Other keys that set the same field. */
   readonly otherKeys?: readonly string[];
-  /** The key starts at the top of the stack file instead. */
+  /** Whether `key` starts at the top of the stack file instead. */
   readonly inStack?: boolean;
   /** The field, below `spec`. */
   readonly path: string;
@@ -23,15 +26,15 @@ export interface ChangeRule {
   readonly unannounced?: boolean;
   /** Whether it rolls depends on the operator's version, or on what a controller makes of the value. */
   readonly uncertain?: boolean;
-  /** It does nothing to a pool of an earlier release. */
+  /** The first release on whose pools the change has an effect. */
   readonly fromRelease?: string;
   /** Under `upgradeType: InPlace`, not even new nodes get it. */
   readonly ignoredInPlace?: boolean;
-  /** What the API takes an absent field to be. */
+  /** The value that the API assumes when the field is absent. */
   readonly unset?: unknown;
   /** Why it is refused although the API would accept it, or when the effect applies. */
   readonly reason?: string;
-  /** The changes that are harmless after all. */
+  /** Returns true for a particular change that is harmless, and so exempt from this rule. */
   allows?(live: unknown, wanted: unknown): boolean;
 }
 

@@ -5,10 +5,11 @@ import { isOutsider, isPulumi, ownerOf } from "../management/marks";
 import { UNKNOWN } from "../run/unknown";
 import { declaredFields, describeField, fieldAt, type FieldPath, holds, sameAmount, writersOf } from "./fields";
 
-// The provider writes an object only when the program differs from the state. It never looks at the live one, and the
-// program is not told what `--target` leaves out. Three copies of the object tell these cases apart.
+// The provider writes an object only when the program differs from the state, and never looks at the live object. Nor
+// is the program told what `--target` leaves out. So this file works out what happened to an object by comparing three
+// copies of it: the program's, the state's and the live one.
 
-/** How an object stands once the engine has dealt with it. In a preview, how it would stand. */
+/** What happened to an object in this run. In a preview, what would happen to it. */
 export interface Standing {
   /**
    * `written`: this run gave it new content. `unchanged`: it had what the stack says. `leftOut`: the stack says
@@ -29,11 +30,11 @@ export interface Copies {
   readonly ignored: readonly string[];
   /** The resource's outputs: the object as Pulumi last wrote or refreshed it. */
   readonly recorded: AnyObject;
-  /** The inputs that the provider kept from that time. */
+  /** The inputs that the provider recorded with those outputs. */
   readonly recordedInputs?: unknown;
   /** The live object, as the checks found it. */
   readonly before?: AnyObject;
-  /** The run has no targets. If the state still differs from the program, one of the engine's `transforms` did that. */
+  /** The run has no targets, so any difference left between state and program comes from the engine's `transforms`. */
   readonly isWholeRun?: boolean;
 }
 
@@ -75,7 +76,10 @@ function leftOutFields({ wanted, recorded, recordedInputs = recorded, ignored }:
   return [...unsent, ...unremoved];
 }
 
-/** The operator also comes to own a duration or a size that a person typed, when it rewrites that in Go's form. */
+/**
+ * Whether the operator, and not a person, chose a field's live value. Durations and sizes never count: the operator
+ * also becomes the manager of one that a person typed, when it rewrites the value in Go's format.
+ */
 function isOperatorsChoice(live: AnyObject, wanted: JsonObject, path: FieldPath): boolean {
   const writers = writersOf(live, path).filter((writer) => !isPulumi(writer));
   const isAmount = sameAmount(fieldAt(live, path), fieldAt(wanted, path)) !== undefined;
@@ -135,7 +139,7 @@ export function isRecorded(outputs: unknown): outputs is AnyObject {
 
 const MOST_FIELDS_NAMED = 5;
 
-/** Never gives a value, since any may be secret. */
+/** Names the fields for a message. It never shows their values, which may be secret. */
 export function listFields(fields: readonly FieldPath[]): string {
   const more = fields.length - MOST_FIELDS_NAMED;
   return fields.slice(0, MOST_FIELDS_NAMED).map(describeField).join(", ") + (more > 0 ? ` and ${more} more` : "");

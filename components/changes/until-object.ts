@@ -11,8 +11,8 @@ export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject"
 }
 
 /**
- * Waits on an object that this stack wrote, and never judges a copy from before that write. If its component tracks its
- * objects, the wait fails at once over an edit that the run did not undo, and skips an object that the run left out.
+ * Waits on an object that this stack wrote, and ignores copies from before that write. If the object is tracked (see
+ * `trackObjects`), the wait fails at once on an edit that the run did not undo, and is skipped if the run left it out.
  */
 export async function untilObject<T extends AnyObject>(
   management: Management,

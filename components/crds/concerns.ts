@@ -28,7 +28,7 @@ function dotted(path: FieldPath): string {
 
 function keyOf({ kind, path }: Violation, { key, spec, overrides, rules }: WantedSpec): string {
   const isOverridden = (at: FieldPath): boolean => fieldAt(overrides, at) !== undefined;
-  // A field that is missing has no key, so the blame goes to what gave the map around it.
+  // A missing field has no key of its own, so the message names the key that set its parent.
   const isMissing = kind === "invalid" && fieldAt(spec, path) === undefined;
   if (isOverridden(path) || (isMissing && path.length > 1 && isOverridden(path.slice(0, -1))))
     return [key, "overrides", ...path].join(".");
@@ -52,7 +52,10 @@ function adviceOnUnknown(path: FieldPath, knownFields: readonly string[], ofPlat
     : `The fields there are ${knownFields.join(", ")}. Use one of those, or an operator that has this one.`;
 }
 
-/** The server validates an apply together with the fields of other managers. Lists here are written as a whole. */
+/**
+ * Whether another field manager has set this field, which the server counts when it validates an apply. Fields inside
+ * lists never count, since these lists are written whole.
+ */
 function isHeldByOthers(live: KubeObject, path: FieldPath): boolean {
   const field = dotted(path);
   return valueAt(live.spec, field) !== undefined && managersOf(live, field).some((manager) => !isPulumi(manager));
@@ -65,8 +68,8 @@ function hasAlready(liveSpec: unknown, path: FieldPath, value: unknown): boolean
 }
 
 /**
- * What the CRD would refuse of a spec. The server goes on accepting a value that a live object has already, so that is
- * only a warning. `refusedIfNew` here means that the value is new, whether or not the object is.
+ * The fields of a spec that the CRD would refuse. The server still accepts a value that the live object already has, so
+ * that is only a warning. Here `refusedIfNew` means that the value is new, even if the object is not.
  */
 export function specConcerns(schema: SpecSchema, wanted: WantedSpec, live?: KubeObject): Concern[] {
   return schema.violations(wanted.spec).flatMap((violation) => {

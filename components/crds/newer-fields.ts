@@ -1,5 +1,5 @@
-// The fields of a spec that `NEWEST_OPERATOR` has, and that some released operator lacks although it has their parent.
-// Each platform lists its own. A test holds both lists against the released operators' CRDs.
+// The spec fields that `NEWEST_OPERATOR` has and that some released operator lacks, although it has the parent field.
+// Each platform lists its own. A test compares both lists with the released operators' CRDs.
 
 export interface NewerFields {
   readonly released?: readonly string[];
@@ -27,7 +27,7 @@ export const NEWER_FIELDS = [
   "operatorConfiguration.ingressOperator",
 ];
 
-/** Even that operator has these only when it is installed with its tech-preview features. */
+/** Even `NEWEST_OPERATOR` has these fields only when it is installed with its tech-preview features. */
 export const TECH_PREVIEW_FIELDS = [
   `${OIDC}.claimMappings.groups.expression`,
   `${OIDC}.claimMappings.username.expression`,

@@ -17,7 +17,7 @@ export type CrdSource =
   | { readonly from: "cluster" }
   /** This run applies these YAML documents. */
   | { readonly from: "rendering"; readonly documents: readonly string[] }
-  /** Something that this run installs brings them. */
+  /** They arrive with something that this run installs, such as MCE, so they cannot be read beforehand. */
   | { readonly from: "installation" };
 
 function crdRef({ apiVersion, kind }: Kind): ObjectRef {
@@ -49,7 +49,7 @@ export class OperatorCrds {
   /** Adds the check of one HostedCluster or NodePool. Call it while declaring. */
   check(manifest: Manifest, origin: Omit<WantedSpec, "kind" | "spec">): void {
     const { kind } = manifest;
-    // Under one key, so that a fleet gets one note when the check is skipped.
+    // All specs are checked under the key `management`, so that a fleet gets only one note when the check is skipped.
     void this.management.inspect("management", "the specs against the operator's CRDs", async (live, report) => {
       const source = await this.source;
       if (!source) return;
@@ -68,7 +68,10 @@ export class OperatorCrds {
     });
   }
 
-  /** Resolves at once unless the CRDs come with `installed`. Then it makes the checks that waited, and may fail the run. */
+  /**
+   * If the CRDs arrive with `installed`, waits for it and runs the postponed checks, which may fail the run. Otherwise
+   * it resolves at once.
+   */
   async checkedAfter(installed: Promise<unknown>): Promise<void> {
     if ((await this.source)?.from !== "installation") return;
     await installed;

@@ -17,7 +17,7 @@ export interface FieldSchema {
 
 export type Crd = KubeObject<{ versions: readonly { name: string; schema?: { openAPIV3Schema?: FieldSchema } }[] }>;
 
-/** The way from `spec` to a field: names of fields, and positions in lists. */
+/** The path from `spec` to a field: field names, and positions in lists. */
 export type FieldPath = readonly string[];
 
 export type Violation =
@@ -71,7 +71,7 @@ function childSchema(field: FieldSchema | undefined, name: string): FieldSchema 
   return items ?? (typeof additionalProperties === "object" ? additionalProperties : properties?.[name]);
 }
 
-/** These errors only say that something below them is wrong, which has an error of its own. */
+/** Errors with these keywords only say that a nested field is wrong, and that field has an error of its own. */
 const SUMMARIES = ["properties", "additionalProperties", "items", "allOf"];
 
 /** The schema of one kind's `spec`, from its CRD. */
@@ -82,14 +82,14 @@ export class SpecSchema {
     this.validator = new Validator(asJsonSchema(root), "4", false);
   }
 
-  /** Gives nothing for a CRD that does not describe its spec, and so accepts any. */
+  /** Returns undefined if the CRD has no schema for its spec, and so accepts any spec. */
   static of(crd: Crd | undefined, apiVersion: string): SpecSchema | undefined {
     const version = crd?.spec?.versions.find(({ name }) => apiVersion.endsWith(`/${name}`));
     const spec = version?.schema?.openAPIV3Schema?.properties?.spec;
     return spec && new SpecSchema(spec);
   }
 
-  /** A value that is `UNKNOWN` passes, though its field must be known. */
+  /** An `UNKNOWN` value passes, as long as the schema has its field. */
   violations(spec: unknown): Violation[] {
     return this.validator
       .validate(asReceived(spec, this.root))

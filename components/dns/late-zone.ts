@@ -7,8 +7,9 @@ import { checkNamesakes } from "./namesakes";
 import { type DnsProvider, isInZone, outsideZone } from "./provider";
 
 /**
- * A DNS service whose zone is an output, as when the same program makes the zone. The service looks the zone up, checks
- * its records and publishes them only once that is known. A preview of a new zone therefore shows no records.
+ * Lets a DNS service take its zone as an output, as when the same program makes the zone. The service looks up the
+ * zone, checks its records and publishes them only once the output is known. So a preview of a new zone shows no
+ * records.
  */
 export function withLateZone(zone: pulumi.Input<string>, create: (zone: string) => DnsProvider): DnsProvider {
   if (!isLate(zone)) return create(zone as string);

@@ -13,21 +13,21 @@ function recordNamesOf({ metadata, spec }: LiveCluster): string[] {
 }
 
 /**
- * The records of a cluster that has left a stack keep that stack's mark, so a provider would take them for those of the
- * stack's next cluster with the same domain. Of two such clusters, the older has the names.
+ * Refuses DNS names that another cluster has. The records of a cluster that has left a stack keep that stack's mark, so
+ * a DNS provider would mistake them for those of its next cluster with that domain. The older cluster keeps the names.
  */
 export function checkNamesakes(claim: ClusterClaim, key: string, names: readonly string[]): void {
   const { management, madeBy, settings } = claim;
   void management.inspect(key, "which cluster has its DNS names", async (live, report) => {
     const [own, writer] = await Promise.all([live.find(clusterRef(settings)), management.writer]);
-    const bornAt = (cluster: AnyObject): string => String(cluster.metadata.creationTimestamp);
+    const createdAt = (cluster: AnyObject): string => String(cluster.metadata.creationTimestamp);
     const outside = await live.once("clusters that leave or have left", async () =>
       (await live.list<LiveCluster>(HOSTED_CLUSTER)).filter(
         (cluster) => !isOwnedBy(cluster, writer) || isReleased(cluster) || isRetained(cluster),
       ),
     );
     for (const other of outside) {
-      if (makerOf(other) !== madeBy || (own && bornAt(own) <= bornAt(other))) continue;
+      if (makerOf(other) !== madeBy || (own && createdAt(own) <= createdAt(other))) continue;
       for (const name of recordNamesOf(other).filter((taken) => names.includes(taken))) {
         report.error(
           key,

@@ -17,7 +17,9 @@ export interface OwnedRecord {
 
 const UPDATE_SECONDS = 60;
 
-/** A TXT record beside each of ours names its stack. The server tests it in the same message that changes the record. */
+/**
+ * The TXT record that marks a record as one stack's. The server tests it in the same message that changes the record.
+ */
 function ownerRecord({ name, type, owner }: OwnedRecord): { name: string; data: string } {
   const mark = `_pulumi-hypershift-${type.toLowerCase()}`;
   return { name: name.startsWith("*.") ? `${mark}-wildcard${name.slice(1)}.` : `${mark}.${name}.`, data: `"${owner}"` };
@@ -57,7 +59,7 @@ async function update({ server, port, zone, tsig }: DnsServer, commands: string[
   throw new Error(`${server} did not accept an update of ${zone}: ${answer}. Check dns.server, dns.zone and dns.tsig.`);
 }
 
-/** Changes nothing: the messages hold prerequisites only. */
+/** Whether the name is free or already ours. The updates hold only prerequisites, so they change nothing. */
 export async function mayPublish(server: DnsServer, record: OwnedRecord): Promise<boolean> {
   for (const prerequisites of [isOurs(record), isFree(record), ...rivalsOf(record).map(isOurs)]) {
     if (await update(server, prerequisites)) return true;
@@ -93,7 +95,8 @@ export async function publishRecord({ server, record, values, ttl }: RecordUpdat
     ["update", "add", mark.name, `${ttl}`, "TXT", mark.data],
   ];
   if (await update(server, [...isOurs(record), ...write])) return;
-  // Where addresses give way to a CNAME or the reverse, Pulumi would delete the old record only at the end of the run.
+  // When a CNAME replaces addresses, or the reverse, the old record must go now. Pulumi would delete it only at the end
+  // of the run.
   for (const rival of rivalsOf(record)) await update(server, [...isOurs(rival), ...deletion(rival)]);
   if (!(await update(server, [...isFree(record), ...write]))) throw new Error(foreignRecord(name, type));
 }

@@ -23,20 +23,22 @@ export interface Publication extends DnsRecord, ClusterPartArgs {
   readonly parent: pulumi.Resource;
 }
 
-/** A DNS service. It never overwrites a record that another stack, or nobody's stack, made. */
+/** A DNS service. It never overwrites a record that was made by another stack or outside any stack. */
 export interface DnsProvider {
   /** The zone that its records must lie in. */
   readonly zone?: string;
-  /** Called while the program declares, so it may add checks. */
+  /** It is called while the program is still declaring resources, so it may add checks. */
   publish(record: Publication): Ready;
 }
 
-/** The owner whose mark a record carries: that of the stack that made its cluster, wherever the cluster is now. */
+/**
+ * The owner in a record's mark. It is the stack that made the cluster, even after the cluster moves to another stack.
+ */
 export function recordOwner({ claim, scope }: Publication): string {
   return claim?.madeBy ?? scope.owner;
 }
 
-/** A CNAME shares its name with no other record. */
+/** The types that cannot share a name with each type, since a CNAME must be the only record of its name. */
 export const RIVAL_TYPES: Record<RecordType, RecordType[]> = { A: ["CNAME"], AAAA: ["CNAME"], CNAME: ["A", "AAAA"] };
 
 export function isInZone(name: string, zone: string): boolean {
@@ -58,7 +60,7 @@ export function recordsFor(role: string, name: string, targets: readonly string[
   );
 }
 
-/** A value as a zone file has it. */
+/** Formats a record's value for a zone file. */
 export function recordData(type: RecordType, value: string): string {
   return type === "CNAME" ? `${value}.` : value;
 }

@@ -17,7 +17,7 @@ import { DNS_STEPS } from "./step-list";
 
 export type Rfc2136DnsArgs = WithInputs<Readonly<z.input<typeof rfc2136Schema>>, "zone">;
 
-/** Dynamic updates with a TSIG key, as BIND, Knot and PowerDNS take them. It needs `nsupdate`. */
+/** Publishes records by dynamic update with a TSIG key, which BIND, Knot and PowerDNS accept. It needs `nsupdate`. */
 export function rfc2136Dns(args: Rfc2136DnsArgs): DnsProvider {
   return withLateZone(args.zone, (zone) => inKnownZone({ ...args, zone }));
 }
@@ -35,7 +35,7 @@ function inKnownZone(args: Rfc2136DnsArgs): DnsProvider {
       const record = { name, type, owner: recordOwner(publication) };
       const wasMissing = scope.check("dns", "who owns its records", async (report) => {
         const known = await resolveWithoutOutputs(secret);
-        // A key that is an output may be waiting for the checks. The step refuses a foreign record too.
+        // A TSIG key that is an output may be waiting for the checks. The step refuses another owner's record anyway.
         if (known === UNKNOWN) return true;
         const server = { ...address, tsig: { ...tsig, secret: known } };
         if (await isPublished(server, record)) return false;
@@ -55,7 +55,10 @@ function inKnownZone(args: Rfc2136DnsArgs): DnsProvider {
   };
 }
 
-/** A step runs only when its arguments change, and no refresh sees a record that was deleted by hand. */
+/**
+ * Publishes a record again if it was deleted by hand. A refresh does not notice that, and the step runs only when its
+ * arguments change.
+ */
 async function restore(published: Command, args: pulumi.Output<RecordUpdate>): Promise<void> {
   // A step has no result while it is yet to run.
   const result = await resolveInputs(published.stdout);

@@ -24,7 +24,7 @@ export const apiCertificateSchema = section({
   privateKeyFile: fileFor("privateKey"),
 });
 
-/** OpenShift shows it on the sign-in page, and puts it into the callback URL and before each identity's name. */
+/** OpenShift shows this name on the sign-in page, and puts it into the callback URL and before each identity's name. */
 export const identityProviderName = textField((name) => {
   if (/^\.{0,2}$|[/%:]/.test(name)) {
     throw new Invalid(`${show(name)} is not a name for an identity provider. Use any text without /, % or a colon.`);
@@ -42,7 +42,7 @@ const trust = {
   caFile: fileFor("ca"),
 };
 
-/** Each kind's key, and its `type` in OpenShift. */
+/** OpenShift's `type` for each kind of identity provider, by the kind's key. */
 export const IDENTITY_PROVIDER_TYPES = {
   htpasswd: "HTPasswd",
   openID: "OpenID",

@@ -43,7 +43,7 @@ export function upgradeRollsPools(
   return byRule ? "no" : "yes";
 }
 
-/** How Go reads one entry of `NO_PROXY`. */
+/** Whether one entry of `NO_PROXY` exempts this endpoint from the proxy, as Go reads the entry. */
 function exempts(entry: string, { host, port }: Endpoint): boolean {
   if (entry === "*") return true;
   if (ipaddr.isValidCIDR(entry)) return isIP(host) !== 0 && isInNetwork(host, entry);

@@ -34,7 +34,10 @@ function attachmentRef({ kind, name }: NamedAttachment, namespace: string): Obje
   return { ...(kind === "Secret" ? SECRET : CONFIG_MAP), namespace, name };
 }
 
-/** Makes the objects that are not supplied, and checks the others. Names hold no hash: a new name would roll every node. */
+/**
+ * Declares the cluster's Secrets and ConfigMaps, and checks those that the user supplies. Their names have no content
+ * hash, because a new name would roll every node.
+ */
 export function createAttachments(
   owner: AttachmentOwner,
   attachments: readonly NamedAttachment[],
@@ -74,7 +77,7 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
   );
 }
 
-/** The attachment's data, with the entries that its platform keeps for an object that exists already. */
+/** The attachment's data. If the object already exists, the platform's `overLive` may replace some entries. */
 function contentOverLive(
   { management, key, settings }: AttachmentOwner,
   attachment: NamedAttachment,
@@ -105,7 +108,7 @@ function checkSupplied({ management, key, settings }: AttachmentOwner, attachmen
   });
 }
 
-/** Whether an entry of a live object has other content than this run gives it. */
+/** Whether this run changes an entry of a live Secret or ConfigMap. */
 export async function contentChanges(
   live: Snapshot,
   namespace: string,
@@ -114,7 +117,7 @@ export async function contentChanges(
 ): Promise<boolean> {
   const object = attachment.supplied ? undefined : await live.find(attachmentRef(attachment, namespace));
   if (!object) return false;
-  // A generated key never changes, but it may be taking the place of a given one.
+  // A generated SSH key never changes, but it may be replacing a public key that the user gave.
   if (!attachment.data) return object.data?.id_rsa === undefined;
   const present = entryOf(object, attachment, entry);
   const wanted = attachment.data[entry];
@@ -122,7 +125,7 @@ export async function contentChanges(
   return !pulumi.Output.isInstance(wanted) && present !== (await resolveInputs(wanted));
 }
 
-/** The same for content that may be an output, whose value comes after the checks. Call it while declaring. */
+/** Like `contentChanges`, but it also waits for outputs, which resolve after the checks. Call it while declaring. */
 export async function contentChangesOnceKnown(
   management: Management,
   key: string,
@@ -146,6 +149,6 @@ function entryOf(object: AnyObject, { kind }: NamedAttachment, entry: string): s
 export interface ClusterKeys {
   /** The `data` of the Secrets whose content the cluster generates, by their role. */
   readonly data: ReadonlyMap<string, pulumi.Output<Entries | undefined>>;
-  /** Bad if the cluster has lost a key, its platform's included. Nothing of the cluster may then be written. */
+  /** Fails if a generated key is lost, even one of the platform's. Nothing of the cluster may then be written. */
   readonly waitResult: Promise<WaitResult<never>>;
 }

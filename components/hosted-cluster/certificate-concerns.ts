@@ -11,13 +11,13 @@ import type { ClusterSettings } from "./settings";
 
 const NAMED_CERTIFICATES = "configuration.apiServer.servingCerts.namedCertificates";
 
-/** With either annotation, the operator does not compare the certificates with its own. */
+/** With either annotation, the operator does not look for names that these certificates share with its own. */
 const UNCHECKED_BY = [
   "hypershift.openshift.io/skip-kas-conflict-san-validation",
   "hypershift.openshift.io/disable-pki-reconciliation",
 ];
 
-/** What the API's own certificates hold on every platform (HyperShift's `GetKASServerCertificatesSANs`). */
+/** The names in the API's own certificates on every platform (HyperShift's `GetKASServerCertificatesSANs`). */
 const BUILT_IN_NAMES = [
   ...["kubernetes", "openshift"].flatMap((service) =>
     ["", ".default", ".default.svc", ".default.svc.cluster.local"].map((suffix) => service + suffix),
@@ -67,8 +67,8 @@ function conflicts(settings: ClusterSettings, ownNames: readonly string[]): Conc
 }
 
 /**
- * Whether a certificate covers a name or address at which the platform publishes the API. Where `overrides` replace
- * `services`, those names are not used, and `clusterConcerns` judges the ones that are.
+ * Finds certificates that cover a name or address at which the platform publishes the API. If `overrides` replace
+ * `services`, those names are not used, and `clusterConcerns` looks at the overriding ones instead.
  */
 export function apiCertificateConcerns(settings: ClusterSettings, nodeFacingNames: readonly string[]): Concern[] {
   return settings.overrides?.services === undefined ? conflicts(settings, nodeFacingNames) : [];

@@ -27,7 +27,7 @@ export interface CheckedCluster {
   readonly operator?: Operator;
   readonly platform: ClusterPlatform;
   readonly resourceName: string;
-  /** That name, and those that it has aliases for. */
+  /** `resourceName`, and the earlier names in its aliases. */
   readonly names: readonly string[];
   readonly key: string;
   readonly settings: ClusterSettings;
@@ -35,7 +35,7 @@ export interface CheckedCluster {
   readonly spec: JsonObject;
 }
 
-/** What a new cluster needs. A running one is not held up by, say, a worker that is cordoned today. */
+/** Adds the checks that only a new cluster must pass, so that a cordoned worker, say, does not block a running one. */
 export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: Promise<boolean | undefined>): void {
   const { management, platform, key, settings, spec } = cluster;
   const demand = (
@@ -91,7 +91,7 @@ async function refuseMove(
   );
 }
 
-/** Looks at the live pools that the program does not declare. */
+/** Checks the cluster's live pools that the program does not declare. */
 export function checkPools(
   { management, key, settings }: CheckedCluster,
   clusterName: string,
@@ -104,7 +104,7 @@ export function checkPools(
     ]);
     const pools = all.filter(({ spec, metadata }) => spec?.clusterName === clusterName && !metadata.deletionTimestamp);
     const dropped = pools.filter(({ metadata }) => !declaredPools().includes(metadata.name));
-    // The engine would never delete the pool of a lost state, or of the stack that had the cluster before.
+    // The engine never deletes a pool that is not in this state, as after lost state or adoption from another stack.
     const earlierOwners = [writer.owner, adoptedFrom(settings.adopt)];
     for (const pool of dropped) {
       const isStray = !isOwnedBy(pool, writer) && earlierOwners.includes(ownerOf(pool) ?? "");
@@ -148,7 +148,7 @@ export async function checkRelease(
     report.note(`${key}.release`, "skipped the version checks: the image's tag names no version.");
 }
 
-/** For `dependsOn`: reports the platform's concerns that had to wait for an output, in a round of their own. */
+/** For `dependsOn`: reports the platform's concerns that depend on an output, in a later round of checks. */
 export async function checkOnceKnown(
   { management, platform, key, settings }: CheckedCluster,
   isNew: Promise<boolean | undefined>,

@@ -27,7 +27,7 @@ interface DeclaredClaim {
 const claimsByInfraId = perRun(() => new Map<string, DeclaredClaim[]>());
 const claimsByManagement = new WeakMap<Management, DeclaredClaim[]>();
 
-/** Adds the checks of a claim, and gives the live HostedCluster. Gives nothing where the checks cannot look. */
+/** Adds a claim's checks and returns the live HostedCluster. Resolves to undefined if the checks cannot look it up. */
 export function checkClaim(claim: DeclaredClaim): Promise<{ cluster?: LiveCluster } | undefined> {
   const { management, key, settings, infraID } = claim;
   const twins = claimsByInfraId().get(infraID) ?? [];
@@ -89,7 +89,7 @@ function reportCustody(
   }
 }
 
-/** Over the clusters that the program declares and those that other stacks have. */
+/** The namespace concerns of all clusters: those that the program declares, and those that other stacks have. */
 function concernsOfAll(live: Snapshot, declared: readonly DeclaredClaim[]): Promise<Concern[]> {
   return live.once(`namespaces of ${declared.length} clusters`, async () => {
     const placed = new Map<string, PlacedCluster>();
@@ -121,7 +121,10 @@ function infraIdConcerns(claim: DeclaredClaim, other: string | undefined): Conce
   ];
 }
 
-/** For a program that has read the derived infra id, which is plain text and so cannot follow the live cluster. */
+/**
+ * Fails if the program read the derived infra id and the live cluster has another. `outputs.infraID` is a plain string,
+ * so it cannot wait for the live value.
+ */
 export function checkReadInfraId({ management, key, infraID, liveInfraID }: DeclaredClaim): void {
   void management.check(key, "its infra id", async (report) => {
     const live = await liveInfraID;

@@ -8,7 +8,7 @@ export interface ClusterName {
   readonly name: string;
 }
 
-/** A cluster's name on the management cluster: its HostedCluster, and the ConfigMap that says which stack holds it. */
+/** The live objects that hold a cluster's name: its HostedCluster, and the ConfigMap that is its claim. */
 export interface LiveClaim {
   readonly cluster?: AnyObject;
   readonly claim?: AnyObject;

@@ -49,7 +49,7 @@ function notOurs(object: AnyObject, target: ClusterName): Error {
   );
 }
 
-/** Writes the claim on the condition that it is still as it was read. The server answers 409 if it is not. */
+/** Writes the claim only if it has not changed since it was read. Otherwise the server answers 409. */
 async function writeClaim(api: KubeApi, args: ClusterStepArgs, claim: AnyObject | undefined): Promise<void> {
   const { namespace, name } = claimRef(args);
   const metadata = {
@@ -64,12 +64,17 @@ async function writeClaim(api: KubeApi, args: ClusterStepArgs, claim: AnyObject 
   await api.request(apiPath(target), { method, body });
 }
 
-/** A killed run can leave Secrets that the state never got. They would keep every other stack from this cluster's name. */
+/**
+ * A killed run can leave Secrets that are not in the state. They would stop other stacks from using the cluster's name.
+ */
 async function deleteLeftovers(api: KubeApi, objects: readonly ObjectRef[], marks: StackMarks): Promise<void> {
   for (const ref of objects) if (isOwnedBy(await api.get(ref), marks)) await api.delete(ref);
 }
 
-/** The provider creates by a forced apply, which never fails. Of two stacks that race, only one can create this. */
+/**
+ * Creates the claim, so that only one of two racing stacks gets the name. The Kubernetes provider cannot do that: it
+ * creates by a forced apply, which succeeds even if the object exists.
+ */
 export const clusterClaim: Step<ClusterStepArgs & Writer & { readonly objects: readonly ObjectRef[] }> = {
   async apply(args) {
     const api = await KubeApi.connect(args.access);
@@ -99,12 +104,13 @@ export const clusterClaim: Step<ClusterStepArgs & Writer & { readonly objects: r
       if (holdsCluster) await api.mergePatch(claimRef(args), release(claim));
       else await unlessMissing(api.request(apiPath(claimRef(args)), { method: "DELETE", body }));
     }
-    // The operator writes the status all the time, so this patch has no condition. No stack can adopt it before.
+    // This patch has no `resourceVersion` condition, since the operator writes the status all the time. That is safe,
+    // because no stack can adopt the cluster before it is released here.
     if (holdsCluster) await api.mergePatch(clusterRef(args), release({ metadata: { name: args.name } }));
   },
 };
 
-/** Runs before the HostedCluster is deleted, since the provider deletes by name alone. */
+/** Confirms that the HostedCluster is this stack's before it is deleted, since the provider deletes by name alone. */
 export const clusterOwned: Step<ClusterStepArgs & { readonly deletesCluster: boolean }> = {
   async remove(args) {
     const api = await connectToSame(args);
@@ -117,18 +123,24 @@ export const clusterOwned: Step<ClusterStepArgs & { readonly deletesCluster: boo
   },
 };
 
-/** Runs after the HostedCluster has left the state, and before anything that it uses is deleted. */
+/**
+ * Confirms that the HostedCluster is gone or retained, after it leaves the state and before what it uses is deleted.
+ */
 export const clusterGone: Step<ClusterStepArgs> = {
   async remove(args) {
     const { cluster, claim } = await read(await connectToSame(args), args);
     if (!cluster) return;
-    // The claim learns first of a change to `onRemove`, and this step last. If they agree, so does all in between.
+    // An `up` writes a new `onRemove` to the claim first and to this guard last. If both say `retain`, so does every
+    // resource in between.
     if (args.onRemove === "retain" && (isRetained(claim) || !isOwnedBy(claim, args))) return;
     throw isOwnedBy(cluster, args) ? missingFromState([cluster]) : notOurs(cluster, args);
   },
 };
 
-/** The engine skips it in a run that deletes the claim too. In any other run it would go on to delete the cluster's keys. */
+/**
+ * Keeps a retained cluster's Secrets. The engine skips this guard in a run that also deletes the claim. In any other
+ * run it must fail, or the engine would go on to delete the cluster's generated keys.
+ */
 export const clusterKept: Step<ClusterStepArgs> = {
   async remove(args) {
     if (!(await isRetainedNow(args))) return;
@@ -139,7 +151,10 @@ export const clusterKept: Step<ClusterStepArgs> = {
   },
 };
 
-/** Covers a part that is declared only after a wait. A run that fails in that wait never tells the state to keep it. */
+/**
+ * Guards a component that is declared only after a wait. If the `up` that sets `onRemove: retain` fails in that wait,
+ * the state never learns to keep the component.
+ */
 export const partKept: Step<ClusterStepArgs> = {
   async remove(args) {
     if (args.onRemove === "retain" || !(await isRetainedNow(args))) return;

@@ -40,16 +40,17 @@ export interface ClusterClaimArgs extends Readonly<z.input<typeof claimSchema>>,
   readonly management: Management;
 }
 
-/** The argument of a component that serves one cluster alone. */
+/** The extra argument of a component that serves only one cluster. */
 export interface ClusterPartArgs {
   /**
-   * The claim of the cluster that it serves. With it, it stays when that cluster is retained, and follows it to another stack.
+   * The claim of the cluster that this component serves. With the claim, the component stays when that cluster is
+   * retained, and follows the cluster to another stack.
    * @default none
    */
   readonly claim?: ClusterClaim;
 }
 
-/** Such a component, once it is declared. */
+/** A declared component that serves only one cluster. */
 export interface ClusterPart extends ClusterPartArgs {
   /** What messages call it. */
   readonly key: string;
@@ -67,8 +68,8 @@ export function infraIdOf(
 }
 
 /**
- * A stack's hold on one cluster's name. It is made before all else of the cluster and removed after it, so a second
- * stack that wants the name fails before it has made anything. Its steps are children of the management cluster.
+ * Reserves one cluster's name for this stack. The claim is made before the rest of the cluster and removed after it, so
+ * a second stack that wants the name fails before it makes anything. Its steps are children of the management cluster.
  */
 export class ClusterClaim {
   readonly management: Management;
@@ -76,9 +77,9 @@ export class ClusterClaim {
   readonly settings: z.output<typeof claimSchema>;
   /** Whether the cluster runs on when it leaves the stack. */
   readonly retains: boolean;
-  /** The owner whose mark the cluster's resources in clouds carry. Their names derive from it, so it never changes. */
+  /** The owner in the marks of the cluster's cloud resources. Their names derive from it, so it never changes. */
   readonly madeBy: string;
-  /** The infra id that the cluster has unless it runs with another. */
+  /** The configured or derived infra id. A running cluster may have another, which `liveInfraID` gives. */
   readonly infraID: string;
   readonly liveInfraID: Promise<string>;
   /** Whether the cluster exists and was last written from this state. If not, what it uses may have to be imported. */
@@ -86,7 +87,7 @@ export class ClusterClaim {
   private readonly step: pulumi.Resource;
   private readonly objects: ObjectRef[] = [];
 
-  /** The given claim if it agrees with a cluster's arguments, or else a new one. */
+  /** Returns the given claim, which must agree with the cluster's arguments, or a new one if none is given. */
   static of(cluster: ClusterClaimArgs, given?: ClusterClaim): ClusterClaim {
     const { management, configKey } = cluster;
     const wanted = mapValues(claimShape, (_, key) => valueAt(cluster, key)) as z.input<typeof claimSchema>;
@@ -126,7 +127,9 @@ export class ClusterClaim {
     );
   }
 
-  /** What the HostedCluster says of its custody. */
+  /**
+   * The HostedCluster's annotations that say whether it is retained, which stack made it and whether it is released.
+   */
   get annotations(): Record<string, string> {
     return {
       ...(this.retains && { [ON_REMOVE_ANNOTATION]: "retain" }),
@@ -136,8 +139,9 @@ export class ClusterClaim {
   }
 
   /**
-   * The options of a component that serves this cluster alone. `retainOnDelete` would also keep a pool or a host that is
-   * removed by itself. `deletedWith` skips a delete only in a run that removes the claim too.
+   * The resource options for a component that serves only this cluster. A retained cluster's resources get
+   * `deletedWith`, which skips a delete only in a run that also removes the claim. `retainOnDelete` would even keep a
+   * pool or a host that is removed by itself.
    */
   serve(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
     const keep: pulumi.ResourceTransformation = ({ props, opts: own }) =>
@@ -145,7 +149,10 @@ export class ClusterClaim {
     return pulumi.mergeOptions(opts, { dependsOn: [this.step], ...(this.retains && { transformations: [keep] }) });
   }
 
-  /** Refuses parts that a retained cluster would lose, or that an adopted one would get a second time. */
+  /**
+   * Fails if a component lacks this claim, since a retained cluster would lose it and an adopted one would get it
+   * twice.
+   */
   require(parts: readonly ClusterPart[] = []): void {
     const stray = parts.find(({ claim }) => claim !== this);
     if (!stray || (!this.retains && this.madeBy === this.management.owner)) return;
@@ -156,8 +163,8 @@ export class ClusterClaim {
   }
 
   /**
-   * For the HostedCluster's `dependsOn`: a step that is in the state before the cluster exists, and that keeps all it
-   * uses while it does. A cluster that is adopted or recovered exists already, so its Secrets get a step at once.
+   * For the HostedCluster's `dependsOn`: guards that enter the state before the cluster exists, and keep all that it
+   * uses until it is gone. An adopted or recovered cluster exists already, so its Secrets get a guard at once.
    */
   async guardWhatItUses(uses: Ready, secrets: readonly KubernetesObject[]): Ready {
     const { management } = this;
@@ -185,14 +192,14 @@ export class ClusterClaim {
   }
 
   /**
-   * The `deletedWith` of the cluster's Secrets. A takeover that is cut short may leave some in the state before any
-   * guard. So the claim's own step deletes them, and only once the cluster is gone.
+   * The `deletedWith` of the cluster's Secrets. An interrupted adoption or recovery may leave Secrets in the state with
+   * no guard yet. So the claim's own step deletes them, and only once the cluster is gone.
    */
   get secretsGoWith(): pulumi.Resource | undefined {
     return this.takesOver ? this.step : undefined;
   }
 
-  /** For a part that is declared only after a wait: keeps it if a run that set `onRemove: retain` never got that far. */
+  /** Guards a component that is declared after a wait, in case the run that sets `onRemove: retain` stops before it. */
   guardLatePart(role: string, part: Ready): void {
     this.management.clusterStep(
       this.roleOf(`${role}-kept`),
@@ -210,7 +217,10 @@ export class ClusterClaim {
     this.ownedStep("owned", true, { dependsOn: cluster, protect: protect || undefined });
   }
 
-  /** For a NodePool's `dependsOn`: a step that is in the state before the pool exists, and fails if the pool outlives it. */
+  /**
+   * For a NodePool's `dependsOn`: a guard that enters the state before the pool exists. Deleting the guard fails while
+   * the pool still exists.
+   */
   guardPool(name: string, cluster: pulumi.Resource, uses: Ready): pulumi.Resource {
     const { access, identity, owner, stackId, namespace } = this.stepArgs();
     return this.management.clusterStep(

@@ -14,7 +14,7 @@ import type { ClusterSettings, PlatformDefaults } from "./settings";
 
 export { apiCertificateConcerns } from "./certificate-concerns";
 
-/** What is wrong with a cluster's settings on any platform. The keys start below the cluster. */
+/** The concerns about a cluster's settings on any platform. Their keys are relative to the cluster. */
 export function clusterConcerns(
   settings: ClusterSettings & { name?: string },
   defaults: PlatformDefaults = {},
@@ -34,7 +34,7 @@ export function clusterConcerns(
   ];
 }
 
-/** Only a warning: the operator takes any key, and the cluster works until somebody has to log in to a node. */
+/** Only a warning: the operator takes any SSH key, and the cluster works until somebody has to log in to a node. */
 function fipsConcerns({ fips, sshKey, suppliedObjects, overrides }: ClusterSettings): Concern[] {
   const isUsed = overrides?.sshKey === undefined && !suppliedObjects?.includes("sshKey");
   const keys = isUsed && readable(sshKey);

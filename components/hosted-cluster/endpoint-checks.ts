@@ -9,27 +9,27 @@ const NETWORK_CONFIG = { apiVersion: "config.openshift.io/v1", kind: "Network", 
 /** The hosted cluster that has each node port and hostname, whichever stack made it. */
 function holders(live: Snapshot): Promise<Map<string | undefined, string>> {
   return live.once("clusters by endpoint", async () => {
-    const claims = (await live.list(HOSTED_CLUSTER)).flatMap(({ metadata, spec }) =>
+    const holdings = (await live.list(HOSTED_CLUSTER)).flatMap(({ metadata, spec }) =>
       endpointsIn(spec?.services, String).map(
         (found) => [exclusivePartOf(found)?.thing, qualifiedName(metadata)] as const,
       ),
     );
-    return new Map(claims);
+    return new Map(holdings);
   });
 }
 
 /** Whether the management cluster can give a new cluster the node ports and hostnames in its spec's `services`. */
 export async function checkEndpoints(live: Snapshot, report: Report, key: string, services: unknown): Promise<void> {
   for (const endpoint of endpointsIn(services, (service, field) => `${key}.services.${service}.${field}`)) {
-    const claim = exclusivePartOf(endpoint);
-    if (!claim) continue;
-    const holder = (await holders(live)).get(claim.thing);
-    if (holder) report.error(claim.key, `the hosted cluster ${holder} has the ${claim.thing}. Choose another.`);
+    const exclusive = exclusivePartOf(endpoint);
+    if (!exclusive) continue;
+    const holder = (await holders(live)).get(exclusive.thing);
+    if (holder) report.error(exclusive.key, `the hosted cluster ${holder} has the ${exclusive.thing}. Choose another.`);
 
     // Only OpenShift says what its range is.
     const network = endpoint.port ? await live.get(NETWORK_CONFIG) : undefined;
     const range = String(valueAt(network, "spec.serviceNodePortRange") || USUAL_NODE_PORTS);
     if (network && endpoint.port && !isInPortRange(endpoint.port, range))
-      report.error(claim.key, `the management cluster's node ports are ${range}. Choose one of those.`);
+      report.error(exclusive.key, `the management cluster's node ports are ${range}. Choose one of those.`);
   }
 }

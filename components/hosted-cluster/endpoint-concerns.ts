@@ -44,7 +44,10 @@ export function endpointsOf({ overrides }: Pick<ClusterSettings, "overrides">, u
   return endpointsIn(overrides.services, (service, field) => `overrides.services.${service}.${field}`);
 }
 
-/** What an endpoint takes for itself on the management cluster. A node port is open on every node, at any address. */
+/**
+ * The node port or hostname that no other endpoint on the management cluster may have. The address does not matter,
+ * since a node port is open on every node.
+ */
 export function exclusivePartOf({ port, hostname, keyOf }: Endpoint): { key: string; thing: string } | undefined {
   if (port) return { key: keyOf("port"), thing: `node port ${port}` };
   return hostname ? { key: keyOf("hostname"), thing: `hostname ${hostname}` } : undefined;
@@ -55,7 +58,7 @@ export function isInPortRange(port: number, range: string): boolean {
   return first <= port && port <= last;
 }
 
-/** A node sends what is meant for its cluster's pods or services to those, and never to the outside. */
+/** Nodes cannot reach an outside address that lies in their cluster's pod or service network: they route it inward. */
 export function unreachableAddressConcerns(settings: ClusterSettings, key: string, address: string): Concern[] {
   if (!isIP(address)) return [];
   return [...networksOf(settings, "clusterNetwork"), ...networksOf(settings, "serviceNetwork")]
@@ -68,7 +71,7 @@ export function unreachableAddressConcerns(settings: ClusterSettings, key: strin
     );
 }
 
-/** HyperShift's `validateNodePortPortRange`, from 4.21, holds the API's port against the hosted cluster's own range. */
+/** From 4.21, HyperShift's `validateNodePortPortRange` compares the API's port with the hosted cluster's own range. */
 function portConcerns({ overrides }: ClusterSettings, { service, port, keyOf }: Endpoint): Concern[] {
   if (!port) return [];
   const ownRange = String(clusterField(overrides, GUEST_NODE_PORTS) || USUAL_NODE_PORTS);
@@ -82,7 +85,7 @@ function portConcerns({ overrides }: ClusterSettings, { service, port, keyOf }: 
   return problems.length > 0 ? [warning(keyOf("port"), problems.join(" "))] : [];
 }
 
-/** What is wrong with one cluster's endpoints. The keys start below the cluster. */
+/** The concerns about one cluster's endpoints. Their keys are relative to the cluster. */
 export function endpointConcerns(settings: ClusterSettings, endpoints = endpointsOf(settings)): Concern[] {
   return endpoints.flatMap((endpoint) => [
     ...portConcerns(settings, endpoint),
@@ -90,7 +93,7 @@ export function endpointConcerns(settings: ClusterSettings, endpoints = endpoint
   ]);
 }
 
-/** Each of those that share a node port or a hostname gets a concern, since any of them may be the new one. */
+/** Every endpoint that shares a node port or a hostname gets a concern, since any of them may be the new one. */
 export function sharedEndpointConcerns(endpointsByKey: Record<string, Endpoint[]>): Concern[] {
   const claimants = new Map<string, string[]>();
   for (const [cluster, endpoints] of Object.entries(endpointsByKey)) {

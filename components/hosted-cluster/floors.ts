@@ -31,7 +31,7 @@ const RELEASE_FLOORS: readonly ReleaseFloor[] = [
   { key: "kubeAPIServerDNSName", release: "4.19", isUsed: ({ kubeAPIServerDNSName }) => kubeAPIServerDNSName },
 ];
 
-/** The control plane operator comes from the cluster's release, and an older one ignores a newer field without a word. */
+/** The control plane operator comes from the cluster's release, and an older one silently ignores a newer field. */
 export function releaseFloorConcerns(settings: ClusterSettings): Concern[] {
   const { version } = parseRelease(settings.release);
   return RELEASE_FLOORS.filter(

@@ -59,7 +59,7 @@ function sshKey({ parent, resourceName, settings }: AttachmentOwner): Source {
   return { name, kind: SSH_KEY, generator, generated };
 }
 
-/** Taking a cluster over must not start to encrypt it, or give it a second key. */
+/** Adopting a cluster must not turn on etcd encryption, or give the cluster a second etcd key. */
 function checkAdoptedKey(
   { management, key, settings: { namespace } }: AttachmentOwner,
   clusterName: string,

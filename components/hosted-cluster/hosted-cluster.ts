@@ -54,12 +54,12 @@ export interface HostedClusterArgs<Domain extends pulumi.Input<string> = string>
   /** Where its nodes run, such as `openstackCluster(...)`. */
   readonly platform: ClusterPlatform;
   /**
-   * The operator to wait for, which then outlives the cluster.
+   * The operator to wait for. It is then deleted only after the cluster.
    * @default one that runs already, unchecked
    */
   readonly operator?: Operator;
   /**
-   * The cluster's claim, where the components that are made before the cluster were given one.
+   * The cluster's claim. Pass it if the components that are made before the cluster were given one.
    * @default one that the cluster makes
    */
   readonly claim?: ClusterClaim;
@@ -82,23 +82,23 @@ export interface Member {
   readonly waitResult: Promise<WaitResult>;
 }
 
-/** A hosted control plane with its Secrets. Declare its pools in the same turn, before any `await`. */
+/** A hosted control plane with its Secrets. Declare its pools right after it, before any `await`. */
 export class HostedCluster<Domain extends pulumi.Input<string> = string> extends CheckedComponent {
   readonly management: Management;
   readonly clusterName: string;
   readonly key: string;
   readonly claim: ClusterClaim;
-  /** That of the live cluster, where it differs from the one that this stack would give it. */
+  /** The cluster's infra id. If the live cluster has another than this stack would derive, it is the live one. */
   readonly infraID: Promise<string>;
   readonly settings: ClusterSettings;
   readonly release: Release;
   readonly object: KubernetesObject;
-  /** What its pools' specs are checked against too. */
+  /** The operator's CRDs, against which the specs of this cluster and its pools are checked. */
   readonly crds: OperatorCrds;
   readonly before: Promise<ClusterBefore | undefined>;
-  /** What else rolls every pool: changes whose values are outputs, which the checks cannot see. */
+  /** Further changes that roll every pool. Their values are outputs, so the checks cannot see them. */
   readonly lateCauses: Promise<Cause[]>;
-  /** Good once pools may be written: the control plane is available, and any upgrade of it is complete. */
+  /** Succeeds once pools may be written: the control plane is available, and any upgrade of it is complete. */
   readonly controlPlane: Promise<WaitResult<LiveCluster>>;
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
@@ -148,7 +148,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
       release: this.release,
       spec,
     };
-    // A platform that models a field has its own key for it.
+    // If the platform has its own key for a field, its change rule replaces the common one.
     const common = CLUSTER_KEYS.rules.filter(({ path }) => !platform.rules.some((own) => own.path === path));
     const rules = [...common, ...platform.rules];
     this.crds = operator?.crds ?? new OperatorCrds(management);
@@ -180,7 +180,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     this.ready = gate(waitResult, [this.object]);
     const consoleUrl = consoleUrlOf(clusterName, { ...settings, ...inputs });
     this.outputs = clusterOutputs(claim, waitResult, { consoleUrl, paused: this.paused }) as typeof this.outputs;
-    // The SDK reads every member of a resource that it is given, and reading `outputs.infraID` adds a check.
+    // The SDK reads every enumerable member of a resource that it is given, and reading `outputs.infraID` adds a check.
     Object.defineProperty(this, "outputs", { enumerable: false });
     this.registerOutputs();
   }
@@ -189,15 +189,15 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     return isPaused(this.settings.pausedUntil);
   }
 
-  /** `NodePool` calls this. Pools go with their cluster, so the cluster depends on all that they use. */
+  /** `NodePool` calls this. Pools are deleted with their cluster, so the cluster depends on all that they use. */
   addPool(member: Member): void {
     this.members.push(member);
     this.usedByPools.add(member.uses);
   }
 
   /**
-   * Good once a pool of this release may be written. While an upgrade from an earlier run is stuck, perhaps for lack of
-   * nodes, a pool that stays at the completed release does not wait for it.
+   * Succeeds once a pool of this release may be written. An upgrade from an earlier run may be stuck, perhaps for lack
+   * of nodes, so a pool that stays at the last completed release does not wait for it.
    */
   async mayWritePool({ version }: Release): Promise<WaitResult<LiveCluster>> {
     const existing = (await this.before)?.object;
@@ -290,7 +290,10 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     return object;
   }
 
-  /** A first installation completes only once pools exist, so only a cluster that has completed before waits for that. */
+  /**
+   * A first installation cannot complete until pools exist, and they wait for this. So only a cluster that has
+   * completed before waits for completion here.
+   */
   private async waitForControlPlane(): Promise<WaitResult<LiveCluster>> {
     const before = await this.before;
     const canComplete = before && before.nodes > 0 && lastCompleted(before.object) !== undefined;

@@ -8,15 +8,15 @@ import { listAt } from "../input/lists";
 import { identityProviderName } from "./access-settings";
 import type { ClusterSettings } from "./settings";
 
-// These are the rules by which OpenShift admits an OAuth configuration. HyperShift applies none of them, and removes
-// kubeadmin all the same, so a provider that breaks one may let nobody in, or everybody.
+// These are OpenShift's own admission rules for an OAuth configuration. HyperShift applies none of them but still
+// removes kubeadmin, so an identity provider that breaks one may let nobody in, or everybody.
 
 const PROVIDERS = "configuration.oauth.identityProviders";
 
-/** Whether it is broken, the key below the provider's kind, and the message. */
+/** One of OpenShift's rules: whether it is broken, the key relative to the provider's kind, and the message. */
 type Rule = readonly [broken: unknown, key: string, message: string];
 
-/** The keys hold such a value itself, and `overrides` the name of the object that has it. */
+/** Whether a password or CA is set. A key holds the value itself, while `overrides` name the object that holds it. */
 function isGiven(value: unknown): boolean {
   return Boolean(isPlainObject(value) ? value.name : value);
 }
@@ -105,7 +105,7 @@ function ldap(provider: JsonObject): Rule[] {
   ];
 }
 
-/** The last two kinds have no keys of their own, and come only through `overrides`. */
+/** `gitlab` and `google` have no keys of their own, and can be set only through `overrides`. */
 const RULES: Record<string, (provider: JsonObject, admitsAnyone: boolean) => Rule[]> = {
   github,
   openID,

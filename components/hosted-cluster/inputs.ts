@@ -15,7 +15,7 @@ export interface ClusterInputs {
 /** The settings that a manifest is built from. */
 export type ClusterValues = Omit<ClusterSettings, keyof ClusterInputs> & ClusterInputs;
 
-/** What the schema and the checks see in place of outputs. */
+/** The placeholders that the schema and the checks see for arguments that are outputs. */
 export function standInsFor({ baseDomain, additionalTrustBundle }: ClusterInputs): Partial<ClusterSettings> {
   return {
     baseDomain: plainOr(baseDomain, "unknown.invalid"),
@@ -23,7 +23,7 @@ export function standInsFor({ baseDomain, additionalTrustBundle }: ClusterInputs
   };
 }
 
-/** Those of the arguments that are outputs, each checked once its value is known. */
+/** Returns the arguments that are outputs, and parses each once its value is known. */
 export function parseInputs(scope: Scope, args: ClusterInputs, key: string): Partial<ClusterInputs> {
   const parsed = Object.entries({ baseDomain: domain, additionalTrustBundle: certificates }).flatMap(
     ([name, field]) => {

@@ -4,7 +4,8 @@ import { valueAt } from "../input/json";
 import { listAt } from "../input/lists";
 import type { ClusterSettings } from "./settings";
 
-// The HostedCluster takes any text. These are the rules of the ImageDigestMirrorSet that the operator makes of it.
+// The HostedCluster accepts any text as a mirror. These rules come from the ImageDigestMirrorSet that the operator
+// builds from it.
 
 const LABEL = "[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?";
 const REPOSITORY = new RegExp(`^${LABEL}(\\.${LABEL})*(:\\d+)?(/[a-z0-9]+((\\.|__?|-+)[a-z0-9]+)*)*$`);

@@ -75,8 +75,8 @@ export function advertiseAddress(settings: NetworkSettings): string {
 }
 
 /**
- * Whether a network of pods, services or nodes takes addresses that a cluster keeps for itself. Without `settings` the
- * cluster is a standalone one with OVNKubernetes, whose nodes have no address of their own for the API.
+ * Finds where a pod, service or node network overlaps addresses that a cluster reserves. Without `settings`, it assumes
+ * a standalone cluster with OVNKubernetes, whose nodes have no local address for the API.
  */
 export function reservedRangeConcerns(key: string, cidr: string, settings?: NetworkSettings): Concern[] {
   const concerns =
@@ -110,8 +110,8 @@ function ovnConcerns(key: string, cidr: string, settings?: NetworkSettings): Con
 }
 
 /**
- * For each IP family, how many nodes can get a range of the pod network. Other plugins than OVNKubernetes share it out
- * in their own way, so nothing is known of them.
+ * For each IP family, how many nodes can get a range of the pod network. The list is empty for plugins other than
+ * OVNKubernetes, which divide the network in their own way.
  */
 export function podRanges(settings: NetworkSettings): { key: string; networks: string; count: number }[] {
   if (networkTypeOf(settings).type !== "OVNKubernetes") return [];
@@ -142,7 +142,7 @@ export function networkConcerns(settings: NetworkSettings, defaults: PlatformDef
   ];
 }
 
-/** The schema has compared the keys with each other, so whatever is found here involves `overrides`. */
+/** A validation has already compared the `networking` keys, so any overlap found here involves `overrides`. */
 function overlapConcerns(networks: Network[]): Concern[] {
   return networks.flatMap(({ key, cidr }, position) =>
     networks

@@ -21,11 +21,15 @@ export interface ClusterOutputs<Url = string> {
   readonly consoleUrl: Url;
   /** The newest version that began to roll out. */
   readonly version: pulumi.Output<string | undefined>;
-  /** It is known at once. Reading it fails the run if the cluster runs with another, which `cluster.infraID` gives. */
+  /**
+   * A plain string. Reading it fails the run if the live cluster has another infra id: `cluster.infraID` has that one.
+   */
   readonly infraID: string;
 }
 
-/** Built from the verdict alone, so that a failed cluster leaves the outputs of the others whole. */
+/**
+ * The outputs are built only from the `WaitResult`, so that a failed cluster leaves the other clusters' outputs intact.
+ */
 export function clusterOutputs(
   claim: ClusterClaim,
   waitResult: Promise<WaitResult<LiveCluster>>,

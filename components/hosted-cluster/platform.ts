@@ -19,39 +19,43 @@ export interface Attachment {
   readonly suffix: string;
   readonly kind: "Secret" | "ConfigMap";
   readonly type?: string;
-  /** Plain text. Absent when the settings give none, which is right only for a supplied object. */
+  /** The entries, as plain text. Absent if the settings give none, which is valid only for a supplied object. */
   readonly data?: Record<string, Input<string>>;
-  /** Gives the entries that take the place of those in `data`, where the object exists and they would harm it. */
+  /** Called if the object already exists. It returns replacements for the entries of `data` that would harm it. */
   readonly overLive?: (live: AnyObject, warn: (message: string) => void) => Record<string, string> | undefined;
-  /** The cluster cannot live without this very content, so `protect` covers it. */
+  /** The cluster cannot work with any other content, so `protect` covers this object too. */
   readonly irreplaceable?: boolean;
 }
 
 /** All that a platform adds to a HostedCluster. The component itself knows no platform. */
 export interface ClusterPlatform {
-  /** Merged over the common spec. Lookups may be promises, and what resources give must be outputs. */
+  /**
+   * The platform's fields, merged over the common spec. Lookups may be promises, but resources' values must be outputs.
+   */
   spec(nameOf: (attachment: Attachment) => string): JsonObject;
   readonly attachments?: readonly Attachment[];
   readonly defaults?: PlatformDefaults;
   readonly rules: readonly ChangeRule[];
-  /** What must exist before the cluster, and outlive it. */
+  /** The resources that must be created before the cluster, and deleted after it. */
   readonly needs?: Ready;
-  /** The components that serve this cluster alone. A cluster that is retained or adopted needs its claim in each. */
+  /** The components that serve only this cluster. If it is retained or adopted, each must have its claim. */
   readonly parts?: readonly ClusterPart[];
   /** The spec has its own `secretEncryption`, so no etcd key is made. */
   readonly encryptsSecrets?: boolean;
-  /** What the user must do before the installation can complete. While set, `up` waits for control plane and nodes only. */
+  /**
+   * What the user must do for the installation to complete. If set, `up` waits only for the control plane and nodes.
+   */
   readonly leftToDo?: string;
   /** The fields of its spec that not every operator has. */
   readonly newerFields?: NewerFields;
-  /** The types of its conditions that may be False while the cluster works. They are warned of, and fail no run. */
+  /** The platform's condition types that may be False while the cluster works. They cause warnings, never a failure. */
   readonly advisoryConditions?: readonly string[];
   /** Whether the nodes of a cluster with this spec reach its API over a private link, and so never through a proxy. */
   isPrivate?(spec: HostedClusterSpec): boolean;
-  /** What is wrong with these settings on this platform. The keys start below the cluster. */
+  /** The platform's concerns about these settings. Their keys are relative to the cluster. */
   concerns?(settings: ClusterSettings): Concern[];
-  /** The same for what it can tell only once an output is known. The cluster is not written before then. */
+  /** Like `concerns`, for those that depend on an output. The cluster is not written until they are known. */
   lateConcerns?(settings: ClusterSettings): Promise<Concern[]>;
-  /** What the platform asks of the management cluster, for a cluster that does not exist yet. */
+  /** Checks that the management cluster has what the platform needs. It runs only for a new cluster. */
   checkNew?(live: Snapshot, report: Report, key: string, settings?: ClusterSettings): Promise<void>;
 }

@@ -5,7 +5,7 @@ import { readable } from "../input/fields";
 import { show } from "../input/invalid";
 import { deepMerge, isPlainObject, type JsonObject } from "../input/json";
 
-// The rules are those of the cluster network operator's `ValidateProxyConfig`, which degrades a cluster that breaks one.
+// These rules come from the cluster network operator's `ValidateProxyConfig`. Breaking one degrades the cluster.
 
 const DOMAIN = /^\.?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\.?$/;
 
@@ -37,8 +37,8 @@ function urlProblems(value: unknown, schemes: string[]): string[] {
 }
 
 /**
- * What OpenShift refuses of a proxy. `overridden` is what `overrides` hold at `overridesKey`, which is where the proxy
- * stands in the spec.
+ * The proxy settings that OpenShift would refuse. `overridesKey` is the key under `overrides` that matches the proxy's
+ * place in the spec, and `overridden` is its value.
  */
 export function proxyConcerns(own: JsonObject | undefined, overridden?: unknown, overridesKey = ""): Concern[] {
   if (overridden === null) return [];

@@ -14,20 +14,20 @@ import { contentChanges, contentChangesOnceKnown } from "./attachments";
 import type { CheckedCluster } from "./checks";
 import { type ClusterPlan, type NamedAttachment, SSH_KEY_ENTRY } from "./manifest";
 
-// Which changes to a cluster reach the nodes of all its pools.
+// Finds the changes to a cluster that roll the nodes of all its pools.
 
 export interface Compared {
   readonly object: LiveCluster;
   readonly changes: readonly Change[];
 }
 
-/** The ignition server compares these with the hashes that it was given when a pool last rolled. */
+/** The ignition server compares the content of these objects with the hashes that it got when a pool last rolled. */
 const HASHED_AT_ROLL = [
   { role: "pullSecret", key: "pullSecret", entry: ".dockerconfigjson" },
   { role: "trustBundle", key: "additionalTrustBundle", entry: "ca-bundle.crt" },
 ];
 
-/** Adds the checks that find the causes. */
+/** Adds the checks that find which changes of this run roll every pool. */
 export function checkRolls(
   cluster: CheckedCluster,
   plan: ClusterPlan,
@@ -70,7 +70,7 @@ interface RollingCluster {
 
 /** Warns of each change that rolls every pool, once the engine has shown that this run makes it. */
 export async function announceRolls({ before, lateCauses, object, clusterName }: RollingCluster): Promise<void> {
-  // A resource or a read that fails is reported by the cluster's verdict.
+  // A resource or a read that fails is reported through the cluster's `WaitResult`.
   const causes = await Promise.all([before, lateCauses])
     .then(([found, late]) => sortCauses([...(found?.causes ?? []), ...late], object))
     .catch(() => undefined);
@@ -81,7 +81,7 @@ function isOfSshKey({ rule }: Change): boolean {
   return rule.path === "sshKey.name";
 }
 
-/** Nodes get the key itself, so the name of its Secret does not matter. */
+/** Whether the nodes get another SSH key. They get its content, so the name of its Secret does not matter. */
 async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Compared): Promise<boolean> {
   const { namespace = "" } = plan.manifest.metadata;
   const own = plan.attachments.find(({ name }) => name === clusterField(plan.manifest.spec, "sshKey.name"));
@@ -99,7 +99,10 @@ async function sshKeyChanges(live: Snapshot, plan: ClusterPlan, { changes }: Com
   return oldKey === undefined || contentChanges(live, namespace, { ...own, name: oldName }, SSH_KEY_ENTRY);
 }
 
-/** Where the Secret was deleted, the control plane's copy shows what the nodes have. Otherwise it gives nothing. */
+/**
+ * If the SSH key's Secret was deleted, compares the wanted key with the control plane's copy, which is what the nodes
+ * have. Otherwise it returns undefined.
+ */
 async function differsFromLostKey(
   live: Snapshot,
   { manifest }: ClusterPlan,
@@ -137,7 +140,10 @@ export async function lateRolls(
   return causes;
 }
 
-/** Warns of new content under an old name, unless this run rolls every pool anyway. Call it while declaring. */
+/**
+ * Warns if the pull secret or the trust bundle gets new content under its old name, unless this run rolls every pool
+ * anyway. Call it while declaring.
+ */
 export function warnOfRotations(
   { management, key, settings }: CheckedCluster,
   { attachments }: ClusterPlan,

@@ -6,7 +6,7 @@ import type { Report } from "../run/scope";
 
 const PROXY_URLS = ["httpProxy", "httpsProxy"] as const;
 
-/** The spec with its proxy's URLs, which may hold a password, marked as secret. The rest stays readable in a diff. */
+/** Makes the proxy's URLs secret, since they may hold a password. The rest of the spec stays readable in a diff. */
 export function withSecretsMarked(spec: JsonObject): JsonObject {
   return PROXY_URLS.reduce((marked, field) => {
     const url = clusterField(spec, `configuration.proxy.${field}`);

@@ -208,12 +208,12 @@ export const clusterShape = {
 
 export type ClusterSettings = z.output<z.ZodObject<typeof clusterShape>>;
 
-/** What a platform assumes where the settings are silent. */
+/** A platform's defaults for keys that are not set. */
 export interface PlatformDefaults {
   readonly machineNetwork?: string[];
 }
 
-/** The checks and the waits read these fields from their keys. */
+/** Refuses overrides of these fields, because the checks and the waits read their keys and would miss an override. */
 export function refuseOverridesOf(fields: string[], overrides: object | undefined, validator: Validator): void {
   for (const name of fields.filter((candidate) => validator.valid("overrides") && candidate in (overrides ?? {}))) {
     validator.refuse(`overrides.${name}`, `cannot be overridden. Use the key \`${name}\`.`);
@@ -254,7 +254,7 @@ export function lacksPullSecret(
 const namedShape = { ...clusterShape, name: dnsLabel };
 const namedSchemas = new Map<string, Section<typeof namedShape>>();
 
-/** The component's settings. Building a schema costs far more than using it, so a fleet shares one. */
+/** The schema of `HostedCluster`'s settings. It is cached, since building a schema costs far more than using it. */
 export function namedClusterSchema(defaults: PlatformDefaults = {}): Section<typeof namedShape> {
   const schema =
     namedSchemas.get(JSON.stringify(defaults)) ??

@@ -34,7 +34,7 @@ const asEntries = (networks: string[] | undefined): { cidr: string }[] | undefin
   networks?.map((cidr) => ({ cidr }));
 const asCidrs = (entries: { cidr: string }[] | undefined): string[] | undefined => entries?.map(({ cidr }) => cidr);
 
-/** The field is text, though the key may be a boolean. Pools have the same key. */
+/** Converts `pausedUntil`, which is a string in the spec but may be a boolean in a stack file. Pools use this too. */
 export const PAUSED_UNTIL = {
   write: (until: string | boolean | undefined) => (until ? String(until) : undefined),
   read: (until: string | undefined) => (until === "true" ? true : until === "false" ? undefined : until || undefined),
@@ -50,7 +50,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
     write: (prefix) => (prefix === "none" ? "" : prefix),
     read: (prefix) => (prefix === "" ? "none" : prefix),
   }),
-  // `checkRelease` judges an upgrade, and each pool forecasts its own.
+  // `checkRelease` decides whether an upgrade is allowed, and each pool forecasts its own roll.
   release: row.converted("release.image", "free", { write: (release) => parseRelease(release).image }),
   infraID: row.converted("infraID", "refused", { write: (_, { infraID }) => infraID }),
   controllerAvailabilityPolicy: row.same("controllerAvailabilityPolicy", refused({ unset: "HighlyAvailable" })),
@@ -101,7 +101,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   pullSecret: outsideSpec("unsafe without a new `objectNames.pullSecret`: see [Rotation](#rotation)"),
   objectNames: {
     pullSecret: row.converted("pullSecret.name", "rolls", { write: (_, { objects }) => objects.pullSecret }),
-    // Nodes get the key itself, so the name of its Secret is free to change.
+    // Nodes get the SSH key's content, so the name of its Secret is free to change.
     sshKey: outsideSpec(),
     trustBundle: via("additionalTrustBundle"),
     etcdKey: row.converted(
@@ -109,11 +109,11 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
       refused({ reason: "etcd's data is encrypted with that key" }),
       { write: (_, { objects }) => objects.etcdKey },
     ),
-    // The table of each platform that uses these two has their fields.
+    // The fields of these two keys are in the key table of each platform that uses them.
     cloudCredentials: outsideSpec(),
     signingKey: outsideSpec(),
   },
-  // The content of the key is compared apart, in rolls.ts.
+  // rolls.ts compares the SSH key's content separately.
   sshKey: row.converted("sshKey.name", rolls({ unset: "" }), {
     write: (_, { objects }) => objects.sshKey,
     readInto: "objectNames.sshKey",

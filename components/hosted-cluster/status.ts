@@ -20,8 +20,8 @@ const VALIDITY = [
 ];
 
 /**
- * A cluster runs in spite of these, and some pass: an identity provider is reached through the nodes, so it cannot be
- * checked before they exist. They never fail a run.
+ * The False conditions that never fail a run, because the cluster works despite them. Some clear by themselves: an
+ * identity provider is reached through the nodes, so it cannot be verified before they exist.
  */
 export function advisories(cluster: LiveCluster, ofPlatform: readonly string[] = []): string[] {
   return ["ValidIDPConfiguration", "ValidProxyConfiguration", ...ofPlatform].flatMap(
@@ -39,8 +39,8 @@ export function lastStarted(cluster: LiveCluster | undefined): Partial<HistoryEn
 }
 
 /**
- * The status names an image by its digest, perhaps at a mirror, whatever the spec says. For a tag, only the operator
- * knows the digest: it keeps `Progressing` True until the status names that one.
+ * Whether a history entry is the wanted release. The status names an image by its digest, perhaps at a mirror, whatever
+ * the spec says. Only the operator knows a tag's digest, and it keeps `Progressing` True until the status has that one.
  */
 function isWanted(entry: HistoryEntry | undefined, cluster: LiveCluster, { image, version }: Release): boolean {
   if (!entry || entry.image === image) return Boolean(entry);
@@ -62,7 +62,7 @@ function fault(cluster: LiveCluster, goal: ClusterGoal): string | undefined {
   return (
     firstFalse(cluster, [...VALIDITY, "PlatformCredentialsFound"]) ??
     (progressing?.reason === "Blocked" ? describeBlock(cluster, progressing) : undefined) ??
-    // These are False as a matter of course during an installation, and on a cluster with no nodes.
+    // These conditions are normally False during an installation, and on a cluster with no nodes.
     (upgrading && goal.stage === "completed"
       ? firstFalse(cluster, ["ClusterVersionReleaseAccepted", "ClusterVersionSucceeding"])
       : undefined)

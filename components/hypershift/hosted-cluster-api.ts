@@ -3,8 +3,8 @@ import { listAt } from "../input/lists";
 import type { Path } from "../input/paths";
 import type { KubeObject } from "../kubernetes/objects";
 
-// The fields of a HostedCluster that this package reads or writes. Each platform adds its own to the spec. They are
-// aliases and not interfaces, so that they count as plain JSON. tests/upstream holds them against the operator's CRDs.
+// The fields of a HostedCluster that this package reads or writes. Each platform adds its own to the spec. The types
+// are aliases, not interfaces, so that they count as plain JSON. tests/upstream compares them with the operator's CRDs.
 
 /** A Secret or ConfigMap in the same namespace. */
 export type Reference = { name: string };
@@ -117,8 +117,8 @@ export type HostedClusterStatus = {
 
 export type LiveCluster<Spec = HostedClusterSpec> = KubeObject<Spec, HostedClusterStatus>;
 
-/** Reads a field of something that has a spec's form but unchecked values, such as a cluster's `overrides`. */
+/** Reads a field of a value that is shaped like a spec but not validated, such as a cluster's `overrides`. */
 export const clusterField: (spec: unknown, path: Path<HostedClusterSpec>) => unknown = valueAt;
 
-/** The same for a list. Anything else at that path counts as an empty one. */
+/** Like `clusterField`, for a list. Any other value at that path counts as an empty list. */
 export const clusterList: (spec: unknown, path: Path<HostedClusterSpec>) => unknown[] = listAt;

@@ -5,7 +5,7 @@ import { clusterField } from "./hosted-cluster-api";
 
 const LONGEST_LABEL = 63;
 
-/** In the CLI's form, but the same on every run, and different for clusters of one name in two stacks. */
+/** An infra id in the format of HyperShift's CLI. It is the same on every run, but differs between stacks. */
 export function deriveInfraId(project: string, stack: string, namespace: string, name: string): string {
   const suffix = BigInt(`0x${sha256(JSON.stringify([project, stack, namespace, name]))}`)
     .toString(36)
@@ -20,7 +20,7 @@ export function splitOwner(owner: string, project: string, stack: string): [proj
   return [owner.slice(0, Math.max(dot, 0)), owner.slice(dot + 1)];
 }
 
-/** What stands for any text in an object's name: the text itself if it is a DNS label, or else a label that only it gets. */
+/** Turns any text into a DNS label for an object's name. A valid label stays as it is, and other text gets a hash. */
 export function labelFor(text: string): string {
   if (dnsLabel.safeParse(text).data === text) return text;
   const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
@@ -40,7 +40,7 @@ export function clusterNameProblem(namespace: string, name: string): string | un
   );
 }
 
-/** What `api.` and `*.apps.` stand before. */
+/** The domain that follows `api.` and `*.apps.` in the cluster's DNS names. */
 export function clusterDomain(
   name: string,
   { baseDomain, baseDomainPrefix = name }: { baseDomain: string; baseDomainPrefix?: string },
@@ -48,7 +48,7 @@ export function clusterDomain(
   return baseDomainPrefix === "none" ? baseDomain : `${baseDomainPrefix}.${baseDomain}`;
 }
 
-/** What the cluster's routes end in. */
+/** The domain of the cluster's routes. */
 export function appsDomain(
   name: string,
   settings: Parameters<typeof clusterDomain>[1] & { overrides?: JsonObject },
@@ -58,7 +58,7 @@ export function appsDomain(
   );
 }
 
-/** What the console's name ends in. With no `domain`, HyperShift takes `appsDomain` in its place. */
+/** The domain of the console. If the ingress configuration has no `domain`, HyperShift uses its `appsDomain`. */
 export function consoleDomain(name: string, settings: Parameters<typeof appsDomain>[1]): string {
   const field = (key: "domain" | "appsDomain"): unknown =>
     clusterField(settings.overrides, `configuration.ingress.${key}`);

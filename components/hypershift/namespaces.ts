@@ -9,11 +9,13 @@ export interface PlacedCluster {
   readonly key: string;
   readonly namespace: string;
   readonly name: string;
-  /** The namespaces that its platform uses too, by the key that names each. */
+  /** The other namespaces that the cluster's platform uses, by the key that names each. */
   readonly otherNamespaces?: Readonly<Record<string, string>>;
 }
 
-/** A platform's part of a spec names each such namespace in a field that ends in `Namespace`. */
+/**
+ * Finds the other namespaces that a platform uses. Its part of the spec names them in fields that end in `Namespace`.
+ */
 export function otherNamespacesIn(spec: HostedClusterSpec | undefined): Record<string, string> {
   const fields = Object.values<unknown>(spec?.platform ?? {}).flatMap((part) =>
     isPlainObject(part) ? Object.entries(part) : [],
@@ -25,7 +27,7 @@ export function otherNamespacesIn(spec: HostedClusterSpec | undefined): Record<s
   );
 }
 
-/** `label` starts what messages call it, such as `the hosted cluster`. */
+/** `label` comes before the cluster's name in messages, such as `the hosted cluster`. */
 export function placeOfLive({ metadata, spec }: LiveCluster, label: string): PlacedCluster {
   const { namespace = "", name } = metadata;
   return { key: `${label} ${qualifiedName(metadata)}`, namespace, name, otherNamespaces: otherNamespacesIn(spec) };
@@ -36,7 +38,10 @@ export function namespacesOf({ namespace, otherNamespaces }: PlacedCluster): [ke
   return Object.entries({ namespace, ...otherNamespaces });
 }
 
-/** The operator deletes a cluster's control plane namespace with all that it holds. */
+/**
+ * Says which other clusters would be deleted with this one, if any. The operator deletes a cluster's control plane
+ * namespace with everything in it.
+ */
 export function wouldTakeOthers({ metadata }: AnyObject, clusters: readonly AnyObject[]): string | undefined {
   const namespace = controlPlaneNamespace(metadata.namespace ?? "", metadata.name);
   const inside = clusters.filter(
@@ -47,7 +52,7 @@ export function wouldTakeOthers({ metadata }: AnyObject, clusters: readonly AnyO
   return `deleting it would delete the namespace ${namespace}, and with that ${names}. Keep it for as long as those exist.`;
 }
 
-/** Finds each cluster that lies in a namespace that goes with another. Both get a concern, since either may be new. */
+/** Finds clusters that use another cluster's control plane namespace. Both get a concern, since either may be new. */
 export function namespaceConcerns(clusters: readonly PlacedCluster[]): Concern[] {
   const byControlPlane = new Map(clusters.map((one) => [controlPlaneNamespace(one.namespace, one.name), one]));
   return clusters.flatMap((cluster) => {

@@ -35,5 +35,5 @@ export type NodePoolStatus = { replicas?: number; version?: string };
 
 export type LivePool<Spec = NodePoolSpec> = KubeObject<Spec, NodePoolStatus>;
 
-/** Reads a field of something that has a spec's form but unchecked values, such as a pool's `overrides`. */
+/** Reads a field of a value that is shaped like a spec but not validated, such as a pool's `overrides`. */
 export const poolField: (spec: unknown, path: Path<NodePoolSpec>) => unknown = valueAt;

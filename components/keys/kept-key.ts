@@ -11,22 +11,22 @@ import { lostKeyMessage } from "./lost-key";
 
 export interface KeptKeyArgs extends KeyPlace {
   readonly management: Management;
-  /** The key that messages name. */
+  /** The key in the stack file that messages name. */
   readonly key: string;
-  /** The resource that draws a new key, and that key. It is made in every run, whether or not its key is used. */
+  /** The resource that generates a new key, which is `generated`. Every run declares it, even if that key is unused. */
   readonly generator: pulumi.Resource;
   readonly generated: pulumi.Input<Entries>;
 }
 
 interface Choice {
   readonly memory: pulumi.Resource;
-  /** Absent where a preview cannot know them. */
+  /** Absent if a preview cannot know the entries yet. */
   readonly entries: Entries | undefined;
 }
 
 /**
- * The key of a cluster: the one in its Secret; else, if the cluster uses one, the state's copy of that; else a new one.
- * The output is secret. It fails the run if the cluster's key is nowhere to be had.
+ * Chooses a cluster's etcd, SSH or signing key, as a secret output. The key in the live Secret comes first. If the
+ * cluster's Secret is gone, the state's copy is used, and without one the run fails. A key not yet in use is generated.
  */
 export function keptKey(name: string, args: KeptKeyArgs, parent: pulumi.Resource): pulumi.Output<Entries | undefined> {
   const { management, key, kind, generator } = args;
@@ -37,8 +37,8 @@ export function keptKey(name: string, args: KeptKeyArgs, parent: pulumi.Resource
     }),
   );
   const choice = management.checked().then(async () => choose(`${name}-memory`, args, await found, parent));
-  // What uses the key depends on the same two resources wherever the key came from. If a dependency that the state
-  // has were missing from a run, `pulumi up --target` would register that resource twice.
+  // The output depends on the same two resources wherever the key came from. If a dependency that the state has were
+  // missing from a run, `pulumi up --target` would register that resource twice.
   const sources = [generator.urn, pulumi.output(choice).apply(({ memory }) => memory.urn)];
   const value = unknownInPreview(choice.then(({ entries }) => entries));
   return pulumi.secret(pulumi.all([value, sources]).apply(([entries]) => entries));
@@ -58,15 +58,16 @@ async function choose(
   });
   if (live?.state === "present") return store(live.entries);
 
-  const drawn = await resolveInputs(args.generated);
+  const fresh = await resolveInputs(args.generated);
   // A generator that `--target` leaves out gives empty outputs.
-  const generated = drawn !== UNKNOWN && kind.entries.every((entry) => drawn?.[entry]) ? drawn : undefined;
+  const generated = fresh !== UNKNOWN && kind.entries.every((entry) => fresh?.[entry]) ? fresh : undefined;
   if (live?.state !== "lost") {
     const { memory, value } = secretMemory(name, { unlessStored: generated }, opts);
     return { memory, entries: (await value) ?? generated };
   }
 
-  // A generated key may never have been in use, as after adoption or lost state, so only the copy can vouch for it.
+  // After adoption or lost state, the cluster may never have used the generated key. So that key is trusted only if it
+  // matches the control plane's copy.
   if (generated && live.copy && generated[kind.copy.of] === live.copy) return store(generated);
   const { memory, value } = secretMemory<Entries>(name, {}, opts);
   const remembered = await value;
@@ -74,7 +75,7 @@ async function choose(
   return { memory, entries: remembered };
 }
 
-/** What is remembered was in the Secret at the last `up`. The copy shows whether it was changed by hand since. */
+/** The state has the key as of the last `up`. The control plane's copy shows whether it was changed by hand since. */
 function agreesWithCopy(entries: Entries, { kind }: KeyPlace, { copy }: LostKey): boolean {
   return copy === undefined || entries[kind.copy.of] === copy;
 }

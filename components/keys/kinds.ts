@@ -4,18 +4,21 @@ import type { Path } from "../input/paths";
 /** The entries of a key's Secret, in base64 as the API has them. */
 export type Entries = Readonly<Record<string, string>>;
 
-/** A key that the stack generates for a cluster, and how HyperShift uses it. */
+/** One kind of generated key (etcd, SSH or signing), and how HyperShift uses it. */
 export interface KeyKind {
   /** What messages call it. */
   readonly label: string;
-  /** Ends the name of its Secret's resource. */
+  /** The suffix of its Secret's Pulumi resource name. */
   readonly suffix: string;
   /** The field of the HostedCluster's spec that names its Secret. */
   readonly field: Path<HostedClusterSpec>;
   readonly entries: readonly string[];
   /** What a new key would do to a running cluster. */
   readonly harm: string;
-  /** The operator copies the entry `of` into the control plane's namespace: to the same name, unless `secret` is set. */
+  /**
+   * Where the operator copies the entry `of` to, in the control plane's namespace. The copy's Secret has the same name
+   * as the original, unless `secret` is set.
+   */
   readonly copy: { readonly of: string; readonly secret?: string; readonly entry: string };
 }
 

@@ -10,9 +10,9 @@ export interface KeyPlace {
   readonly kind: KeyKind;
   readonly namespace: string;
   readonly clusterName: string;
-  /** The Secret that this run writes. A killed run may have left it there, before it made the cluster. */
+  /** The Secret that this run writes. A run that was killed before it made the cluster may have left it behind. */
   readonly secretName: string;
-  /** Where that name is only the usual one, the Secret counts only if this owner has marked it. */
+  /** For a `secretName` that is only the default name: the Secret counts only if it has this owner's mark. */
   readonly ifOwnedBy?: string;
 }
 
@@ -35,7 +35,10 @@ export function copyRef(
   return { namespace: controlPlaneNamespace(namespace, clusterName), name: kind.copy.secret ?? secretName };
 }
 
-/** What the management cluster has of a key. The Secret that the cluster names comes first, since a run may rename it. */
+/**
+ * Looks for a generated key on the management cluster. The Secret that the HostedCluster names comes first, since this
+ * run may be renaming it.
+ */
 export async function findKey(live: Snapshot, place: KeyPlace): Promise<LiveKey> {
   const { kind, namespace, clusterName, secretName, ifOwnedBy } = place;
   const cluster = await live.find({ ...HOSTED_CLUSTER, namespace, name: clusterName });
@@ -49,9 +52,9 @@ export async function findKey(live: Snapshot, place: KeyPlace): Promise<LiveKey>
   }
   const own = await live.find({ ...SECRET, namespace, name: secretName });
   const leftBehind = !ifOwnedBy || ownerOf(own) === ifOwnedBy ? own?.data : undefined;
-  // After a rotation the cluster names a second Secret, and etcd still needs the first key for what is not rewritten yet.
+  // After a rotation the cluster names a second Secret, but etcd needs the first key for data not yet rewritten.
   const candidates = kind === ETCD_KEY && named !== secretName ? [leftBehind] : [inUse, leftBehind];
-  // A public SSH key alone was given, not generated, and this run replaces it.
+  // A Secret with only a public SSH key holds one that the user gave. This run replaces it with a generated pair.
   const whole = candidates.find((data) => kind.entries.every((entry) => data?.[entry]));
   if (!whole) return { state: "unused" };
   return { state: "present", entries: Object.fromEntries(kind.entries.map((entry) => [entry, whole[entry] ?? ""])) };

@@ -3,17 +3,17 @@ import type { JsonObject } from "../input/json";
 import type { Draft, FlagTable } from "./flags";
 
 export interface PlatformConversion {
-  /** The flags of `create cluster` alone. An entry replaces the common one of its name. */
+  /** The flags that only `create cluster` takes. An entry replaces the common flag of the same name. */
   readonly clusterFlags: FlagTable;
   /** The flags that `create cluster` and `create nodepool` both take. */
   readonly poolFlags: FlagTable;
   /** Runs after the flags: writes out the CLI's defaults where ours differ. May throw `Invalid`. */
   finish?(draft: Draft): void;
-  /** Runs once, on all `create cluster` commands: moves into a cluster what it does not share with its stack. */
+  /** Runs once, over all `create cluster` commands. It moves keys that a cluster does not share into that cluster. */
   reconcile?(drafts: readonly Draft[]): void;
 }
 
-/** A live cluster on its way into a stack file. What the keys leave out of a spec goes to `overrides` by itself. */
+/** A live cluster that `adopt` is writing into a stack file. Fields that no key covers end up in `overrides`. */
 export interface Adoption {
   readonly live: LiveCluster;
   readonly stack: JsonObject;
@@ -26,7 +26,7 @@ export interface PlatformAdoption {
   cluster(adoption: Adoption): void;
   /** Corrects the keys that the table has read for one pool. */
   pool?(keys: JsonObject, adoption: Adoption): void;
-  /** Merged over the stack while its objects are worked out, in place of what only the user can give. Never printed. */
+  /** Dummy values for keys that only the user can give, so that `adopt` can compute the specs. Never printed. */
   readonly placeholders?: JsonObject;
 }
 
@@ -36,7 +36,7 @@ export interface CliPlatform {
   readonly adopt: PlatformAdoption;
 }
 
-/** A stack file being written: its keys without their prefix, and what its reader should know. */
+/** A generated stack file: its keys without their prefix, and notes for the user. */
 export interface WrittenStack {
   readonly config: JsonObject;
   readonly notes: readonly string[];

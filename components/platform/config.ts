@@ -6,7 +6,7 @@ import type { MceSettings } from "../mce/settings";
 import type { PoolSettings } from "../node-pool/settings";
 import type { OperatorSettings } from "../operator/settings";
 
-// What a platform may read of a valid stack. The schemas of these keys are in stacks/schema/.
+// The parts of a validated stack config that a platform may read. The schemas of these keys are in stacks/schema/.
 
 export type OperatorSource = OperatorSettings["source"] | "mce";
 

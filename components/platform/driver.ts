@@ -12,7 +12,8 @@ import type { Operator } from "../operator/operator";
 import type { Scope } from "../run/scope";
 import type { OperatorConfig, StackConfig } from "./config";
 
-// `declareFleet` declares management, operator, clusters and pools, and asks a platform's driver for the rest.
+// `declareFleet` declares the management cluster, the operator, the clusters and their pools. It asks a platform's
+// driver for everything else.
 
 export type ClusterOf<Config extends StackConfig> = Config["clusters"][string];
 
@@ -20,7 +21,7 @@ export type PoolOf<Config extends StackConfig> = ClusterOf<Config>["nodePools"][
 
 /** What a driver needs to know of the program that runs it. */
 export interface FleetRun {
-  /** Only the clusters' own objects are wanted, as in `render`, so there is no operator. */
+  /** True if only the clusters' own objects are wanted, as in `render`. No operator is declared then. */
   readonly offline: boolean;
   /** The concerns about the stack's config, for the checks to report. */
   readonly concerns: readonly Concern[];
@@ -34,13 +35,13 @@ export interface FleetRun {
   dnsProvider(scope: Scope): DnsProvider | undefined;
 }
 
-/** The stages of a fleet, in the order in which they are declared. */
+/** What a platform declares at each stage of `declareFleet`, in the order of the stages. */
 export interface Driver<Config extends StackConfig = StackConfig> {
-  /** For a platform that can make the management cluster itself. It gives nothing if the stack names one that exists. */
+  /** For a platform that can make the management cluster. It returns undefined if the stack names an existing one. */
   declareManagementSource?(): ManagementSource | undefined;
   /** The stack's operator settings, with the platform's defaults. */
   readonly operator?: OperatorConfig;
-  /** It is not called offline, or where the multicluster engine installs the operator. */
+  /** It is not called offline, or when MCE installs the operator. */
   declareOperatorAdditions?(management: Management): OperatorAddition[];
   /** Declares what all clusters share, such as a cloud's provider. */
   declareShared(management: Management, operator: Operator | undefined): SharedResources<Config>;
@@ -50,7 +51,7 @@ export interface ManagementSource {
   /** False for a stack with no clusters, which then declares nothing more. */
   readonly isNeeded: boolean;
   readonly kubeconfig?: pulumi.Input<string>;
-  /** Those of the stack's concerns that the management cluster's checks are to report. */
+  /** The stack's concerns that the management cluster's checks should report. */
   readonly concerns: readonly Concern[];
   readonly outputs: JsonObject;
 }
@@ -68,15 +69,15 @@ export interface ClusterFacts<Settings> {
   /** Its key from the top of the stack, such as `clusters.web`. */
   readonly key: string;
   readonly settings: Settings;
-  /** Each component that serves this cluster alone takes it. */
+  /** The cluster's claim. Pass it to each component that serves only this cluster. */
   readonly claim: ClusterClaim;
 }
 
 export interface ClusterParts<Pool> {
   readonly platform: ClusterPlatform;
-  /** Declares what needs the HostedCluster, and gives the cluster's outputs of this platform. */
+  /** Declares what depends on the HostedCluster, and returns the outputs that this platform adds to the cluster's. */
   complete(cluster: HostedCluster): JsonObject;
-  /** The size of a pool that sets neither `replicas` nor `autoScaling`, where that is not the usual one. */
+  /** The platform's own default size for a pool that sets neither `replicas` nor `autoScaling`. */
   defaultReplicas?(poolKey: string): number;
   pool(settings: Pool, poolKey: string): PoolPlatform;
 }

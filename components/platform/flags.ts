@@ -2,7 +2,10 @@ import { closest } from "fastest-levenshtein";
 import { Invalid, show } from "../input/invalid";
 import { type JsonObject, setAt } from "../input/json";
 
-/** The CLIs' kinds of flag. A `list` and a `map` are split at commas. They and `repeated` add up; of others the last counts. */
+/**
+ * The flag types of the `hcp` and `hypershift` CLIs. A `list` and a `map` are split at commas. When a flag is given
+ * twice, those two types and `repeated` collect all values, and the other types keep the last.
+ */
 interface FlagValues {
   text: string;
   boolean: boolean;
@@ -23,7 +26,7 @@ export interface Flag {
   apply(value: FlagValue, draft: Draft, name: string): void;
 }
 
-/** By name, without the dashes. Keys are written in this order. */
+/** Flags by name, without the dashes. Their keys are written to the stack file in this order. */
 export type FlagTable = Readonly<Record<string, Flag>>;
 
 type Key = `${"stack" | "cluster" | "pool"}.${string}`;
@@ -41,7 +44,7 @@ function toKey<T extends FlagType>(type: T) {
     });
 }
 
-/** The entries of a `FlagTable`. Most write their value, or what `convert` makes of it, to one key. */
+/** Builds the entries of a `FlagTable`. Most write the flag's value to one key, through `convert` if it is given. */
 export const flag = {
   text: toKey("text"),
   boolean: toKey("boolean"),
@@ -50,7 +53,7 @@ export const flag = {
   repeated: toKey("repeated"),
   map: toKey("map"),
   custom,
-  /** A flag with no key. The user is told why. */
+  /** A flag that has no matching key. A note tells the user why it is left out. */
   ignored: (type: FlagType, reason: string): Flag =>
     custom(type, (_, draft, name) => draft.note(`--${name} is left out: ${reason}.`)),
 };
@@ -152,7 +155,7 @@ function notAFlag(word: string, previous: string, table: FlagTable): string {
   return `${show(word)} is neither a flag nor a flag's value. Remove it, or put a value with spaces in quotes.`;
 }
 
-/** What one `create` command becomes. Flags and platforms write stack keys into it. */
+/** The stack file keys that one `create` command converts to. Flags and platforms fill it in. */
 export interface Draft {
   readonly program: "hcp" | "hypershift";
   readonly creates: "cluster" | "nodepool";
@@ -163,11 +166,11 @@ export interface Draft {
   readonly flags: ReadonlyMap<string, FlagValue>;
   /** The variables that the file has set for this command. */
   readonly variables: ReadonlyMap<string, string>;
-  /** Keys of the stack. Commands that give one key two values are refused. */
+  /** The keys at the top of the stack file. Commands that give one key two different values are refused. */
   readonly stack: JsonObject;
   readonly cluster: JsonObject;
   readonly pool: JsonObject;
-  /** The pools that the command makes, by object name: `pool`, or none. `finish` may replace them. */
+  /** The pools that the command makes, by NodePool name. It starts with `pool` or empty, and `finish` may change it. */
   readonly pools: Map<string, JsonObject>;
   note(message: string): void;
 }

@@ -15,13 +15,15 @@ import type { CliPlatform, FileConversion } from "./cli";
 import type { DnsConfig, OperatorSource, StackConfig } from "./config";
 import type { ClusterOf, Driver, FleetRun, PoolOf } from "./driver";
 
-/** All that the program, the steps and the command know of a platform. Loading it loads neither Pulumi nor a cloud's SDK. */
+/**
+ * All that the program, the steps and the CLI know of a platform. Loading it loads neither Pulumi nor a cloud's SDK.
+ */
 export interface Platform<Config extends StackConfig = StackConfig> {
   /** The `spec.platform.type` of its clusters. */
   readonly type: CrdPlatform;
   readonly operatorNeeds?: Omit<OperatorNeeds, "platform">;
   readonly steps?: StepList;
-  /** The outputs that the program reads from its resources, by their type. In `render` these stand in for them. */
+  /** Dummy values that `render` uses for the outputs that the program reads, by resource type. */
   readonly placeholders?: Readonly<Record<string, JsonObject>>;
   schema(): PlatformSchema<Config>;
   driver(config: Config, run: FleetRun): Driver<Config>;
@@ -32,7 +34,7 @@ export interface Platform<Config extends StackConfig = StackConfig> {
   fileConversion?(): FileConversion;
 }
 
-/** The keys that a platform adds at one level of a stack file, and what it checks between keys there. */
+/** The keys that a platform adds at one level of a stack file, and the validations that compare keys there. */
 export interface SchemaPart<Settings> {
   readonly shape: Shape;
   readonly validations?: readonly ((settings: Settings, validator: Validator) => void)[];
@@ -47,9 +49,9 @@ export interface PlatformSchema<Config extends StackConfig = StackConfig> {
   readonly usualOperatorSource: OperatorSource;
   /** Whether the stack publishes the clusters' DNS records, and so has the key `dns`. */
   readonly publishesDns: boolean;
-  /** What is wrong with a valid config on this platform. The keys start at the top of the stack. */
+  /** The platform's concerns about a valid config. Their keys start at the top of the stack file. */
   concerns(config: Config): Concern[];
-  /** What one cluster takes on the management cluster, which no other may have. */
+  /** The namespaces and endpoints that one cluster occupies on the management cluster, which no other may have. */
   footprint?(name: string, cluster: ClusterOf<Config>, config: Config): Footprint;
 }
 
@@ -62,10 +64,10 @@ export interface DnsService {
   readonly name: string;
   /** The keys that it adds to `dns`. */
   readonly shape: Shape;
-  /** The keys of `dns` that it must have, and those that it may have. */
+  /** The keys of `dns` that this service requires. `takes` lists the optional ones. */
   readonly needs: readonly string[];
   readonly takes?: readonly string[];
-  /** Checks a stack that has chosen this service. */
+  /** Validates a stack that has chosen this service. */
   validate?(config: StackConfig, validator: Validator): void;
   provider(dns: DnsConfig, scope: Scope, run: FleetRun): DnsProvider;
 }
