@@ -35,7 +35,7 @@ import { approvalSchema, type ApprovalSettings, hostname as hostnameField } from
 import { AGENT_STEPS } from "./step-list";
 
 export interface AgentHostArgs extends Readonly<ApprovalSettings>, ComponentArgs {
-  /** The image that it boots. */
+  /** The InfraEnv whose discovery image the host boots. */
   readonly infraEnv: InfraEnv;
   /** How it boots, such as `bmcBoot(...)`. */
   readonly boot: HostBoot;
@@ -44,24 +44,24 @@ export interface AgentHostArgs extends Readonly<ApprovalSettings>, ComponentArgs
   /** The name of the NodePool that may take it. */
   readonly pool: string;
   /**
-   * Whether the run waits for it and approves it. A pool with no replicas has no need to.
+   * Whether the run waits for the host's Agent and approves it. A pool with no replicas does not need that.
    * @default true
    */
   readonly awaited?: boolean;
 }
 
-/** What a host has reported of itself. */
+/** The Agent that a host registered as, and the MAC by which it was found. */
 export interface Arrival {
   readonly agent: Agent;
   readonly mac: string;
 }
 
-/** One machine: booted, found by its MAC, approved and named. Its Agent goes before it does. */
+/** Boots one machine, finds its Agent by MAC, and approves and names it. The Agent is deleted before the machine. */
 export class AgentHost extends CheckedComponent {
   readonly declared: DeclaredHost;
-  /** The machine and all that it needs, which outlive the cluster. */
+  /** The machine and the resources that it needs. They are deleted only after the cluster. */
   readonly uses: Ready;
-  /** Good once the host is approved, or at once if it is not awaited. */
+  /** Succeeds once the host's Agent is approved, or at once if the host is not `awaited`. */
   readonly arrival: Promise<WaitResult<Arrival>>;
   readonly approval?: pulumi.Resource;
   private readonly management: Management;
@@ -133,7 +133,7 @@ export class AgentHost extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** Refuses what would take a machine away from under a running node. Gives whether the host is one. */
+  /** Refuses changes that would take a running node's machine away. Returns whether the host is a running node. */
   private async check(key: string, mac: string | undefined): Promise<boolean> {
     const isNode = this.management.inspect(key, "its Agent", async (live, report) => {
       const agents = await live.list<Agent>({ ...AGENT, namespace: this.infraEnv.namespace });
@@ -156,7 +156,10 @@ export class AgentHost extends CheckedComponent {
     return (await isNode) ?? false;
   }
 
-  /** A machine's name and mark hold no namespace, so those of a released cluster would pass for this host's. */
+  /**
+   * Refuses a machine that is a node of another cluster. A machine's name and mark do not include the namespace, so a
+   * released cluster's machine could be mistaken for this host's.
+   */
   private async checkMachineIsFree(
     key: string,
     mac: string | undefined,
@@ -179,7 +182,10 @@ export class AgentHost extends CheckedComponent {
     );
   }
 
-  /** It is no error, since a service whose `ALLOW_CONVERGED_FLOW` is off leaves the image alone. */
+  /**
+   * Warns that an image used by a `bmc` host works only through Metal3. It is not an error, because an assisted service
+   * with `ALLOW_CONVERGED_FLOW` off does not change the image.
+   */
   private async checkImage(key: string, live: Snapshot, report: Report): Promise<void> {
     const { name, namespace, bootMethods } = this.infraEnv;
     const existing = await live.find({ ...INFRA_ENV, namespace, name });

@@ -29,7 +29,7 @@ export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
   /** The namespace's name. */
   readonly namespace: string;
   /**
-   * Whether others use it too. It is then made if absent, and never deleted.
+   * Whether others use the namespace too. A shared namespace is created if it is absent, and never deleted.
    * @default false
    */
   readonly shared?: boolean;
@@ -42,21 +42,28 @@ export interface AgentNamespaceArgs extends ComponentArgs, ClusterPartArgs {
 
 const TAKEN_FOR_REMOVED = "the checks take the pools and hosts that they do not know of for removed";
 
-/** Where a cluster's InfraEnvs and Agents live, with the pull secret and the Role that they need. They have its claim. */
+/**
+ * The namespace of a cluster's InfraEnvs and Agents, with the pull secret and the Role that they need. Its InfraEnvs
+ * and hosts inherit its `claim`.
+ */
 export class AgentNamespace extends CheckedComponent {
   readonly management: Management;
   readonly namespace: string;
   readonly key: string;
   readonly shared: boolean;
   readonly claim?: ClusterClaim;
-  /** The owner whose mark its Agents, machines and bastion entries carry, whichever stack holds the cluster now. */
+  /**
+   * The owner in the marks of its Agents, machines and bastion entries, even after another stack adopts the cluster.
+   */
   readonly madeBy: string;
   /** Absent without a pull secret. */
   readonly pullSecretName?: string;
   readonly ready: Ready;
-  /** Good unless one of its objects was deleted by hand. Its InfraEnvs and pools fail with it. */
+  /**
+   * Fails if the Role or the pull secret was deleted outside Pulumi. The namespace's InfraEnvs and pools then fail too.
+   */
   readonly present: Promise<WaitResult>;
-  /** The resource names of the hosts, and the names of the pools, that are declared with it. The checks read both. */
+  /** The hosts (by resource name) and the pools (by name) that are declared in this namespace. The checks read both. */
   readonly hosts = new DeclaredSet<string>(
     this.declarations,
     (host) => `The pool of the host ${host}`,
@@ -101,7 +108,10 @@ export class AgentNamespace extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** For the objects in it. `adopt: true` is about the cluster alone, and takes no InfraEnv or host that nobody made. */
+  /**
+   * The ownership options of objects in this namespace. Only `adopt: { from }` extends to them: `adopt: true` covers
+   * the cluster alone, and not InfraEnvs or hosts that no stack made.
+   */
   ownership(key: string): OwnershipOptions {
     const from = adoptedFrom(this.claim?.settings.adopt);
     return { key, adopt: from ? { from } : undefined };
@@ -119,10 +129,10 @@ export class AgentNamespace extends CheckedComponent {
   }
 }
 
-/** By the namespace's name, and then by its resource, of which each management cluster has its own. */
+/** The shared Roles, by namespace name and then by Namespace resource, since each management cluster has its own. */
 const sharedRoles = perRun(() => new Map<string, Map<pulumi.Resource, KubernetesObject>>());
 
-/** One for all clusters that name the namespace. Other stacks may need it too, so it stays. */
+/** All clusters in a shared namespace use one Role. It is never deleted, since other stacks may need it too. */
 function sharedRole({ provider }: Management, namespace: string, home: pulumi.Resource): KubernetesObject {
   const roles = sharedRoles().get(namespace) ?? new Map<pulumi.Resource, KubernetesObject>();
   // A URN holds the parent's type and not its name, so the Role of a second management cluster needs a number.
@@ -133,7 +143,7 @@ function sharedRole({ provider }: Management, namespace: string, home: pulumi.Re
   return role;
 }
 
-/** Operators up to 4.22 bind this Role, and leave it to the CLI to make. */
+/** HyperShift operators up to 4.22 bind this Role, but expect HyperShift's CLI to create it. */
 function providerRole(namespace: string): Manifest {
   return {
     apiVersion: "rbac.authorization.k8s.io/v1",

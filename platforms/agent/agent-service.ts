@@ -35,13 +35,14 @@ export interface AgentServiceArgs extends Readonly<z.input<typeof serviceSchema>
   /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
-   * What installs the assisted service's operator, such as a `MulticlusterEngine`. It then outlives the service.
+   * The component that installs the assisted service's operator, such as a `MulticlusterEngine`. It is deleted only
+   * after the service.
    * @default one that runs already
    */
   readonly operator?: Operator;
 }
 
-/** The only name that the assisted service acts on. */
+/** The assisted service ignores an AgentServiceConfig with any other name. */
 const SERVICE = { ...AGENT_SERVICE_CONFIG, name: "agent" };
 
 const DOWNLOAD_SECONDS = 60;
@@ -69,13 +70,13 @@ function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manife
   };
 }
 
-/** The assisted service, of which a management cluster has one. If another made it, it is checked and used. */
+/** The assisted service. A management cluster has only one, so one that somebody else made is checked and used. */
 export class AgentService extends CheckedComponent {
   /** Resolves when the service runs. */
   readonly ready: Ready;
   private readonly management: Management;
   private readonly needs: ImageNeed[] = [];
-  /** Those that are declared, by namespace and name. */
+  /** The InfraEnvs that this program declares, as `namespace/name`. */
   private readonly infraEnvs = new Set<string>();
 
   constructor(
@@ -100,7 +101,7 @@ export class AgentService extends CheckedComponent {
       }
       const foreign = existing && ownerOf(existing) !== management.owner;
       const wanted = (await images) ?? [];
-      // With no list, the service has its own images of every release.
+      // Without `osImages`, the service uses its built-in images of every release, so none has to be kept.
       const all =
         foreign || !settings.osImages?.length
           ? wanted
@@ -127,7 +128,7 @@ export class AgentService extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** `InfraEnv` calls this while it is declared, so that the service lists the image that it boots. */
+  /** Each `InfraEnv` calls this from its constructor, so that the service lists the OS image that it needs. */
   addImage(need: ImageNeed, infraEnv?: Pick<Metadata, "namespace" | "name">): void {
     if (infraEnv) this.infraEnvs.add(qualifiedName(infraEnv));
     if (!this.needs.some(({ arch, release }) => arch === need.arch && release === need.release))
@@ -155,7 +156,7 @@ export class AgentService extends CheckedComponent {
     return (await Promise.all(found)).flat();
   }
 
-  /** The conditions name no generation, so only the workloads tell whether a change of the images has arrived. */
+  /** The conditions have no observed generation, so only the workloads show whether new OS images have rolled out. */
   private async waitForService(earlierImages: OsImage[] | undefined): Promise<WaitResult> {
     const { management } = this;
     const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };

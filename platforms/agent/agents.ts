@@ -25,9 +25,9 @@ export type Agent = KubeObject<
 
 /** A host as the stack declares it. */
 export interface DeclaredHost {
-  /** The stack that made its cluster. */
+  /** The owner of the stack that made the host's cluster. */
   readonly owner: string;
-  /** The first name that its resource had. */
+  /** The resource's original name, from before any rename. */
   readonly resourceName: string;
   readonly hostname: string;
   readonly pool: string;
@@ -43,7 +43,7 @@ export function hasMac(agent: Agent, mac: string): boolean {
   return interfacesOf(agent).some(({ macAddress = "" }) => normalizeMac(macAddress) === mac);
 }
 
-/** Whether a pool has taken it. */
+/** Whether a NodePool has taken this Agent. */
 export function isBound(agent: Agent): boolean {
   return Boolean(agent.spec?.clusterDeploymentName?.name);
 }
@@ -56,13 +56,13 @@ function isConnected(agent: Agent): boolean {
   return condition(agent, "Connected")?.status !== "False";
 }
 
-/** A host that was booted again may leave a silent Agent behind, which does not count beside a live one. */
+/** Prefers bound Agents and then connected ones, since a host that boots again may leave a stale Agent behind. */
 export function agentsWithMac(agents: readonly Agent[], mac: string): Agent[] {
   const matches = agents.filter((agent) => hasMac(agent, mac));
   return [matches.filter(isBound), matches.filter(isConnected)].find(({ length }) => length > 0) ?? matches;
 }
 
-/** Why the Agent that has a host's MAC cannot be that host. */
+/** Says why the Agent with a host's MAC cannot be that host, or returns undefined if it can. */
 export function mismatch(agent: Agent, host: DeclaredHost): string | undefined {
   const { name, labels, annotations } = agent.metadata;
   const [owner, arch] = [ownerOf(agent), agent.status?.inventory?.cpu?.architecture];
@@ -102,7 +102,7 @@ export function failedValidations(agent: Agent, category?: string): string[] {
 }
 
 /** Why a pool cannot take this Agent now. */
-function unfitness(agent: Agent | undefined): string | undefined {
+function whyUnfit(agent: Agent | undefined): string | undefined {
   if (!agent?.spec?.approved) return "is not approved";
   if (isBound(agent)) return undefined;
   if (agent.status?.debugInfo?.state === "unbinding-pending-user-action") return "must boot the discovery image again";
@@ -113,7 +113,10 @@ function unfitness(agent: Agent | undefined): string | undefined {
   return failures.length > 0 ? `fails validation (${failures.join("; ")})` : "is being validated";
 }
 
-/** Too little memory or disk does not pass. A clock that is not yet in step does, and may take minutes. */
+/**
+ * Reports whether `wanted` hosts are fit to be nodes. A hardware fault, such as too little memory or disk, is permanent
+ * and counts as failing. Other faults, such as an unsynchronized clock, may clear within minutes.
+ */
 export function assessFitness(
   agents: readonly Agent[],
   hosts: readonly DeclaredHost[],
@@ -122,10 +125,10 @@ export function assessFitness(
 ): Progress {
   const found = hosts.map((host) => {
     const own = agents.filter((agent) => isApprovedAs(agent, host));
-    const agent = own.find((candidate) => !unfitness(candidate)) ?? own[0];
+    const agent = own.find((candidate) => !whyUnfit(candidate)) ?? own[0];
     if (agent && !isBound(agent) && !selects(selector, agent.metadata.labels))
       return { host, problem: "lacks the `labels` that the pool's agentLabelSelector asks for", lasting: true };
-    return { host, problem: unfitness(agent), lasting: agent && failedValidations(agent, "hardware").length > 0 };
+    return { host, problem: whyUnfit(agent), lasting: agent && failedValidations(agent, "hardware").length > 0 };
   });
   const unfit = found.filter(({ problem }) => problem);
   if (hosts.length - unfit.length >= wanted) return DONE;
@@ -141,7 +144,7 @@ export function agentsOfPool(agents: readonly Agent[], owner: string, pool: stri
   });
 }
 
-/** The resource name of the host as which it was approved. */
+/** The resource name of the host that this Agent was approved for. */
 export function hostOf({ metadata }: Agent): string {
   return metadata.annotations?.[RESOURCE_ANNOTATION] ?? "";
 }

@@ -14,7 +14,7 @@ function describeAgent(agent: Agent): string | undefined {
   const host = `host ${agent.spec?.hostname || inventory?.hostname || agent.metadata.name}`;
   if (INSTALLED_STATES.includes(state)) {
     const stage = progress?.currentStage ?? "Done";
-    // The service calls a host added when it reboots, which is long before it has joined.
+    // The assisted service reports a host as added when it reboots, which is long before it joins the cluster.
     return stage === "Done" ? undefined : `${host} is written to disk and has not joined yet (${stage})`;
   }
   if (state === "installing-pending-user-action")
@@ -26,7 +26,7 @@ function describeAgent(agent: Agent): string | undefined {
   return `${host} is ${state}${stateInfo ? ` (${stateInfo})` : ""}`;
 }
 
-/** What the hosts that a pool has taken are doing, if any is not yet a node. */
+/** Describes the progress of a pool's bound Agents that are not nodes yet, if there are any. */
 export function describeBoundAgents(
   agents: readonly Agent[],
   clusterName: string,
@@ -38,12 +38,12 @@ export function describeBoundAgents(
     .flatMap((agent) => describeAgent(agent) ?? [])
     .sort();
   const rest = lines.length > MOST_NAMED ? [`and ${lines.length - MOST_NAMED} more`] : [];
-  // The reason for a failed download quotes its URL.
+  // The message for a failed download quotes the URL, which holds a token.
   const hidden = lines.slice(0, MOST_NAMED).map(withoutTokens);
   return [...hidden, ...rest].join("; ") || undefined;
 }
 
-/** For a pool's wait, whose own conditions say nothing of a host once it is bound. */
+/** Adds the Agents' progress to a pool's wait, since a NodePool's conditions say nothing about a bound host. */
 export function explainAgents(
   namespace: string,
   clusterName: string,

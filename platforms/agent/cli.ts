@@ -10,7 +10,7 @@ const NO_DISCOVERY =
 const REQUIREMENT =
   /^(?<not>!)?\s*(?<key>[\w./-]+)(?:\s*(?<sign>==?|!=)\s*(?<value>[\w.-]*)|\s+(?<set>in|notin)\s*\((?<list>[\w.,\s-]*)\))?$/;
 
-/** Kubernetes' text form of a label selector, with its conditions and their values in Kubernetes' order. */
+/** Parses the text form of a label selector, and sorts its expressions and their values as Kubernetes does. */
 export function parseSelector(text: string): JsonObject {
   const matchLabels: Record<string, string> = {};
   const matchExpressions: { key: string; operator: string; values?: string[] }[] = [];

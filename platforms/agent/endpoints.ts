@@ -12,7 +12,7 @@ import type { Arrival } from "./agent-host";
 import { interfacesOf } from "./agents";
 import { normalizeMac } from "./settings";
 
-// What a cluster's DNS records point at: addresses, or one other name.
+// Finds the targets of a cluster's DNS records. A record points at IP addresses, or at one other DNS name.
 
 type Service = KubeObject<unknown, { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } }>;
 
@@ -22,12 +22,15 @@ function balancerTargets(service: Service | undefined): string[] {
   return addresses.length > 0 ? addresses : entries.flatMap(({ hostname }) => hostname ?? []).slice(0, 1);
 }
 
-/** The load balancer of a cluster's API. It comes before the control plane is available, which may need its name. */
+/**
+ * Waits for the load balancer of a cluster's API. It does not wait for the control plane to be available, since the
+ * control plane may need the API's DNS name first.
+ */
 export async function apiBalancer(cluster: HostedCluster): Promise<WaitResult<string[]>> {
   const { management, clusterName, settings } = cluster;
   if (!(await cluster.object.written())) return { ok: true, seen: cluster.paused ? [] : undefined };
   const namespace = controlPlaneNamespace(settings.namespace, clusterName);
-  // A control plane that has failed gets no load balancer, so its verdict ends this wait too. Nor does a paused one.
+  // A control plane that has failed or is paused gets no load balancer, so either case ends this wait too.
   let controlPlane: WaitResult | undefined;
   void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
   const waitResult = await management.until<Service>({
@@ -48,7 +51,7 @@ export async function apiBalancer(cluster: HostedCluster): Promise<WaitResult<st
   return { ...waitResult, seen: targets.length > 0 || cluster.paused ? targets : undefined };
 }
 
-/** Where the management cluster's node ports answer. Cordoning a node for an upgrade does not change them. */
+/** The addresses of the management cluster's node ports. Cordoning a node for an upgrade does not change the list. */
 export async function nodeAddresses(live: Snapshot): Promise<string[]> {
   const all = await live.list({ apiVersion: "v1", kind: "Node" });
   const labelled = all.filter(({ metadata }) => metadata.labels?.["node-role.kubernetes.io/worker"] !== undefined);
@@ -61,7 +64,10 @@ export async function nodeAddresses(live: Snapshot): Promise<string[]> {
   return nodes.flatMap(ofNode).sort();
 }
 
-/** A host's addresses: one per IP family of its cluster, in the machine network or else on the declared interface. */
+/**
+ * One address of a host per IP family of its cluster. Only addresses in `machineNetwork` count if that is set, and the
+ * interface with the declared MAC is preferred.
+ */
 export function hostAddresses(
   { agent, mac }: Arrival,
   { clusterNetwork, machineNetwork }: { clusterNetwork: string[]; machineNetwork?: string[] },

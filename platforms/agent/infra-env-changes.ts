@@ -3,7 +3,7 @@ import { type Concern, warning } from "../../components/input/concerns";
 import { valueAt } from "../../components/input/json";
 import { type LiveInfraEnv, NETWORKS_ANNOTATION } from "./infra-env-manifest";
 
-/** The fields of which the assisted service keeps the last value when they leave the spec, each with its setting. */
+/** The assisted service keeps the last value of these spec fields when they are removed. Each maps to its key. */
 const KEPT_FIELDS = {
   sshAuthorizedKey: "sshKey",
   "proxy.httpProxy": "proxy.httpProxy",
@@ -13,7 +13,7 @@ const KEPT_FIELDS = {
   ignitionConfigOverride: "overrides.ignitionConfigOverride",
 };
 
-/** `wanted` may hold outputs, of which only the presence counts. */
+/** Warns of removed fields that the service will keep. `wanted` may hold Outputs, so only presence is tested. */
 export function ignoredRemovals(live: unknown, wanted: unknown): Concern[] {
   return Object.entries(KEPT_FIELDS)
     .filter(([path]) => valueAt(live, path) && valueAt(wanted, path) === undefined)

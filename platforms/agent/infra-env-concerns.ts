@@ -7,7 +7,7 @@ import { deepMerge, isPlainObject } from "../../components/input/json";
 import type { InfraEnvSettings } from "./infra-env-manifest";
 import { duplicateConcerns } from "./static-networks";
 
-// What the assisted service refuses in an InfraEnv, although a HostedCluster takes it.
+// Concerns about values that a HostedCluster accepts, but that the assisted service refuses in an InfraEnv.
 
 type Settings = Omit<InfraEnvSettings, "arch">;
 
@@ -15,7 +15,7 @@ const KEY_TYPE = /^(ssh-(rsa|ed25519|dss)|ecdsa-sha2-nistp(256|384|521))\s/;
 const DNS_NAME = /^\w[\w-]{0,62}(\.\w[\w-]{0,62})*\.?$/;
 const LONGEST_NTP_NAME = 63;
 
-/** An output is passed over, and so is a secret that `check` cannot read. */
+/** An Output is skipped, and so is a secret that the `check` command cannot read. */
 function sshKeyProblem(keys: unknown): string | undefined {
   const lines = typeof keys === "string" ? keys.trim().split("\n") : [];
   const type = lines.find((line) => /^(ssh|ecdsa|sk)-/.test(line) && !KEY_TYPE.test(line))?.split(/\s/)[0];
@@ -36,7 +36,7 @@ function isNoProxyEntry(entry: string): boolean {
   return bits === undefined ? isIP(bare) > 0 || DNS_NAME.test(bare) : isIP(address) > 0 && ipaddr.isValidCIDR(bare);
 }
 
-/** The service does not look at a list that has a `*` in it. */
+/** The assisted service does not validate a list that has a `*` in it. */
 function noProxyProblem(noProxy: string | undefined): string | undefined {
   const entries = !noProxy || noProxy.includes("*") ? [] : noProxy.split(",");
   const repeated = entries.find((entry, index) => entries.indexOf(entry) < index);
@@ -56,7 +56,7 @@ function bundleProblem(bundle: string | undefined): string | undefined {
   return "has text after its last certificate, which the assisted service refuses. Remove that text.";
 }
 
-/** Where OpenShift refuses the value too, its words are used, so that a cluster and its InfraEnvs say it once. */
+/** Where OpenShift refuses the value too, the cluster's own concern is reused, so that the user sees it only once. */
 function serviceProxyConcerns({ proxy = {}, overrides }: Settings): Concern[] {
   if (overrides?.proxy === null) return [];
   const changes = isPlainObject(overrides?.proxy) ? overrides.proxy : {};
@@ -74,7 +74,9 @@ function serviceProxyConcerns({ proxy = {}, overrides }: Settings): Concern[] {
   });
 }
 
-/** The keys are those of an InfraEnv's arguments. A field that `overrides` replaces never reaches the service. */
+/**
+ * The concerns' keys are InfraEnv arguments. A field that `overrides` replaces is skipped: the service never sees it.
+ */
 export function infraEnvConcerns(settings: Settings): Concern[] {
   const { proxy, overrides = {}, staticHosts = {} } = settings;
   const lastBundle = proxy?.trustedCA ? "proxy.trustedCA" : "additionalTrustBundle";
@@ -91,7 +93,7 @@ export function infraEnvConcerns(settings: Settings): Concern[] {
   ];
 }
 
-/** The same concerns below `parent`, but for those whose argument has a key of its own in `keys`. */
+/** Prefixes each concern's key with `parent`, unless `keys` gives its argument another key. */
 export function placed(
   concerns: readonly Concern[],
   parent: string,

@@ -44,10 +44,10 @@ function networkLabels(name: string, namespace: string): Record<string, string> 
   return { "pulumi-hypershift/infraenv": sha256(`${namespace}/${name}`).slice(0, 32) };
 }
 
-/** Changes with the static networks, which change the image and leave the InfraEnv's spec alone. */
+/** Holds a digest of the static networks, because they change the image without changing the InfraEnv's spec. */
 export const NETWORKS_ANNOTATION = "pulumi-hypershift/static-networks";
 
-/** The service takes a last line end for an empty key, and refuses any gap around a key but one space. */
+/** The assisted service reads a final newline as an empty SSH key, and allows only one space between a key's parts. */
 function authorizedKeys(keys: Input<string> | undefined): Input<string> | undefined {
   const tidy = (text: string): string =>
     text
@@ -87,7 +87,7 @@ export function infraEnvManifest(
   return { ...INFRA_ENV, metadata: { name, namespace, annotations }, spec: deepMerge(spec, settings.overrides) };
 }
 
-/** They are read from the finished spec, since `overrides` may set them. */
+/** The kernel arguments are read from the final spec, since `overrides` may set them. */
 export function appendedArguments({ spec }: Manifest): string[] | undefined {
   const given = valueAt(spec, "kernelArguments");
   return Array.isArray(given) && given.length > 0 ? given.map((entry) => String(valueAt(entry, "value"))) : undefined;
@@ -107,7 +107,10 @@ export function nmStateManifests(name: string, namespace: string, { staticHosts 
   });
 }
 
-/** The service quotes a pull secret or a proxy's URL that it rejects, and its URLs hold a token that never expires. */
+/**
+ * Removes secrets from a message of the assisted service. It quotes a pull secret or a proxy URL that it rejects, and
+ * its own URLs hold a token that never expires.
+ */
 export function redacted(message: string): string {
   const secret = /pull[- ]?secret|dockerconfigjson|auths/i.exec(message);
   if (secret) return "the service rejects the pull secret. Its message quotes the secret, so it is left out here.";

@@ -40,15 +40,16 @@ import { INFRA_ENV } from "./kinds";
 import { AGENT_STEPS } from "./step-list";
 
 export interface InfraEnvArgs extends Readonly<z.input<typeof infraEnvSchema>>, ComponentArgs {
-  /** It must have a pull secret. Its claim serves the InfraEnv and its hosts too. */
+  /** The namespace, which must have a pull secret. The InfraEnv and its hosts inherit its `claim`. */
   readonly agentNamespace: AgentNamespace;
   /**
-   * The service to wait for, which then lists this architecture's image and outlives the InfraEnv.
+   * The assisted service to wait for. It then lists this architecture's OS image, and is deleted after the InfraEnv.
    * @default one that runs already, unchecked
    */
   readonly service?: AgentService;
   /**
-   * What messages call single arguments, such as `{ proxy: "clusters.web.proxy" }`. One host is `staticHosts.<name>`.
+   * The keys by which messages name single arguments, such as `{ proxy: "clusters.web.proxy" }`. For one host, use
+   * `staticHosts.<name>`.
    * @default their names below `configKey`
    */
   readonly configKeys?: Readonly<Record<string, string>>;
@@ -63,16 +64,16 @@ export class InfraEnv extends CheckedComponent {
   readonly namespace: string;
   readonly arch: Architecture;
   readonly object: KubernetesObject;
-  /** Keeps the InfraEnv while it has running nodes. What must go before it depends on this. */
+  /** Blocks deleting the InfraEnv while it has running nodes. Resources that must be deleted first depend on it. */
   readonly guard: pulumi.Resource;
-  /** Good once the image can be downloaded. What it has seen holds the token. */
+  /** Succeeds once the image can be downloaded. The InfraEnv in the result holds the download token. */
   readonly image: Promise<WaitResult<LiveInfraEnv>>;
   readonly ready: Ready;
-  /** It is secret: its token never expires, and the ISO holds the pull secret. */
+  /** The URL is a secret, because its token never expires and the ISO holds the pull secret. */
   readonly isoUrl: pulumi.Output<string | undefined>;
-  /** What its spec appends to the kernel's command line, if anything. */
+  /** The arguments that the spec appends to the kernel's command line, if any. */
   readonly kernelArguments?: string[];
-  /** How the hosts that are declared for it boot. */
+  /** The boot methods of the hosts that are declared for this InfraEnv. */
   readonly bootMethods = new Set<string>();
 
   constructor(
@@ -124,12 +125,17 @@ export class InfraEnv extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** Changes with the image, and holds no token. What copies the image elsewhere takes it as an argument. */
+  /**
+   * A digest of the ISO's URL, which does not reveal the token. Steps that copy the image take it to notice changes.
+   */
   get imageDigest(): pulumi.Output<string> {
     return fromWaitResult(this.image, ({ status }) => status?.isoDownloadURL && sha256(status.isoDownloadURL));
   }
 
-  /** `isoUrl`, as it is after `event`. The first `bmc` host gives the image a new URL, which the next run would show. */
+  /**
+   * `isoUrl`, read again after `event`. The first `bmc` host gives the image a new URL, which would otherwise show only
+   * in the next run.
+   */
   isoUrlAfter(event: Promise<unknown>): pulumi.Output<string | undefined> {
     const latest = Promise.all([this.image, event]).then(([image]) => (image.ok ? this.waitForImage() : image));
     return pulumi.secret(unknownInPreview(latest.then(({ seen }) => seen?.status?.isoDownloadURL)));
@@ -140,7 +146,7 @@ export class InfraEnv extends CheckedComponent {
     return `kubectl get infraenv ${this.name} --namespace ${this.namespace} --output jsonpath='{.status.isoDownloadURL}'`;
   }
 
-  /** Under another name the object would be replaced, which deletes its Agents. */
+  /** Refuses a rename, because it would replace the InfraEnv and so delete its Agents. */
   private checkKeepsName(key: string, resourceNames: readonly string[]): void {
     const { management, namespace, name } = this;
     void management.inspect(key, "the InfraEnv's name", async (live, report) => {
@@ -156,7 +162,7 @@ export class InfraEnv extends CheckedComponent {
     });
   }
 
-  /** The status names no generation, so after a change the old image looks current until the service replaces it. */
+  /** The status has no observed generation, so after a change the old image looks current until it is replaced. */
   private async waitForImage(found?: Promise<LiveInfraEnv | undefined>): Promise<WaitResult<LiveInfraEnv>> {
     const { timeouts } = this.management;
     const [before, around] = await Promise.all([found, this.agentNamespace.present, this.object.written()]);

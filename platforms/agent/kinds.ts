@@ -22,22 +22,22 @@ export const IRONIC_ANNOTATION = "infraenv.agent-install.openshift.io/enable-iro
 /** On an approved Agent: the NodePool that may take it. */
 export const POOL_LABEL = "pulumi-hypershift/pool";
 
-/** On the Agent of a declared host, from the moment at which it is approved: the host's name. */
+/** On the Agent of a declared host, from its approval onwards: the hostname. */
 export const HOST_LABEL = "pulumi-hypershift/host";
 
-/** On a spare Agent whose host is being removed, in place of the pool's label: that pool. */
+/** On an unbound Agent whose host is being removed: the pool that it was in. It replaces `POOL_LABEL`. */
 export const RELEASED_ANNOTATION = "pulumi-hypershift/released-from";
 
-/** On an approved Agent: the keys of its host's own `labels`, so that one that is dropped can be taken off. */
+/** On an approved Agent: the keys of its host's `labels`, so that a label dropped from the stack can be removed. */
 export const LABELS_ANNOTATION = "pulumi-hypershift/labels";
 
-/** On a BareMetalHost, before a label's key: the assisted service gives its Agent that label. */
+/** A BareMetalHost annotation with this prefix makes the assisted service put that label on the host's Agent. */
 export const AGENT_LABEL_PREFIX = "bmac.agent-install.openshift.io.agent-label.";
 
 /** On an approved Agent: how its host was booted. */
 export const BOOT_ANNOTATION = "pulumi-hypershift/boot";
 
-/** `service` is what InfraEnvs and OS images say. `host` is what Agents, mirrors, streams and release tags say. */
+/** Architecture names. InfraEnvs and OS images use `service`. Agents, mirrors, streams and release tags use `host`. */
 export const SPELLINGS: Record<Architecture, { readonly service: string; readonly host: string }> = {
   amd64: { service: "x86_64", host: "x86_64" },
   arm64: { service: "arm64", host: "aarch64" },

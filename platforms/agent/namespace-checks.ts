@@ -11,20 +11,26 @@ interface DeclaredNamespace extends ClusterPart {
   readonly namespace: string;
 }
 
-/** The keys of the namespaces that the program will delete, by name. */
+/** The agent namespaces that this program creates and will delete. Each name maps to its key, for messages. */
 const ownNamespaces = new WeakMap<Management, Map<string, string>>();
 
 export function declareOwnNamespace({ management, namespace, key }: DeclaredNamespace): void {
   ownNamespaces.set(management, (ownNamespaces.get(management) ?? new Map<string, string>()).set(namespace, key));
 }
 
-/** Why no other cluster may use a namespace that this program makes. Once it exists, its mark says the same. */
+/**
+ * If this program makes the namespace for one cluster, says why no other cluster may use it. Once the namespace exists,
+ * its mark shows the same.
+ */
 export function doomedNamespace(management: Management, namespace: string): string | undefined {
   const key = ownNamespaces.get(management)?.get(namespace);
   return key && goesWith(namespace, key);
 }
 
-/** A cluster that has changed hands may keep as a shared namespace the one that its earlier stack let go of. */
+/**
+ * Refuses to share a namespace that a stack made for one cluster. An adopted cluster may keep, as a shared namespace,
+ * the one that its earlier stack released.
+ */
 export function checkMayShare({ management, namespace, key, claim }: DeclaredNamespace): void {
   void management.inspect(key, "who owns it", async (live, report) => {
     const [existing, cluster, writer] = await Promise.all([

@@ -15,11 +15,11 @@ interface Placement {
   readonly key: string;
   readonly name: string;
   readonly namespace: string;
-  /** Unless set, the cluster makes and deletes one of its own. */
+  /** Unless this is set, the cluster creates and deletes an agent namespace of its own. */
   readonly agentNamespace?: string;
 }
 
-/** Finds each cluster that lies in the agent namespace of another. Both get a concern, since either may be new. */
+/** Finds each cluster that uses another cluster's own agent namespace. Both get a concern, since either may be new. */
 export function agentNamespaceConcerns(clusters: readonly Placement[]): Concern[] {
   const makers = new Map(
     clusters.flatMap((one) => (one.agentNamespace ? [] : [[usualAgentNamespace(one.namespace, one.name), one]])),

@@ -28,7 +28,7 @@ function parseStream(json: string): unknown {
     const stream: unknown = JSON.parse(json.trim());
     if (isPlainObject(valueAt(stream, "architectures"))) return stream;
   } catch {
-    // The message below covers text that is no JSON.
+    // The error below also covers text that is not JSON.
   }
   throw new Invalid("is not a CoreOS stream. Give the JSON that `openshift-install coreos print-stream-json` prints.");
 }
@@ -68,13 +68,13 @@ export const osImageSchema = section(
 
 export type OsImageSource = z.output<typeof osImageSchema>;
 
-/** What an InfraEnv boots. The release is a minor one, and unknown for an image that is named by its digest. */
+/** The OS image that an InfraEnv needs. `release` is a minor version, unknown if the release is given by digest. */
 export interface ImageNeed {
   readonly release?: string;
   readonly arch: Architecture;
 }
 
-/** An entry of an AgentServiceConfig. */
+/** An entry of an AgentServiceConfig's `osImages`. */
 export interface OsImage {
   readonly openshiftVersion: string;
   readonly cpuArchitecture?: string;
@@ -95,7 +95,7 @@ export function provides({ openshiftVersion, cpuArchitecture = "x86_64" }: OsIma
   return isArchitecture(cpuArchitecture, need.arch) && (!need.release || minorOf(openshiftVersion) === need.release);
 }
 
-/** One image per release and architecture. An explicit URL wins over the other sources, and else the first. */
+/** Picks one image per release and architecture. A source with a `url` wins, and otherwise the first source does. */
 export function planImages(sources: readonly OsImageSource[], needs: readonly ImageNeed[]): PlannedImage[] {
   const candidates = sources.flatMap((source, index) => {
     const release = source.openshiftVersion ?? minorOf(source.mirrorVersion ?? "");
@@ -108,7 +108,7 @@ export function planImages(sources: readonly OsImageSource[], needs: readonly Im
   return [...chosen.keys()].sort().flatMap((key) => chosen.get(key) ?? []);
 }
 
-/** What is wrong with a list of sources for these needs. Without a list, the service has its built-in images. */
+/** Names the needed images that `sources` lacks. An empty list is fine: the service then uses its built-in images. */
 export function missingImages(sources: readonly OsImageSource[], needs: readonly ImageNeed[]): string | undefined {
   const planned = planImages(sources, needs);
   const missing = needs.filter(
@@ -125,7 +125,7 @@ export function mirrorUrl(version: string, arch: Architecture): string {
   return `${MIRROR}/${host}/dependencies/rhcos/${folder}/${version}/rhcos-${version}-${host}-${kind}.${host}.iso`;
 }
 
-/** `streamText` is the source's own stream, or what its `streamUrl` gave. */
+/** `streamText` is the source's own `stream`, or the text downloaded from its `streamUrl`. */
 export function osImageOf({ release, arch, source }: PlannedImage, streamText = source.stream): OsImage {
   const entry = { openshiftVersion: release, cpuArchitecture: SPELLINGS[arch].service };
   const { mirrorVersion, url: isoUrl, version = "" } = source;

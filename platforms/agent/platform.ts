@@ -40,7 +40,7 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
     concerns,
     lateConcerns,
     needs: allReady(agentNamespace.ready, needs),
-    // With no pull secret it has no InfraEnv either, so a shared one holds nothing that the stack deletes.
+    // Without a pull secret there is no InfraEnv, so a shared namespace holds nothing that the stack deletes.
     parts: agentNamespace.shared && !agentNamespace.pullSecretName ? [] : [agentNamespace],
     async checkNew(_live, report, key, settings) {
       if (!settings || settings.namespace === agentNamespace.namespace) return;
@@ -50,7 +50,7 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
   };
 }
 
-/** With an address that is an output, the services are one too, and their concerns wait for it. */
+/** If `apiServerAddress` is an Output, the services are an Output too, and their concerns wait until it is known. */
 function publishingOf(
   args: Omit<AgentClusterArgs, "agentNamespace" | "needs">,
   scope: Scope,

@@ -5,14 +5,14 @@ import { type Agent, agentsOfPool, hostOf, isBound } from "./agents";
 import { selects } from "./selectors";
 import type { Selector } from "./settings";
 
-/** A pool as it is declared, and what the management cluster has of it. */
+/** A declared pool, with its live NodePool and Agents. */
 export interface CheckedPool {
   readonly key: string;
   readonly name: string;
   readonly owner: string;
   readonly size: PoolSize;
   readonly live?: KubeObject;
-  /** All those of its cluster's agent namespace. */
+  /** All Agents in the cluster's agent namespace. */
   readonly agents: readonly Agent[];
 }
 
@@ -20,7 +20,9 @@ function presentSize(pool: KubeObject | undefined): number {
   return Number(pool?.spec?.replicas ?? pool?.status?.replicas ?? 0);
 }
 
-/** A node leaves only when its pool shrinks. Otherwise its machine would be deleted from under it. */
+/**
+ * A node's host may be removed only while its pool shrinks. Otherwise the machine of a running node would be deleted.
+ */
 export function checkLeaving(pool: CheckedPool, declaredHosts: ReadonlySet<string>, report: Report): void {
   const { key, name, owner, size, live, agents } = pool;
   const own = agentsOfPool(agents, owner, name);
@@ -41,7 +43,7 @@ export function checkLeaving(pool: CheckedPool, declaredHosts: ReadonlySet<strin
   );
 }
 
-/** Without its hosts a cluster loses every workload and disk, which `protect` is there to prevent. */
+/** Refuses to remove all hosts of a protected cluster, because it would lose every workload and disk. */
 export function checkKeepsHosts(
   key: string,
   agents: readonly Agent[],
@@ -56,7 +58,10 @@ export function checkKeepsHosts(
   );
 }
 
-/** A pool with too few Agents just waits. Those of a `removed` pool come free only after every wait of the run. */
+/**
+ * Too few free Agents is only a warning, since the pool just waits. It is an error if a `removed` pool holds Agents,
+ * because that pool is deleted only after all waits of the run have ended.
+ */
 export function checkSupply(
   { key, size, live, agents }: CheckedPool,
   selector: Selector | "none",

@@ -47,7 +47,7 @@ export interface AgentPoolArgs {
    */
   readonly size?: PoolSize;
   /**
-   * The InfraEnv from which its Agents come, which then outlives it.
+   * The InfraEnv that the pool's Agents come from. It is deleted only after the pool.
    * @default one that the stack does not manage
    */
   readonly infraEnv?: InfraEnv;
@@ -123,12 +123,12 @@ function platformOfPool(args: KnownPool): PoolPlatform {
   };
 }
 
-/** It is no label value, so no Agent has it as its owner. */
+/** This is not a valid label value, so no Agent can have it as its owner. */
 const NOBODY = "(nobody)";
 
 /**
- * The owner whose Agents leave when the pool no longer declares their hosts. A cluster that is adopted without its
- * InfraEnvs, as the `adopt` command writes it, comes without its hosts too, and they must stay as they are.
+ * The owner whose Agents are removed when the pool no longer declares their hosts. The `adopt` command writes a cluster
+ * without InfraEnvs or hosts. Such a cluster gets `NOBODY`, so that its Agents are left alone.
  */
 function approverOf({ cluster, agentNamespace, infraEnv, hosts = [] }: KnownPool): string {
   const { claim, management } = cluster;
@@ -172,7 +172,7 @@ async function prepare(args: KnownPool, kept: string[]): Promise<WaitResult<pulu
   return published.ok ? { ok: true, seen: [release, ...(published.seen ?? [])] } : published;
 }
 
-/** Validation comes after approval, since a host that has no name yet fails it. */
+/** The assisted service's host validation is awaited after approval, because a host that has no name yet fails it. */
 async function waitForValidation(args: KnownPool): Promise<WaitResult> {
   const { cluster, agentNamespace, name, size, hosts = [], agentLabelSelector } = args;
   const { management } = cluster;

@@ -2,7 +2,7 @@ import type { Architecture } from "../../components/node-pool/settings";
 import { ARCHITECTURE_LABEL, HOST_LABEL, POOL_LABEL, SPELLINGS } from "./kinds";
 import type { Selector } from "./settings";
 
-/** A pool takes the first Agent that its selector matches, of whatever architecture. */
+/** The default selector includes the architecture, because a pool would otherwise take an Agent of any architecture. */
 export function usualSelector(pool: string, arch: Architecture, hasHosts: boolean): Selector {
   const matchLabels = { [ARCHITECTURE_LABEL]: SPELLINGS[arch].host };
   return hasHosts

@@ -53,7 +53,7 @@ function needOf({ spec: { cpuArchitecture = "x86_64", osImageVersion } = {} }: L
   return arch && { arch, release: osImageVersion && minorOf(osImageVersion) };
 }
 
-/** The listed images that the stack no longer asks for, and that a cluster which it has let go of still boots. */
+/** The listed OS images that this stack no longer needs, but that a cluster it retained or released still boots. */
 export async function imagesToKeep(
   live: Snapshot,
   service: LiveService | undefined,
@@ -103,7 +103,7 @@ export async function checkOwnService(
 
 const ZONE_LABEL = "topology.kubernetes.io/zone";
 
-/** Volumes that bind at once may land in different zones, and the pod that mounts both then starts nowhere. */
+/** Volumes that bind immediately may land in different zones, and a pod that mounts both can then never start. */
 async function lacksLateBinding(live: Snapshot, name: string | undefined): Promise<string | undefined> {
   const zones = new Set((await workers(live)).flatMap(({ metadata }) => metadata.labels?.[ZONE_LABEL] ?? []));
   const chosen = await storageClass(live, name);

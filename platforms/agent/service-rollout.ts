@@ -10,7 +10,7 @@ export type Workload = KubeObject<
   { observedGeneration?: number; replicas?: number; updatedReplicas?: number; readyReplicas?: number }
 >;
 
-/** Whether all of its pods are of the present template, and ready. */
+/** Whether all of the workload's pods are ready and use its current template. */
 export function hasRolledOut({ metadata, spec, status }: Workload): boolean {
   const counts = [status?.replicas, status?.updatedReplicas, status?.readyReplicas];
   const isCurrent = (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
@@ -24,12 +24,15 @@ function servedImages({ spec }: Workload): string[] | undefined {
     const list = variables?.find(({ name }) => name === "RHCOS_VERSIONS")?.value ?? "";
     return (JSON.parse(list) as Record<string, string>[]).map((image) => `${image.openshift_version} ${image.url}`);
   } catch {
-    // An operator that hands the list over in another way is judged by its rollout alone.
+    // If the operator passes the list in some other way, only the rollout is checked.
     return undefined;
   }
 }
 
-/** With no `wanted` images the service returns to its built-in ones, which are known only as not the `earlier` ones. */
+/**
+ * With no `wanted` images the service returns to its built-in ones. Those are not known here, so any list other than
+ * the `earlier` one counts.
+ */
 export function assessImageService(
   imageService: Workload,
   wanted: readonly OsImage[] = [],

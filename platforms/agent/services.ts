@@ -58,7 +58,7 @@ function resolved({ apiServerAddress, services = {} }: Publishing): Record<strin
   });
 }
 
-/** The CRD accepts more than works. */
+/** Refuses publishing settings that the CRD accepts but that do not work. */
 export function validatePublishing(settings: Publishing, validator: Validator): void {
   if (!validator.valid("apiServerAddress", "services")) return;
   const requireUnique = uniqueValues(validator);
@@ -98,7 +98,7 @@ export function agentServices(settings: Publishing): PublishedService[] {
   return publishedServices({ ...strategies, ...(address && { OIDC: { type: "NodePort", nodePort: { address } } }) });
 }
 
-/** The endpoints that these keys give, before any `overrides`. */
+/** The endpoints that the publishing keys produce, before any `overrides`. */
 export function agentEndpoints(settings: Publishing): Endpoint[] {
   return endpointsIn(agentServices(settings), (service, field) => {
     const hasOwnAddress = settings.services?.[service as keyof typeof USUAL_TYPES]?.address !== undefined;
@@ -111,11 +111,11 @@ export function apiEndpoint(settings: Publishing & Pick<ClusterSettings, "overri
 }
 
 /**
- * What is wrong with how a cluster is published. The keys start below the cluster. A node's kubeconfig has the very
- * address or hostname of the API's endpoint, and neither `api` nor `api-int` unless that is the one.
+ * The concerns about how a cluster is published, with keys relative to the cluster. A node's kubeconfig uses exactly
+ * the address or hostname of the API's endpoint, so `api` and `api-int` matter only if one of them is that name.
  */
 export function publishingConcerns(settings: ClusterSettings & Publishing): Concern[] {
-  // What `overrides` publish is judged in the same way on every platform.
+  // Services that are set in `overrides` get the concerns that all platforms share.
   if (settings.overrides?.services !== undefined) return [];
   const api = apiEndpoint(settings);
   const nodeFacingNames = [api?.address, api?.hostname].filter((name) => name !== undefined);
@@ -123,6 +123,6 @@ export function publishingConcerns(settings: ClusterSettings & Publishing): Conc
     ...endpointConcerns(settings, agentEndpoints(settings)),
     ...apiCertificateConcerns(settings, nodeFacingNames),
   ];
-  // Several services may share `apiServerAddress`.
+  // Several services may share `apiServerAddress`, which would repeat its concerns.
   return [...new Map(all.map((concern) => [`${concern.key} ${concern.message}`, concern])).values()];
 }

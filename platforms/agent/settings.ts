@@ -22,7 +22,7 @@ export const AGENT_POOL_LIMITS: PoolLimits = {
   defaultUpgradeType: "InPlace",
 };
 
-/** In lower case with colons, from any letter case and separator. */
+/** Returns a MAC in lower case with colons, whatever its case and separators, or undefined if it is not a MAC. */
 export function normalizeMac(input: string): string | undefined {
   const digits = input.toLowerCase().replace(/[-:.\s]/g, "");
   return /^[0-9a-f]{12}$/.test(digits) ? digits.replace(/..(?!$)/g, "$&:") : undefined;
@@ -106,7 +106,7 @@ export function ethernetNames({ interfaces }: Record<string, unknown>): string[]
     .map((entry) => String(valueAt(entry, "name")));
 }
 
-/** The MAC of each interface, by its name. `own` is the host's. */
+/** The MAC of each interface, by name. Without `interfaces`, the only Ethernet interface has the host's MAC, `own`. */
 export function interfaceMacs({ config, interfaces }: NmState, own: string): Record<string, string> {
   return interfaces ?? Object.fromEntries(ethernetNames(config).map((only) => [only, own]));
 }

@@ -13,7 +13,7 @@ interface ClusterContext {
 
 const cluster = new Rows<AgentClusterSpec, ClusterContext>();
 
-/** A node port at this address is what `apiServerAddress` gives, and no key but that one lists the service OIDC. */
+/** Reads `apiServerAddress` back from the OIDC service's node port, since only that key adds OIDC to the services. */
 function sharedAddress(services: readonly PublishedService[] = []): string | undefined {
   return strategyOf(services, "OIDC")?.nodePort?.address;
 }

@@ -10,7 +10,7 @@ import { type NmState, normalizeMac } from "./settings";
 /** What a host's settings say of its network. */
 export interface NetworkedHost {
   readonly name: string;
-  /** The key that messages name. */
+  /** The host's key, for messages. */
   readonly key: string;
   readonly mac?: string;
   readonly nmState?: NmState;
@@ -18,7 +18,7 @@ export interface NetworkedHost {
   readonly powervc?: { readonly ipAddress?: string };
 }
 
-/** A value, and its key below its host. */
+/** A MAC, address or interface name that a host uses, with its key relative to the host. */
 interface Use {
   readonly value: string;
   readonly key: string;
@@ -56,7 +56,7 @@ function staticAddresses({ nmState, powervs, powervc }: NetworkedHost): Use[] {
     .filter(({ value }) => !isLocal(value));
 }
 
-/** The MACs by which the image tells which static network is a machine's, and which interface has which name. */
+/** The MACs in `nmState.interfaces`. The image uses them to pick a machine's static network and name its interfaces. */
 function mappedMacs({ nmState }: NetworkedHost): Use[] {
   return Object.entries(nmState?.interfaces ?? {}).map(([name, value]) => ({
     value,
@@ -64,7 +64,7 @@ function mappedMacs({ nmState }: NetworkedHost): Use[] {
   }));
 }
 
-/** The MACs in nmstate's own text. */
+/** The `mac-address` values in `nmState.config`. */
 function configuredMacs({ nmState }: NetworkedHost): (Use & { entry: unknown })[] {
   return interfacesOf(nmState).flatMap(({ entry, key }) => {
     const value = normalizeMac(String(valueAt(entry, "mac-address")));
@@ -72,7 +72,7 @@ function configuredMacs({ nmState }: NetworkedHost): (Use & { entry: unknown })[
   });
 }
 
-/** Those of them that must differ. A bond gives its own to its ports, unless that is how they are found. */
+/** The configured MACs that must be unique. A bond's ports share its MAC, so they count only if identified by MAC. */
 function ethernetMacs(host: NetworkedHost): Use[] {
   const ports = interfacesOf(host.nmState).flatMap(({ entry }) => [
     ...["port", "ports", "slaves"].flatMap((list) => listAt(entry, `link-aggregation.${list}`)),
@@ -102,7 +102,7 @@ function repeatsWithin(host: NetworkedHost): Concern[] {
   );
 }
 
-/** Each use of a value that an earlier host has, or that is the `mac` of any other. */
+/** Finds each MAC or address that an earlier host also uses, or that is the `mac` of any other host. */
 function repeatsBetween(hosts: readonly NetworkedHost[]): { use: Use; host: NetworkedHost; holder: NetworkedHost }[] {
   const holders = new Map<string | undefined, NetworkedHost>(hosts.map((host) => [host.mac, host]));
   return hosts.flatMap((host) =>
@@ -114,7 +114,7 @@ function repeatsBetween(hosts: readonly NetworkedHost[]): { use: Use; host: Netw
   );
 }
 
-/** What a copied block repeats of what must be unique, among the hosts of one cluster. */
+/** Finds values that must be unique but repeat among one cluster's hosts, as happens when a block is copied. */
 export function duplicateConcerns(hosts: readonly NetworkedHost[]): Concern[] {
   const between = repeatsBetween(hosts).map(({ use, host, holder }) =>
     refusedIfNew(`${host.key}.${use.key}`, `${use.value} is also that of the host ${holder.name}. Give each its own.`),
@@ -122,7 +122,7 @@ export function duplicateConcerns(hosts: readonly NetworkedHost[]): Concern[] {
   return [...hosts.flatMap(repeatsWithin), ...between];
 }
 
-/** The same between clusters. They may be on separate networks that use the same addresses. */
+/** Finds repeats between clusters. A repeated IP address is only a warning, since the networks may be separate. */
 export function duplicatesAcross(clusters: readonly (readonly NetworkedHost[])[]): Concern[] {
   const clusterOf = new Map(clusters.flatMap((hosts) => hosts.map((host) => [host, hosts] as const)));
   return repeatsBetween(clusters.flat())
@@ -135,7 +135,7 @@ export function duplicatesAcross(clusters: readonly (readonly NetworkedHost[])[]
     });
 }
 
-/** The addresses that a host holds, or of its routers and name servers, that lie among its cluster's pods or services. */
+/** Finds a host's own, router and name server addresses that lie in its cluster's pod or service network. */
 export function addressConcerns(host: NetworkedHost, cluster: ClusterSettings): Concern[] {
   const config = host.nmState?.config;
   const routers = listAt(config, "routes.config").map((route, index) => ({

@@ -26,7 +26,7 @@ import { agentNamespaceOf } from "./namespace-concerns";
 export interface Approval {
   readonly access: ClusterAccess;
   readonly namespace: string;
-  /** With its uid, a host that registers anew is approved anew, and no other Agent of that name ever is. */
+  /** The uid makes the step run again when a host registers anew, and never approve another Agent of that name. */
   readonly agent: { readonly name: string; readonly uid: string };
   readonly host: DeclaredHost;
   readonly labels?: Record<string, string>;
@@ -70,10 +70,13 @@ export interface Release {
   readonly kept: string[];
 }
 
-const OUR_MARK = "pulumi-hypershift";
+const OUR_DELETE_VALUE = "pulumi-hypershift";
 const CONFLICT_SECONDS = 60;
 
-/** Takes a spare Agent out of every pool's reach, or gives it back. It fails if another pool has just approved it. */
+/**
+ * Puts an unbound Agent out of every pool's reach, or undoes that. It fails if the Agent has changed since it was read,
+ * as when another pool has just approved it.
+ */
 function setReleased(api: KubeApi, { metadata }: Agent, pool: string, released: boolean): Promise<unknown> {
   const { name, namespace, resourceVersion } = metadata;
   const labels = { [POOL_LABEL]: released ? null : pool };
@@ -84,12 +87,12 @@ function setReleased(api: KubeApi, { metadata }: Agent, pool: string, released: 
   );
 }
 
-function markMachine(
+function setDeleteAnnotation(
   api: KubeApi,
   { metadata: { name, namespace } }: KubeObject,
-  mark: string | null,
+  value: string | null,
 ): Promise<unknown> {
-  return api.mergePatch({ ...MACHINE, namespace, name }, { metadata: { annotations: { [DELETE_MACHINE]: mark } } });
+  return api.mergePatch({ ...MACHINE, namespace, name }, { metadata: { annotations: { [DELETE_MACHINE]: value } } });
 }
 
 async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, pool, kept }: Release): Promise<void> {
@@ -99,13 +102,14 @@ async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, 
     const { labels, annotations } = agent.metadata;
     const machine = machines.find(({ spec }) => valueAt(spec, "infrastructureRef.name") === labels?.agentMachineRef);
     if (kept.includes(hostOf(agent))) {
-      // Its removal was cut short, and then taken back.
-      if (machine?.metadata.annotations?.[DELETE_MACHINE] === OUR_MARK) await markMachine(api, machine, null);
+      // An earlier run may have begun to remove this host. The pool declares it again, so that is undone.
+      if (machine?.metadata.annotations?.[DELETE_MACHINE] === OUR_DELETE_VALUE)
+        await setDeleteAnnotation(api, machine, null);
       if (annotations?.[RELEASED_ANNOTATION]) await setReleased(api, agent, pool, false);
     } else if (!isBound(agent)) {
       await setReleased(api, agent, pool, true);
     } else if (machine) {
-      await markMachine(api, machine, OUR_MARK);
+      await setDeleteAnnotation(api, machine, OUR_DELETE_VALUE);
     } else {
       throw new Error(
         `The host ${agent.spec?.hostname} is in use, and no Machine in ${controlPlaneNamespace} stands for it, so another node might leave in its place. Run this again once it has one.`,
@@ -114,7 +118,7 @@ async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, 
   }
 }
 
-/** Makes the hosts that a pool no longer declares the ones that leave when it shrinks, and that it never takes. */
+/** Deals with hosts that a pool no longer declares: nodes leave first when it shrinks, and spares are never taken. */
 export const agentRelease: Step<Release> = {
   async apply(args) {
     const api = await KubeApi.connect(args.access);
@@ -138,17 +142,20 @@ export interface Removal extends KnownCluster, Pick<DeclaredHost, "owner" | "res
 
 const LEAVING_STATES = ["unbinding", "reclaiming", "reclaiming-rebooting"];
 
-/** The service gives up on reclaiming a dead node after an hour, and notices that a little later. */
+/** The assisted service gives up reclaiming a dead node after an hour, and notices that a little later. */
 const RECLAIM_SECONDS = 65 * 60;
 
-/** Holds the machine back until its node has left: one that is powered off early can stall its pool for an hour. */
+/**
+ * Deletes a host's Agent once its node has left, and delays the machine's deletion until then. A machine that is
+ * powered off early can stall its pool for an hour.
+ */
 export const agentRemoval: Step<Removal> = {
   async remove({ access, identity, namespace, mac, timeout, ...host }) {
     const api = await connectToSame({ access, identity });
     const isOurs = (agent: Agent): boolean =>
       hasMac(agent, mac) && (isApprovedAs(agent, host) || (!ownerOf(agent) && !isBound(agent)));
     const ours = async (): Promise<Agent[]> => (await api.list<Agent>({ ...AGENT, namespace })).filter(isOurs);
-    // A reclaim ends by itself, so the limit starts after it.
+    // A reclaim always ends by itself, so `timeout` starts only after it.
     await poll(RECLAIM_SECONDS, async () =>
       (await ours()).map(({ status }) => status?.debugInfo?.state).find((state) => state?.startsWith("reclaiming")),
     );
@@ -178,7 +185,7 @@ export const agentServiceUnused: Step<KnownCluster> = {
   },
 };
 
-/** It runs once the namespace's own cluster is gone, so any that is left is another. */
+/** This guard runs after the namespace's own cluster is deleted, so any cluster that still uses it is another one. */
 export const agentNamespaceUnused: Step<KnownCluster & { namespace: string }> = {
   async remove({ namespace, ...target }) {
     const clusters = await (await connectToSame(target)).list(HOSTED_CLUSTER);
@@ -193,7 +200,7 @@ export const agentNamespaceUnused: Step<KnownCluster & { namespace: string }> = 
   },
 };
 
-/** Deleting an InfraEnv deletes its Agents, also those that somebody approved by hand. */
+/** Deleting an InfraEnv deletes its Agents, even those approved by hand, so this guard fails while any is a node. */
 export const infraEnvUnused: Step<KnownCluster & { namespace: string; name: string }> = {
   async remove({ namespace, name, ...target }) {
     const api = await connectToSame(target);

@@ -8,7 +8,9 @@ import { type Agent, AGENT, hasMac, type LiveInfraEnv, redacted, routerAuthority
 import { LIBVIRT } from "./resource-steps";
 import { DOWNLOAD_SECONDS, type HostAccess, runOnHost } from "./shell";
 
-/** An InfraEnv's ISO as a volume of the pool. The steps read its URL themselves, which keeps the token out of state. */
+/**
+ * A copy of an InfraEnv's ISO in the storage pool. Steps read the URL themselves, to keep its token out of the state.
+ */
 export interface ImageCopy {
   readonly host: HostAccess;
   readonly access: ClusterAccess;
@@ -17,10 +19,10 @@ export interface ImageCopy {
 }
 
 /**
- * The image service answers 503 from each of its starts until it has fetched every image again, so time limits the
- * tries, and not their number. A transfer that has stalled counts as a failed try.
+ * After each start, the image service answers 503 until it has fetched every image again. So retries are limited by
+ * time and not by count. A stalled transfer counts as a failed try.
  */
-const PATIENCE =
+const CURL_RETRY_FLAGS =
   "--retry 9999 --retry-delay 2 --retry-max-time 1800 --retry-connrefused --connect-timeout 30 --speed-limit 1 --speed-time 120";
 
 async function download(api: KubeApi, { host, infraEnv, volume }: ImageCopy): Promise<void> {
@@ -34,7 +36,7 @@ flock -u 9
 trusted=$state/$volume.pem
 trap 'rm -f "$trusted"' EXIT
 { printf '%s\\n' "$authority"; cat /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/certs/ca-certificates.crt 2>/dev/null || true; } >"$trusted"
-printf '%s' "$source" | curl --config - --cacert "$trusted" --globoff --fail --silent --show-error ${PATIENCE} --output "$pool/$volume.part"
+printf '%s' "$source" | curl --config - --cacert "$trusted" --globoff --fail --silent --show-error ${CURL_RETRY_FLAGS} --output "$pool/$volume.part"
 flock 9
 mv -f "$pool/$volume.part" "$pool/$volume"
 refresh_pool`;
@@ -44,7 +46,7 @@ refresh_pool`;
   });
 }
 
-/** `digest` changes with the image. */
+/** `digest` changes with the image, which makes the step download it again. */
 export const discoveryImage: Step<ImageCopy & { digest: string }> = {
   async apply(copy) {
     await download(await KubeApi.connect(copy.access), copy);
@@ -57,12 +59,12 @@ export const discoveryImage: Step<ImageCopy & { digest: string }> = {
 export interface FirstBoot extends ImageCopy {
   readonly mac: string;
   readonly disk: string;
-  /** Makes it run again when the VM is made anew. */
+  /** Makes the step run again when the VM is recreated. */
   readonly domainUuid: string;
   readonly timeout: string;
 }
 
-/** Clears the way for a VM that is about to get an empty disk, perhaps in place of one that it has lost. */
+/** Runs before a VM gets an empty disk, which may replace a lost one. It restores the ISO and deletes stale Agents. */
 export const firstBoot: Step<FirstBoot> = {
   async apply({ mac, disk, timeout, ...copy }) {
     const volumes = (await runOnHost(copy.host, `ls -A "$pool"`)).split("\n");

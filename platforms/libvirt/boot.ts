@@ -15,9 +15,9 @@ import { LIBVIRT_STEPS } from "./step-list";
 const sizeSchema: Section<typeof workerSizeShape> = section(workerSizeShape);
 
 export interface LibvirtBootArgs extends Readonly<z.input<typeof sizeSchema>> {
-  /** The network of the VM, and with it its KVM host. */
+  /** The VM's network, which also determines its KVM host. */
   readonly network: LibvirtNetwork;
-  /** The host's name, from which its MAC follows. It must be unique on the network. */
+  /** The VM's hostname, from which its MAC is derived. It must be unique on the network. */
   readonly hostname: string;
 }
 
@@ -32,7 +32,7 @@ function copyOf(host: LibvirtHost, infraEnv: InfraEnv): { [K in keyof ImageCopy]
   return { host: host.access, access: management.access, infraEnv: object.ref, volume: volumeOf(infraEnv) };
 }
 
-/** The VMs of one host share one copy of each image. */
+/** The VMs on one KVM host share one copy of each image. */
 function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
   const copies = images.get(host) ?? new Map<InfraEnv, pulumi.Resource>();
   const image =
@@ -50,7 +50,7 @@ function imageOf(host: LibvirtHost, infraEnv: InfraEnv): pulumi.Resource {
   return image;
 }
 
-/** The host is a VM, made for it on a KVM host and booted from the discovery ISO. */
+/** Creates a VM on a KVM host, and boots it from the discovery ISO. */
 export function libvirtBoot({ network, hostname, ...args }: LibvirtBootArgs): HostBoot {
   const size = parseSettings(sizeSchema, args, "libvirtBoot");
   const { host } = network;
@@ -81,7 +81,7 @@ export function libvirtBoot({ network, hostname, ...args }: LibvirtBootArgs): Ho
           iso: volumeOf(infraEnv),
           before,
           afterLoss: "It is installed anew, as a new node of its pool.",
-          // A stack file declares the pool, and not its hosts.
+          // A libvirt stack file has no key for a host, so messages name its pool.
           configKey: key.replace(/\.hosts\..*/, ""),
         },
         { parent },

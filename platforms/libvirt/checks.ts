@@ -21,7 +21,7 @@ export interface WantedMachine extends MachineSize {
   readonly name: string;
 }
 
-/** What an installed node takes of its disk before any work runs on it. */
+/** The disk space that a newly installed node uses before it runs any workload. */
 const USED_DISK_GIB = 30;
 const HOST_MEMORY_MIB = 1024;
 
@@ -29,7 +29,7 @@ export function isOurs({ uuid }: LiveObject, owner: string): boolean {
   return uuid.startsWith(uuidMark(owner));
 }
 
-/** The stack's own object of this name. Somebody else's is an error. */
+/** Returns the stack's own object of this name. If somebody else made it, this reports an error. */
 export function ownObject<T extends LiveObject>(
   { live, report, owner, hostKey }: Inspection,
   kind: string,
@@ -69,7 +69,7 @@ export function checkSystem({ live, report, settings, hostKey }: Inspection, nee
   } else if (missing.length > 0) {
     report.error(`${hostKey}.installPackages`, `the host lacks ${missing.join(", ")}. Set this key, or install them.`);
   }
-  // Without libvirt's answer, what it holds would look deleted.
+  // If libvirt does not answer, its VMs, networks and pools would all look deleted.
   const startsIt = settings.installPackages && live.stateFiles.length === 0;
   if (live.libvirtFault && live.isRoot && live.programs.includes("virsh") && !startsIt)
     report.error(
@@ -83,7 +83,10 @@ export function checkSystem({ live, report, settings, hostKey }: Inspection, nee
     );
 }
 
-/** Gives whether the stack looks where its disks are. Elsewhere all would seem lost, and the other checks would mislead. */
+/**
+ * Returns whether the settings still point at the stack's storage pool. If they do not, every disk would seem lost and
+ * the other checks would mislead.
+ */
 export function checkPlace({ live, report, owner, settings, hostKey }: Inspection): boolean {
   const pool = live.pools.find((one) => isOurs(one, owner));
   if (!pool || pool.folder === poolFolder(settings)) return true;
@@ -149,7 +152,7 @@ export function checkSubnet(inspection: Inspection, key: string, { cidr, bridge 
   const clashes = [
     ...others.flatMap(({ name, subnets }) => subnets.map((subnet) => ({ subnet, user: `the network ${name}` }))),
     ...live.routes
-      // A VPN's pair of /1 routes is a default route by another name.
+      // A VPN's pair of /1 routes acts as a default route, so it is ignored too.
       .filter(({ dst, dev }) => dst !== "default" && !dst.endsWith("/1") && (!own || dev !== own.bridge))
       .map(({ dst, dev }) => ({
         subnet: dst.includes("/") ? dst : `${dst}/32`,

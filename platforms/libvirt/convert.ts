@@ -6,10 +6,10 @@ import { isPlainObject, type JsonObject, valueAt, withoutEmpty } from "../../com
 import type { FileConversion, WrittenStack } from "../../components/platform/cli";
 import { hostShape } from "./settings";
 
-/** The file names none: the release is that of the installer which reads it. */
+/** An install-config.yaml names no release, since the installer that reads it decides that. */
 const RELEASE = "4.20.4";
 
-/** Those that a lab on one KVM host is, or was, installed with. */
+/** The install-config platforms with which a lab on one KVM host is, or used to be, installed. */
 const PLATFORMS = ["libvirt", "none", "baremetal"];
 
 /** A lab's subnet is from a /16 to a /24. */
@@ -42,7 +42,7 @@ const KNOWN_KEYS: Record<string, string[]> = {
 
 const VIRTUAL_ADDRESSES = "the lab gives the API and the routes their addresses in its subnet, and publishes them";
 
-/** Why a key is left out, where there is more to say than that the lab has no such setting. */
+/** The reasons for dropping a key, where "the lab has no such setting" would not say enough. */
 const REASONS: Record<string, string> = {
   bootstrapInPlace: "the agent-based installer writes to each VM's only disk",
   "platform.baremetal.hosts": "the stack defines the VMs, with names, MACs and addresses of its own",
@@ -117,7 +117,7 @@ function topologyOf(file: JsonObject, platform: string, note: Note): JsonObject 
   return { masters: { replicas: masters }, workers: { replicas: workers } };
 }
 
-/** The installer takes names that are longer than a lab's, start with a digit or have dots. */
+/** Fits the name to a lab. The installer also accepts names that are longer, start with a digit or have dots. */
 function nameOf(given: unknown, note: Note): unknown {
   if (typeof given !== "string" || hostShape.name.safeParse(given).success) return given;
   const fitted = given
@@ -130,7 +130,9 @@ function nameOf(given: unknown, note: Note): unknown {
   return fitted;
 }
 
-/** The part of a machine network that can be a lab's subnet. A value that is no network is left for the schema. */
+/**
+ * Fits a machine network to the sizes of a lab's subnet. A value that is not a CIDR is left for the schema to refuse.
+ */
 function subnetOf(given: unknown, note: Note): unknown {
   if (typeof given !== "string" || !ipaddr.IPv4.isValidCIDR(given)) return given;
   const [address, written] = ipaddr.IPv4.parseCIDR(given);
@@ -140,7 +142,7 @@ function subnetOf(given: unknown, note: Note): unknown {
   return subnet;
 }
 
-/** The stack for the install-config.yaml of a lab. Nothing of its pull secret is in the result. */
+/** Converts a lab's install-config.yaml into a stack file. The result holds no part of the pull secret. */
 export function convertInstallConfig(text: string, title: string): WrittenStack {
   const parsed = parseYaml(text, title);
   const platforms = valueAt(parsed, "platform");

@@ -5,7 +5,7 @@ export const PUBLISHED_PORTS = [6443, 443, 80];
 
 type Names = LabAddresses;
 
-/** Something outside libvirt that the lab needs of its host. */
+/** A change that the lab needs on the KVM host, outside libvirt. */
 export type HostChange =
   | { readonly kind: "forwarding" }
   | { readonly kind: "firewall"; readonly openings: { readonly interface: string; readonly port: number }[] }
@@ -20,7 +20,7 @@ export type HostChange =
       readonly bridge: string;
     };
 
-/** `undo` is stored on the host before `apply` runs, which may add to it with `on_undo`. It must be safe to repeat. */
+/** `undo` must be safe to repeat. It is stored on the host before `apply` runs, which may add to it with `on_undo`. */
 export interface Scripts {
   readonly apply: string;
   readonly undo: string;
@@ -65,7 +65,7 @@ function service(name: string, unit: string[], settings: string[], wantedBy = "m
   });
 }
 
-/** An instance of its own, which leaves the host's haproxy.cfg alone. */
+/** Runs a separate HAProxy instance, so that the host's haproxy.cfg is left alone. */
 function haproxy(id: string, { address, masters, nodes }: HostChange & { kind: "haproxy" }): Scripts {
   const path = `/etc/haproxy/${id}.cfg`;
   const config = [
@@ -93,7 +93,7 @@ fi`;
   );
 }
 
-/** libvirt rejects new connections into a NAT network, and only a rule ahead of that one, in its table, helps. */
+/** libvirt's firewall rejects new connections into a NAT network, so the accept must come earlier in the same table. */
 function forward(id: string, folder: string, { address, api, ingress }: HostChange & { kind: "forward" }): Scripts {
   const path = `${folder}/forward.sh`;
   const translations = PUBLISHED_PORTS.map(
@@ -134,8 +134,8 @@ function forward(id: string, folder: string, { address, api, ingress }: HostChan
 }
 
 /**
- * Only a port that a stack has opened is closed again, and by the last stack that needs it: firewalld opens a port for a
- * whole zone, and the bridges of all labs are in the zone `libvirt`.
+ * A port is closed again only if a stack opened it, and only by the last stack that needs it. firewalld opens a port
+ * for a whole zone, and the bridges of all labs are in the zone `libvirt`.
  */
 function firewall({ openings }: HostChange & { kind: "firewall" }): Scripts {
   const undoFiles = `${STATE_ROOT}/*/*.undo`;
@@ -171,7 +171,7 @@ function firewall({ openings }: HostChange & { kind: "firewall" }): Scripts {
   };
 }
 
-/** The file is written in place, since it may be a mount. Our lines go first, which keeps the others as they are. */
+/** /etc/hosts is written in place, since it may be a mount. Our lines go first, which leaves the others unchanged. */
 function hostsFile(id: string, names: Names): Scripts {
   const rewrite = (lines: string): string =>
     `(exec 8</etc/hosts; flock 8; text=$(printf '%s' ${word(lines)}; sed ${word(`/ # ${id}$/d`)} /etc/hosts && echo .); printf '%s' "\${text%.}" >/etc/hosts)`;
@@ -187,7 +187,7 @@ function hostsFile(id: string, names: Names): Scripts {
 
 export function scriptsFor(host: HostAccess, change: HostChange): Scripts {
   const id = `pulumi-hypershift-${host.name}`;
-  // The checks of this stack and of others read this line.
+  // The checks of every stack read this line of the undo script to learn who publishes on the address.
   const published = (address: string): Scripts => ({ apply: "", undo: `# published on ${address}` });
   switch (change.kind) {
     case "forwarding":

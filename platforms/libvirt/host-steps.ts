@@ -7,7 +7,7 @@ const UNDO = `
 undo() { [ ! -e "$1" ] || { sh -e "$1" >&2 9>&-; rm "$1"; }; }
 `;
 
-/** The stack's folder on the host. It goes last, and takes along what a failed create left. */
+/** The stack's state folder on the host. It is removed last, together with whatever a failed create left behind. */
 export const folder: Step<{ host: HostAccess; stackId?: string }> = {
   async apply({ host, stackId: id = "" }) {
     await runOnHost(host, `mkdir -p "$state"; [ -z "$id" ] || printf '%s\\n' "$id" >"$state/stack-id"`, { id });
@@ -27,7 +27,7 @@ rmdir "$(dirname "$state")" "$export" 2>/dev/null || true`;
   },
 };
 
-/** A retained cluster leaves the stack without this step's `remove`, so its file stays. */
+/** Keeps a `.retained` file for a retained cluster. Pulumi skips `remove` for such a cluster, so the file stays. */
 export const cluster: Step<{ host: HostAccess; cluster: string; retains: boolean }> = {
   async apply({ host, cluster: id, retains }) {
     await runOnHost(host, `${retains ? "touch" : "rm -f"} "$state/$id.retained"`, { id });
@@ -37,7 +37,7 @@ export const cluster: Step<{ host: HostAccess; cluster: string; retains: boolean
   },
 };
 
-/** Runs before a `destroy` deletes anything that the stack's clusters share on the host. */
+/** The guard that runs before a `destroy` deletes anything that the stack's clusters share on the host. */
 export const unused: Step<{ host: HostAccess; stackId?: string }> = {
   async remove({ host, stackId: id = "" }) {
     const script = `${REFUSE_IF_RETAINED}refuse_if_retained
@@ -48,7 +48,7 @@ holder=$(cat "$state/stack-id" 2>/dev/null || true)
   },
 };
 
-/** One change per role. The one before it is undone first, by the script that it left on the host. */
+/** Applies one host change per role. The role's previous change is undone first, by the script it left on the host. */
 export const change: Step<{ host: HostAccess; role: string; change: HostChange }> = {
   async apply({ host, role, change: wanted }) {
     const { apply, undo } = scriptsFor(host, wanted);
@@ -83,7 +83,7 @@ export interface Tools {
   readonly oc?: string;
 }
 
-/** They go with the stack's folder. */
+/** Installs `openshift-install` and `oc`. There is no `remove`, since they are deleted with the stack's folder. */
 export const tools: Step<Tools> = {
   async apply({ host, release, mirror, openshiftInstall = "", oc = "" }) {
     const script = `lock tools

@@ -33,15 +33,18 @@ import { LIBVIRT_STEPS } from "./step-list";
 import { type Program, PROGRAMS, type Survey, surveyHost } from "./survey";
 
 export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, ComponentArgs {
-  /** Whose checks gate all that is made on the host. With a lab it is not the management cluster, which comes later. */
+  /**
+   * The scope whose checks gate all that is made on the host. With a lab it is not the management cluster, which is
+   * declared later.
+   */
   readonly scope: Scope;
   /**
-   * Whether `destroy` leaves the host as it is, with its network, pool and lab. Set it while a cluster on it is retained.
+   * Whether `destroy` keeps the host's network, storage pool and lab. Set it while a cluster on the host is retained.
    * @default false: a `destroy` then stops at the host for as long as such a cluster is on it
    */
   readonly retain?: boolean;
   /**
-   * The id of a lost state, as the error gives it. It confirms that this stack may take back what that state has on the host.
+   * The id of a lost Pulumi state, as the error gives it. It lets this stack take back what that state has on the host.
    * @default none
    */
   readonly recoverFrom?: string;
@@ -51,9 +54,9 @@ export interface LibvirtHostArgs extends Readonly<z.input<typeof hostSchema>>, C
 export class LibvirtHost extends CheckedComponent {
   readonly scope: Scope;
   readonly settings: HostSettings;
-  /** For the arguments of steps. */
+  /** How steps reach the host. */
   readonly access: pulumi.Output<HostAccess>;
-  /** The host is prepared. */
+  /** The step that makes the stack's folder, after any packages. Depend on it to wait until the host is prepared. */
   readonly prepared: pulumi.Resource;
   readonly pool: pulumi.Resource;
   private readonly key: string;
@@ -65,7 +68,10 @@ export class LibvirtHost extends CheckedComponent {
   );
   private readonly machines: WantedMachine[] = [];
   private readonly kept: pulumi.ComponentResourceOptions;
-  /** For steps that wait for the lab. As children they would deadlock a lab whose `dependsOn` names this host. */
+  /**
+   * Options that make a step a sibling of this host. A child step that waits for the lab would deadlock if the lab's
+   * `dependsOn` names this host.
+   */
   private readonly beside: pulumi.ResourceOptions;
   private readonly guards: Guards;
   private readonly claims = new Set<ClusterClaim>();
@@ -107,7 +113,7 @@ export class LibvirtHost extends CheckedComponent {
     const host = pulumi.all([login, machine]).apply(([known, id]) => ({ ...known, machine: id }));
     this.access = host;
 
-    // A lab comes before its management cluster, or has none, so the host has an id of its own.
+    // A lab is made before its `ManagementCluster`, or has none, so the host keeps a state id of its own.
     const { id: stackId, known: knownId } = rememberStackId(`${name}-stack-id`, this);
     const allowed = allReady(this.refuseMove(name, machine), this.refuseOtherState(knownId, lostStates));
     const programs = this.declarations.closed.then(() => [...this.programs].sort());
@@ -144,17 +150,17 @@ export class LibvirtHost extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** The options of a component that all clusters on the host share. */
+  /** Adds the effect of `retain` to the options of a component that all clusters on the host share. */
   share(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
     return pulumi.mergeOptions(opts, this.kept);
   }
 
-  /** Makes a `destroy` stop before it deletes these, while a cluster that the stack has let go of is on the host. */
+  /** Puts these resources behind the guard that stops a `destroy` while a retained cluster is on the host. */
   guard(resources: Ready | pulumi.Resource): void {
     this.guards.cover(resources);
   }
 
-  /** Records on the host whether a cluster is retained, since the stack may later have no way to ask its management cluster. */
+  /** Records on the host whether a cluster is retained, since the management cluster may be unreachable later. */
   addCluster(claim: ClusterClaim): void {
     if (this.claims.has(claim)) return;
     this.claims.add(claim);
@@ -179,7 +185,7 @@ export class LibvirtHost extends CheckedComponent {
     );
   }
 
-  /** A check that reads the host. It gives nothing if the host did not answer. */
+  /** Runs a check against the survey of the host. It returns undefined if the host did not answer. */
   inspect<T>(key: string, run: (inspection: Inspection) => T): Promise<T | undefined> {
     return this.scope.check(key, "the KVM host", async (report) => {
       const live = await this.survey;
@@ -187,7 +193,7 @@ export class LibvirtHost extends CheckedComponent {
     });
   }
 
-  /** The checks then demand this program, and `installPackages` brings it. */
+  /** Makes the checks require this program on the host, and `installPackages` install it. */
   need(program: Program): void {
     this.programs.add(program);
   }
@@ -195,18 +201,21 @@ export class LibvirtHost extends CheckedComponent {
   /** Counts a VM in the checks of memory, CPUs and disk. */
   count(machine: WantedMachine): void {
     this.machines.push(machine);
-    // The host's own check has counted only what was declared with it.
+    // A VM that is declared late has missed the host's own capacity check, so that check runs again.
     if (!this.declarations.isOpen)
       void this.inspect(this.key, (inspection) => checkCapacity(inspection, this.machines));
   }
 
-  /** Without this, an installed lab that the program no longer declares is refused and not deleted. */
+  /**
+   * Tells the checks that the program declares a lab. Otherwise they refuse the run, so as not to delete an installed
+   * lab.
+   */
   keepLab(): void {
     this.declarations.refuseLate("The LibvirtLab", "the checks take a lab that they do not know of for removed");
     this.hasLab = true;
   }
 
-  /** A change to the host outside libvirt, which is undone when it goes. A stack has one per role. */
+  /** Declares a change to the host outside libvirt. Deleting the step undoes it. A stack has one change per role. */
   change(
     owner: string,
     role: string,
@@ -227,7 +236,7 @@ export class LibvirtHost extends CheckedComponent {
     return made;
   }
 
-  /** Gives the pool's UUID, if it exists. */
+  /** Checks the host, and returns the storage pool's UUID if the pool exists. */
   private check(inspection: Inspection): string | undefined {
     checkSystem(inspection, this.programs);
     checkCapacity(inspection, this.machines);
@@ -239,7 +248,7 @@ export class LibvirtHost extends CheckedComponent {
     return checkPool(inspection)?.uuid;
   }
 
-  /** The id is known only once this component is registered, which is after the checks. */
+  /** This cannot be a check, because the state id is known only once this component is registered, after the checks. */
   private async refuseOtherState(knownId: Promise<string>, recoverFrom: string[]): Ready {
     const [live, stackId] = await Promise.all([this.survey, knownId]);
     const problem = live && hostStateProblem(live, { owner: this.scope.owner, stackId, recoverFrom });

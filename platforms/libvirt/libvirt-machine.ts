@@ -16,11 +16,13 @@ export interface LibvirtMachineArgs extends MachineSize, ComponentArgs {
    * @default the last free one
    */
   readonly address?: string;
-  /** The volume that it boots while its disk is empty. */
+  /** The ISO volume that the VM boots while its disk is empty. */
   readonly iso: string;
-  /** What must be there before it boots, such as that volume. The UUID is a new one whenever the VM is to be made. */
+  /**
+   * Returns the resource that must exist before the VM boots, such as the ISO. `uuid` is new each time the VM is made.
+   */
   readonly before: (uuid: Promise<string>, disk: string) => pulumi.Resource;
-  /** Ends the warning that its disk is gone: what becomes of the node. */
+  /** The last sentence of the warning about a lost disk. It says what becomes of the node. */
   readonly afterLoss: string;
 }
 

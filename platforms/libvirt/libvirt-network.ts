@@ -13,11 +13,11 @@ import { networkSchema, type NetworkSettings } from "./settings";
 import { LIBVIRT_STEPS } from "./step-list";
 
 export interface LibvirtNetworkArgs extends Readonly<z.input<typeof networkSchema>>, ComponentArgs {
-  /** The KVM host. The network has its name. */
+  /** The KVM host. The network is named after the host's `name` setting. */
   readonly host: LibvirtHost;
 }
 
-/** A NAT network with DHCP and DNS. VMs and names come and go without a restart of it. */
+/** A NAT network with DHCP and DNS. VMs and DNS names can be added and removed without restarting it. */
 export class LibvirtNetwork extends CheckedComponent {
   readonly host: LibvirtHost;
   readonly settings: NetworkSettings;
@@ -26,7 +26,7 @@ export class LibvirtNetwork extends CheckedComponent {
   readonly resource: pulumi.Resource;
   /** The key of its settings, for messages. */
   readonly key: string;
-  /** Addresses by MAC: those that are declared. */
+  /** The addresses that this run has given to VMs, by MAC. */
   private readonly declared = new Map<string, string>();
 
   constructor(
@@ -58,7 +58,9 @@ export class LibvirtNetwork extends CheckedComponent {
     this.registerOutputs();
   }
 
-  /** A VM's address: the one that is asked for, or else the one that it has, or else the last free one. */
+  /**
+   * Returns a VM's address: `wanted` if it is given, or else the VM's existing reservation, or else the last free one.
+   */
   async reserve(mac: string, wanted?: string): Promise<string> {
     if (wanted) {
       this.declared.set(mac, wanted);
@@ -67,7 +69,7 @@ export class LibvirtNetwork extends CheckedComponent {
     const { cidr } = this.settings;
     const address = await this.host.inspect(this.key, ({ live, report, settings }) => {
       const reserved = live.networks.find(({ name }) => name === settings.name)?.reservations ?? {};
-      // While a deleted VM's lease lasts, dnsmasq gives its address to no other.
+      // dnsmasq does not give a deleted VM's address to another VM until the lease expires.
       const leased = Object.entries(live.leases).flatMap(([holder, lease]) => (holder === mac ? [] : lease));
       const taken = [...Object.values(reserved), ...leased, ...this.declared.values()];
       const found = reserved[mac] ?? lastFreeAddress(cidr, taken);
@@ -78,13 +80,13 @@ export class LibvirtNetwork extends CheckedComponent {
     return address ?? "";
   }
 
-  /** Names that the network's DNS server answers. With `closedDomain`, it denies all others under that. */
+  /** Adds records to the network's DNS server. With `closedDomain`, no other name under that domain resolves. */
   addNames(
     name: string,
     records: pulumi.Input<Record<string, string[]>>,
     { closedDomain, parent, claim }: ClusterPartArgs & { closedDomain?: string; parent: pulumi.Resource },
   ): Command {
-    // The names are in a file of this name, which a renamed resource must keep.
+    // The records are in a file named after this id, so the id must survive a rename of the resource.
     const id = firstNameOf(name, { parent });
     const opts = { parent, dependsOn: this.resource };
     return step(

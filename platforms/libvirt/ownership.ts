@@ -2,7 +2,10 @@ import type { Problem } from "../../components/input/invalid";
 import { otherState, renamedStack, type Writer } from "../../components/management/ownership-problems";
 import type { Survey } from "./survey";
 
-/** Why a state may not change what its owner has on the host, if it may not. Release 0.1.0 left no id there. */
+/**
+ * Says why this Pulumi state may not change what its owner has on the host, or returns undefined if it may. A host with
+ * no state id is allowed, because release 0.1.0 wrote none.
+ */
 export function hostStateProblem({ stackIds }: Pick<Survey, "stackIds">, writer: Writer): Problem | undefined {
   const formerOwner = Object.keys(stackIds).find(
     (owner) => owner !== writer.owner && stackIds[owner] === writer.stackId,

@@ -3,7 +3,7 @@ import ipaddr from "ipaddr.js";
 import { sha256 } from "../../components/input/digest";
 import { digestMark } from "../../components/run/mark";
 
-/** Places in the subnet. Hosted clusters' workers count down from its end. */
+/** Address offsets within the subnet. The workers of hosted clusters count down from the subnet's end. */
 export const PLACES = { gateway: 1, api: 5, ingress: 6, masters: 11, firstLease: 20, lastLease: 50, workers: 51 };
 
 export function addressAt(cidr: string, place: number): string {
@@ -32,7 +32,10 @@ export function uuidMark(owner: string): string {
   return digestMark(12, owner).replace(/^.{8}/, "$&-");
 }
 
-/** The rest is random. It is read back on each run, so a step runs again exactly when its object has gone. */
+/**
+ * The stack's mark, followed by random digits. Each run reuses a live object's UUID, so a step gets a new one, and runs
+ * again, exactly when its object is gone.
+ */
 export function freshUuid(owner: string): string {
   return uuidMark(owner) + randomUUID().slice(13);
 }

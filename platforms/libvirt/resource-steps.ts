@@ -5,7 +5,7 @@ import { type HostAccess, LIBVIRT_ANSWERS, runOnHost } from "./shell";
 import { type DomainDefinition, domainXml, leaseRangeXml, type NetworkDefinition, networkXml } from "./xml";
 import { poolXml, reservationXml } from "./xml";
 
-/** Fails while a cluster that the stack has let go of is on the host. The step `libvirt-cluster` writes these files. */
+/** A shell function that fails while a retained cluster is on the host. The step `libvirt-cluster` writes the files. */
 export const REFUSE_IF_RETAINED = `
 refuse_if_retained() {
   for file in "$state"/*.retained; do
@@ -14,7 +14,10 @@ refuse_if_retained() {
 }
 `;
 
-/** A kind is virsh's prefix: "", "net-" or "pool-". A list that fails stops the script: silence is not "gone". */
+/**
+ * Shell helpers for libvirt. Many take virsh's prefix for a kind of object first: "", "net-" or "pool-". The script
+ * stops if libvirt cannot list its objects, since they would otherwise look deleted.
+ */
 export const LIBVIRT = `${REFUSE_IF_RETAINED}
 lock
 ${LIBVIRT_ANSWERS} || exit
@@ -127,15 +130,18 @@ export interface Names {
   readonly host: HostAccess;
   readonly cidr: string;
   readonly id: string;
-  /** Addresses, or one other name, by name. A name may start with `*.`. */
+  /** The targets of each DNS name: IP addresses, or one other name. A name may start with `*.`. */
   readonly records: Record<string, string[]>;
-  /** A domain whose other names do not exist. The installer refuses a wildcard under a cluster's, as nip.io has. */
+  /**
+   * A domain under which no other name resolves. The installer refuses a wildcard, such as nip.io's, directly under a
+   * cluster's domain.
+   */
   readonly closedDomain?: string;
 }
 
 async function addressesOf(host: HostAccess, target: string): Promise<string[]> {
   if (isIP(target)) return [target];
-  // dnsmasq follows a CNAME only to a name of its own.
+  // dnsmasq follows a CNAME only to a name that it serves itself, so the target is resolved here.
   const script = `getent ahostsv4 "$target" || fail "$target does not resolve. Publish it, then run this again."`;
   return [...new Set((await runOnHost(host, script, { target })).match(/^\S+/gm))];
 }
@@ -161,7 +167,7 @@ if is_ours net- "$name"; then write_records; restart_dnsmasq; fi`;
   },
 };
 
-/** `domainUuid` makes it run again when its VM is made anew. It never touches a disk that exists. */
+/** Creates a VM's disk, and never touches one that exists. `domainUuid` reruns the step when the VM is recreated. */
 export const volume: Step<{ host: HostAccess; name: string; sizeGiB: number; domainUuid: string }> = {
   async apply({ host, name, sizeGiB }) {
     const script = `${LIBVIRT}
@@ -186,7 +192,7 @@ function domainValues({ name, mac }: DomainDefinition): Record<string, string> {
   return { domain: name, mac, anyReservation: reservationXml({ mac }) };
 }
 
-/** A running VM keeps running: a new definition counts from its next boot. */
+/** A running VM is not restarted, so a new definition takes effect at its next boot. */
 export const domain: Step<{ host: HostAccess; domain: DomainDefinition; networkUuid: string }> = {
   async apply({ host, domain: definition }) {
     const script = `${LIBVIRT}${RELEASE_ADDRESS}

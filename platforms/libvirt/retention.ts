@@ -4,8 +4,9 @@ import { afterChecks } from "../../components/run/component";
 import type { Scope } from "../../components/run/scope";
 
 /**
- * The options of components that a `destroy` leaves in place. `deletedWith` skips a delete only in the run that also
- * deletes this command, which does nothing. The management cluster has no such options for a lab, since it comes later.
+ * The options of components that a `destroy` leaves in place. They are `deletedWith` an empty command, so Pulumi skips
+ * their delete only in a run that also deletes that command. A lab cannot take such options from the management
+ * cluster, which is declared after it.
  */
 export function keptOnDestroy(
   name: string,

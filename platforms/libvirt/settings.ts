@@ -70,7 +70,7 @@ export interface MachineSize {
   readonly diskGiB: number;
 }
 
-/** A smaller VM gets an image and boots, and then fails validation until the wait runs out. */
+/** A smaller VM would boot, and then fail the installer's host validation until the wait times out. */
 function atLeast(minimum: number, unit: string, maximum: number): Field<number> {
   return integer(1, maximum).refine((given) => typeof given !== "number" || given >= minimum, {
     error: ({ input }) => `${String(input)} is less than the ${minimum} ${unit} that the installer demands. Raise it.`,

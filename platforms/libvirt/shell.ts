@@ -2,14 +2,14 @@ import { execute } from "../../components/run/execute";
 import { executeOverSsh, type SshLogin } from "../../components/run/ssh";
 import { uuidMark } from "./plan";
 
-/** How a step reaches the KVM host, and for whom. */
+/** How a step reaches the KVM host, and which stack it acts for. */
 export interface HostAccess {
   readonly ssh?: SshLogin;
   readonly sudo: boolean;
   readonly owner: string;
   readonly name: string;
   readonly imageDirectory: string;
-  /** The machine that the stack was deployed to. On any other, all would seem "already gone". */
+  /** The id of the machine that the stack was deployed to. On any other machine, everything would look deleted. */
   readonly machine?: string;
 }
 
@@ -17,7 +17,7 @@ export const DOWNLOAD_SECONDS = 3600;
 
 export const STATE_ROOT = "/var/lib/pulumi-hypershift";
 
-/** What stays of a stack on the host between runs. Only root may read it. */
+/** The folder on the host that keeps a stack's files between runs. Only root may read it. */
 export function stateFolder({ owner }: Pick<HostAccess, "owner">): string {
   return `${STATE_ROOT}/${owner}`;
 }
@@ -30,19 +30,22 @@ export function exportFolder(access: Pick<HostAccess, "imageDirectory" | "name">
   return `${poolFolder(access)}.nfs`;
 }
 
-/** Beside libvirt's own files for dnsmasq, where SELinux and AppArmor let it read. */
+/** The file of DNS records lies beside libvirt's own dnsmasq files, where SELinux and AppArmor let dnsmasq read it. */
 export function recordsFile({ name }: Pick<HostAccess, "name">): string {
   return `/var/lib/libvirt/dnsmasq/${name}.records`;
 }
 
-/** One word of a POSIX shell, whatever it holds. */
+/** Quotes any text as one word for a POSIX shell. */
 export function word(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 export const ENVIRONMENT = `export LC_ALL=C LIBVIRT_DEFAULT_URI=qemu:///system PATH="$PATH:/usr/sbin:/sbin"`;
 
-/** A command. With modular daemons, VMs, networks and pools each have their own, and any of them may be down. */
+/**
+ * A shell command that tests whether libvirt answers. With modular daemons, VMs, networks and pools each have their own
+ * daemon, and any of them may be down.
+ */
 export const LIBVIRT_ANSWERS = "{ virsh net-list && virsh pool-list; } >/dev/null";
 
 const PRELUDE = `
@@ -58,7 +61,7 @@ this_machine=$(grep . /etc/machine-id 2>/dev/null || uname -n)
   fail "this is not the machine that the stack was deployed to. Run this there, or reach it as before."
 `;
 
-/** Runs a fixed script as root. It and its values travel on standard input, each value as a quoted variable. */
+/** Runs a fixed script as root. The script and its values go on standard input, each value as a quoted variable. */
 export async function runOnHost(
   access: HostAccess,
   script: string,
@@ -68,7 +71,7 @@ export async function runOnHost(
   const { ssh, sudo, owner, name, machine = "" } = access;
   const places = { state: stateFolder(access), pool: poolFolder(access), records: recordsFile(access) };
   const variables = Object.entries({ ...values, ...places, name, machine, mark: uuidMark(owner) });
-  // In braces, the shell reads all of it before it runs any, and no program can eat the rest.
+  // The braces make the shell read the whole script before it runs any, so no command can consume the rest as input.
   const stdin = `{\n${variables.map(([key, value]) => `${key}=${word(value)}\n`).join("")}${PRELUDE}${script}\n} </dev/null\n`;
   const shell = [...(sudo ? ["sudo", "-n"] : []), "sh", "-s"];
   const options = { stdin, timeoutSeconds };

@@ -21,15 +21,15 @@ export interface LiveNetwork extends LiveObject {
   readonly reservations: Record<string, string>;
 }
 
-/** What an installation was begun with. It lies beside the installer's own files. */
+/** The settings with which an installation began. The record is stored beside the installer's own files. */
 export interface InstallRecord {
-  /** What cannot change afterwards, by key. */
+  /** The values that cannot change afterwards, by key. */
   readonly fixed: Record<string, string | number>;
-  /** Digests of what a change no longer reaches, by key. */
+  /** Digests of the credentials, by key. Changing one later has no effect on the lab. */
   readonly digests: Record<string, string>;
 }
 
-/** The host as the checks see it, from one login. */
+/** Everything that the checks know about the KVM host, gathered in one login. */
 export interface Survey {
   readonly machine: string;
   readonly isRoot: boolean;
@@ -42,13 +42,15 @@ export interface Survey {
   /** IPv4 addresses by interface. */
   readonly interfaces: Record<string, string[]>;
   readonly routes: { readonly dst: string; readonly dev?: string }[];
-  /** As `address:port`. */
+  /** The listening TCP sockets, as `address:port`. */
   readonly listeners: string[];
   /** The stacks that publish a lab, by address. */
   readonly publishers: Record<string, string>;
-  /** The pool's folder, or the nearest above it that exists, if QEMU's user cannot enter that. */
+  /** The pool's folder, or its nearest existing parent. It is set only if QEMU's user cannot enter that folder. */
   readonly closedFolder?: string;
-  /** libvirt's rules are in a table of nftables, whose verdict does not undo that of iptables, which drops. */
+  /**
+   * Whether iptables drops forwarded packets while libvirt uses nftables, where an accept cannot override that drop.
+   */
   readonly dropsForwarding: boolean;
   /** Why libvirt gave no answer, if it gave none. */
   readonly libvirtFault?: string;
@@ -60,11 +62,11 @@ export interface Survey {
   /** The files in the pool's folder. */
   readonly volumes: string[];
   readonly exportHasData: boolean;
-  /** The files in the stack's own folder. It has none until the stack has been here. */
+  /** The files in the stack's state folder. There are none until the stack has been deployed to this host. */
   readonly stateFiles: string[];
   /** The owners of all stacks that have a folder on the host. */
   readonly owners: string[];
-  /** The ids of their states, by owner. */
+  /** The id of each stack's Pulumi state, by owner. */
   readonly stackIds: Partial<Record<string, string>>;
   readonly install?: InstallRecord & { readonly complete: boolean; readonly expired: boolean };
 }

@@ -4,7 +4,7 @@ import type { MachineSize } from "./settings";
 import { type HostAccess, poolFolder, recordsFile } from "./shell";
 
 function xml(tree: object): string {
-  // The library decodes entities as it reads the tree, and leaves alone those that it finds as it writes.
+  // `&` is escaped twice, since xmlbuilder2 decodes entities as it reads and does not escape them again as it writes.
   const escaped = JSON.parse(JSON.stringify(tree).replaceAll("&", "&amp;amp;")) as object;
   return create(escaped).end({ headless: true, prettyPrint: true });
 }
@@ -23,7 +23,7 @@ export function leaseRangeXml(cidr: string): string {
   return xml({ range: leaseRange(cidr) });
 }
 
-/** Names are in a file of their own, since a change of dnsmasq's options here needs a restart of the network. */
+/** DNS records are in a separate file, since changing dnsmasq's options in this XML needs a restart of the network. */
 export function networkXml(host: Pick<HostAccess, "name">, { uuid, cidr, bridge }: NetworkDefinition): string {
   return xml({
     network: {
@@ -54,7 +54,7 @@ export interface DomainDefinition extends Omit<MachineSize, "diskGiB"> {
   readonly hostname: string;
   readonly mac: string;
   readonly address: string;
-  /** Volumes of the pool. */
+  /** `disk` and `iso` are names of volumes in the storage pool. */
   readonly disk: string;
   readonly iso: string;
 }
@@ -90,7 +90,7 @@ export function domainXml(host: Pick<HostAccess, "name" | "imageDirectory">, dom
       vcpu: `${cpus}`,
       os: {
         type: { "@arch": "x86_64", "@machine": "q35", "#": "hvm" },
-        // An empty disk falls through to the image, and an installed one wins over it.
+        // A VM with an empty disk falls through to the ISO. Once it is installed, it boots from the disk.
         boot: [{ "@dev": "hd" }, { "@dev": "cdrom" }, { "@dev": "network" }],
       },
       features: { acpi: {}, apic: {} },
@@ -106,7 +106,7 @@ export function domainXml(host: Pick<HostAccess, "name" | "imageDirectory">, dom
           model: { "@type": "virtio" },
         },
         serial: { "@type": "pty", log: { "@file": `/var/log/libvirt/qemu/${name}-serial.log` } },
-        // It listens on no port: only who may use libvirt can look at it.
+        // VNC listens on no port, so only users with access to libvirt can see the screen.
         graphics: { "@type": "vnc", listen: { "@type": "none" } },
         video: { model: { "@type": "vga" } },
         rng: { "@model": "virtio", backend: { "@model": "random", "#": "/dev/urandom" } },

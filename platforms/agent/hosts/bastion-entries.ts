@@ -7,7 +7,7 @@ export interface NetbootHost {
   readonly mac: string;
   readonly ipAddress: string;
   readonly folder: string;
-  /** Those of its InfraEnv, which the ISO holds and the files for network boot do not. */
+  /** The InfraEnv's kernel arguments. The ISO includes them, but the files for network boot do not. */
   readonly kernelArguments?: readonly string[];
 }
 
@@ -18,7 +18,7 @@ function checked(host: NetbootHost): NetbootHost {
   throw new Error(`The host ${JSON.stringify(host)} has no plain name, MAC and IPv4 address.`);
 }
 
-/** It holds all that booting needs, so that the rest of a shared configuration may stay as it is. */
+/** The entry has every option that booting needs, so the rest of a shared dhcpd configuration can stay as it is. */
 export function dhcpEntry(host: NetbootHost, { address }: Pick<BastionSettings, "address">): string {
   const { hostname, mac, ipAddress } = checked(host);
   return `host pulumi-hypershift-${mac.replaceAll(":", "")} {
@@ -32,11 +32,14 @@ export function dhcpEntry(host: NetbootHost, { address }: Pick<BastionSettings, 
 `;
 }
 
-/** The assisted service's own, and the network for the root file system. */
+/** The assisted service's own kernel arguments, plus networking so that the root file system can be downloaded. */
 const KERNEL_ARGUMENTS =
   "rd.neednet=1 ignition.firstboot ignition.platform.id=metal random.trust_cpu=on rd.luks.options=discard";
 
-/** In single quotes GRUB gives no character a meaning. A line end could still pass for a marker of the file. */
+/**
+ * GRUB takes single-quoted text literally. Control characters are refused, since a newline could fake a block's BEGIN
+ * or END line.
+ */
 function grubWord(argument: string): string {
   if (/\p{Cc}/u.test(argument)) throw new Error(`The kernel argument ${JSON.stringify(argument)} is not plain text.`);
   return `'${argument.replaceAll("'", "'\\''")}'`;
@@ -59,7 +62,7 @@ fi
 `;
 }
 
-/** It has no range, so dhcpd answers only the hosts that have an entry. */
+/** The subnet has no address range, so dhcpd answers only the hosts that have an entry. */
 export function subnetEntry({ subnet, gateway, nameservers, mtu }: NonNullable<BastionSettings["setUp"]>): string {
   const [network, bits] = ipaddr.IPv4.parseCIDR(subnet);
   const options = [

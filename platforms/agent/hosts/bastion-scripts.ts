@@ -1,6 +1,7 @@
-// What runs on the bastion. The texts are fixed: every value arrives as a file in $work, and `value` reads one.
+// The shell scripts that run on the bastion. No input is interpolated into them: each value arrives as a file in $work,
+// and the shell function `value` reads it.
 
-/** The command line that SSH runs. Each line of its input is a name and a value in base64, and one is the script. */
+/** The command that SSH runs. Each input line is a name and a base64 value. It then runs the value named `script`. */
 export const RECEIVER =
   'set -eu; work=$(mktemp -d); clean() { rm -rf "$work"; }; trap clean EXIT; ' +
   'while read -r name encoded; do printf %s "$encoded" | base64 -d >"$work/$name"; done; . "$work/script"';
@@ -93,8 +94,8 @@ fi
 `);
 
 /**
- * The URLs are in files for curl, since one holds the token. No file is replaced until all three are whole. The image
- * service answers 503 for minutes after it restarts, so curl keeps trying for eight.
+ * The URLs reach curl in config files, since one holds a token. No file is replaced until all three are downloaded. The
+ * image service answers 503 for minutes after it restarts, so curl retries for eight minutes.
  */
 export const FETCH_IMAGE = script(String.raw`
 images="$tftp/images/$(value folder)" web="$http/$(value folder)"
@@ -118,7 +119,7 @@ folder=$(value folder)
 rm -rf "$tftp/images/$folder" "$http/$folder"
 `);
 
-/** With empty entries, it removes the host. */
+/** Writes a host's DHCP and GRUB entries. Empty entries remove the host. */
 export const WRITE_HOST = script(String.raw`
 lock
 others "$dhcp" >"$work/others"

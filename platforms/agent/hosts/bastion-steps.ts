@@ -29,7 +29,7 @@ export async function runOnBastion(
   throw new Error(`On the bastion ${bastion.host}: ${redacted(run.stderr.trim())}`);
 }
 
-/** There is no `remove`: other stacks may have come to rely on the servers. */
+/** There is no `remove`, because other stacks may have come to rely on the DHCP, TFTP and HTTP servers. */
 export const bastionSetUp: Step<{ bastion: BastionAccess; setUp: NonNullable<BastionSettings["setUp"]> }> = {
   async apply({ bastion, setUp }) {
     await runOnBastion(bastion, scripts.SET_UP, {
@@ -45,7 +45,7 @@ export interface ImageCopy {
   readonly access: ClusterAccess;
   readonly infraEnv: ObjectRef;
   readonly folder: string;
-  /** Changes with the image. The step reads the URLs itself, which keeps their token out of state. */
+  /** Changes when the image does. The step reads the URLs itself, which keeps their token out of Pulumi's state. */
   readonly digest: string;
 }
 

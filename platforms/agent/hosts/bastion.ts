@@ -20,7 +20,7 @@ export interface BastionArgs extends Readonly<z.input<typeof bastionSchema>>, Co
   readonly scope: Scope;
 }
 
-/** A machine's place on the bastion's subnet. */
+/** A machine's MAC and IP address on the bastion's subnet. */
 export interface Link {
   readonly mac: string;
   readonly ipAddress: string;
@@ -117,7 +117,7 @@ export class Bastion extends CheckedComponent {
   }
 }
 
-/** Short, since Power's firmware passes on only so much of a kernel's command line. */
+/** The folder's name is short, because Power firmware limits the length of the kernel's command line. */
 function folderOf({ name, agentNamespace }: InfraEnv): string {
   return `hypershift-${sha256(`${agentNamespace.madeBy} ${name}`).slice(0, 12)}`;
 }

@@ -5,8 +5,8 @@ import { type Agent, hasMac, isBound } from "../agents";
 import { normalizeMac } from "../settings";
 
 /**
- * The changed fields of a BareMetalHost that Metal3 refuses to update, so that it must be made anew. That powers its
- * machine off, so for a node it is reported, and none is given.
+ * Returns the changed fields that Metal3 refuses to update, for which the BareMetalHost must be replaced. Replacing it
+ * powers the machine off, so for a running node this reports an error instead and returns no fields.
  */
 export function fieldsToReplace(
   { key, mac, address }: { key: string; mac: string; address: string },
@@ -22,7 +22,7 @@ export function fieldsToReplace(
   const macChanges = liveMac !== undefined && liveMac !== mac;
   const addressChanges = valueAt(existing.spec, "bmc.address") !== address;
   if (!agents.some((agent) => isBound(agent) && hasMac(agent, liveMac ?? mac))) {
-    // A host that is registering may be past that by the time of the update.
+    // Metal3 accepts a new address while a host is registering, but that may be over by the time of the update.
     return [macChanges && "spec.bootMACAddress", addressChanges && "spec.bmc.address"].filter((path) => path !== false);
   }
   if (macChanges) report.error(`${key}.mac`, `cannot change while its machine is a node. Restore ${liveMac}.`);

@@ -16,7 +16,7 @@ import type { BootRequest, HostBoot } from "./boot";
 import { bmcSchema } from "./settings";
 
 export interface BmcBootArgs extends Readonly<z.input<typeof bmcSchema>> {
-  /** The MAC of the interface that it boots with, by which its Agent is known. */
+  /** The MAC of the interface that the host boots from. It identifies the host's Agent. */
   readonly mac: string;
 }
 
@@ -56,7 +56,7 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
       const annotations = {
         "inspect.metal3.io": "disabled",
         "bmac.agent-install.openshift.io/hostname": hostname,
-        // The service approves this host before we do, and a pool with no hosts would then take it.
+        // The assisted service approves this Agent before we do. The label keeps a pool without hosts from taking it.
         [AGENT_LABEL_PREFIX + HOST_LABEL]: hostname,
       };
       const spec = withoutEmpty({
@@ -85,7 +85,7 @@ export function bmcBoot({ mac: givenMac, ...args }: BmcBootArgs): HostBoot {
           dependsOn: allReady(infraEnv.ready, credentials),
           replaceOnChanges,
           deleteBeforeReplace: true,
-          // The service writes the ISO's URL into both.
+          // The assisted service writes the ISO's URL, which holds a token, into both fields.
           additionalSecretOutputs: ["spec", "status"],
           customTimeouts: { delete: management.timeouts.hosts },
         }),

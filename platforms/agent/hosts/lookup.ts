@@ -7,7 +7,7 @@ export interface Named {
 
 const MOST_CHOICES = 20;
 
-/** The id of the one thing that has this name or id. Otherwise it reports at `key`, with what there is. */
+/** Returns the id of the only item with this name or id. Otherwise it reports an error that lists the choices. */
 export function idOf(things: readonly Named[], wanted: string, key: string, report: Report): string | undefined {
   const matches = things.filter(({ id, name }) => name === wanted || id === wanted);
   if (matches.length === 1) return matches[0]?.id;

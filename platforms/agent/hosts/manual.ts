@@ -3,11 +3,11 @@ import { mac as macField } from "../settings";
 import type { HostBoot } from "./boot";
 
 export interface ManualBootArgs {
-  /** The MAC of one of its interfaces, by which its Agent is known. */
+  /** The MAC of one of the host's interfaces. It identifies the host's Agent. */
   readonly mac: string;
 }
 
-/** The user boots the ISO. The run says which, and waits. */
+/** The user boots the host by hand. The run says which ISO to boot, and waits for the host's Agent. */
 export function manualBoot(args: ManualBootArgs): HostBoot {
   const mac = parseSettings(macField, args.mac, "manualBoot.mac");
   return {

@@ -13,7 +13,7 @@ export const STEADY_STATES = ["ACTIVE", "SHUTOFF", "ERROR"];
 
 const LONGEST_LISTING_MINUTES = 25;
 
-/** It ends only once the instance is listed, so whatever misses the instance later may take it as gone. */
+/** The step ends only once PowerVS lists the instance, so later code can treat an unlisted instance as deleted. */
 export const powervsCreate: Step<{ workspace: WorkspaceAccess; request: InstanceRequest }> = {
   async apply({ workspace, request }) {
     const api = new PowerVsApi(workspace);
@@ -28,7 +28,8 @@ export const powervsCreate: Step<{ workspace: WorkspaceAccess; request: Instance
 export const powervsDelete: Step<{ workspace: WorkspaceAccess; serverName: string; timeout: string }> = {
   async remove({ workspace, serverName, timeout }) {
     const api = new PowerVsApi(workspace);
-    // A run that was killed may have just asked for it. With the usual limit, this gives it the usual time to show.
+    // A killed run may have just requested the instance, so allow time for it to be listed. With the default timeout,
+    // that time is `USUAL_LISTING_SECONDS`.
     if (!(await api.appears(serverName, Math.min(USUAL_LISTING_SECONDS, durationSeconds(timeout) / 30)))) return;
     let asked = false;
     const state = await poll(durationSeconds(timeout), async () => {
@@ -44,7 +45,7 @@ export const powervsDelete: Step<{ workspace: WorkspaceAccess; serverName: strin
   },
 };
 
-/** Where a host's Agent would be. */
+/** Where to look for a host's Agent. */
 export interface AgentSearch {
   readonly access: ClusterAccess;
   readonly namespace: string;

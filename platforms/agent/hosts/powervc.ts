@@ -27,13 +27,13 @@ export interface PowerVcArgs extends Readonly<z.input<typeof powervcSchema>>, Co
 /** A PowerVC project of yours, with its network and its empty image. Both are checked, and never changed. */
 export class PowerVc extends UncheckedComponent {
   readonly cloud: OpenStackCloud;
-  /** For the arguments of steps. */
+  /** How steps sign in to PowerVC: the stack's credentials, or the name of a cloud in clouds.yaml. */
   readonly access: pulumi.Input<Cloud | string>;
   readonly ids: Promise<{ network?: string; image?: string } | undefined>;
 
   constructor(name: string, { scope, configKey = name, ...args }: PowerVcArgs, opts?: pulumi.ComponentResourceOptions) {
     const { network, image, ...credentials } = parseSettings(powervcSchema, args, configKey);
-    // The checks read what its cloud remembers, so it cannot wait for them.
+    // This component cannot wait for the checks, because they read what its `OpenStackCloud` remembers.
     super("PowerVc", name, opts);
     const account = readCloud(credentials);
     this.cloud = new OpenStackCloud(
@@ -55,7 +55,7 @@ export class PowerVc extends UncheckedComponent {
 export interface PowerVcBootArgs extends Readonly<z.input<typeof powervcMachineSchema>> {
   /** Where the server is made. */
   readonly powervc: PowerVc;
-  /** What boots it over the network. */
+  /** The bastion that boots the server over the network. */
   readonly bastion: Bastion;
 }
 
@@ -66,10 +66,10 @@ interface Server {
   readonly addresses?: Record<string, { readonly addr: string; readonly "OS-EXT-IPS-MAC:mac_addr"?: string }[]>;
 }
 
-/** These reach new servers only. PowerVC also adds metadata of its own. */
+/** Changes to these inputs apply only to new servers. PowerVC also adds metadata of its own. */
 const FOR_NEW_SERVERS = ["imageId", "availabilityZone", "networks", "metadata"];
 
-/** An import reports the boot volume and no defaults. A difference in the volume would replace the running server. */
+/** An imported server reports its boot volume and lacks these defaults. A diff in the volume would replace it. */
 const ADDED_BY_IMPORT = ["blockDevices", "stopBeforeDestroy", "forceDelete"];
 
 /** Resizing or rebuilding a server would take its node down, so a setting that differs from it is refused. */

@@ -89,12 +89,15 @@ export class PowerVsApi {
     return withRetries(() => this.lookUp(name));
   }
 
-  /** Whether an instance is listed within this time. A new one is not at once. */
+  /** Whether PowerVS lists the instance within this time. A new instance takes a while to be listed. */
   async appears(name: string, seconds: number): Promise<boolean> {
     return !(await poll(seconds, async () => ((await this.find(name)) ? undefined : "not listed")));
   }
 
-  /** A create that ends in a server's error, or in no answer, may still have worked, so it is not repeated at once. */
+  /**
+   * Creates the instance unless it exists. A request that gets a 5xx or no answer may still have worked, so this waits
+   * for the instance to be listed before it tries again.
+   */
   async ensure(request: InstanceRequest): Promise<void> {
     await withRetries(async () => {
       if (await this.lookUp(request.serverName)) return;
@@ -130,7 +133,7 @@ export class PowerVsApi {
       await this.authenticator.authenticate(options);
       return options.headers;
     } catch (error) {
-      // The SDK's error carries the request, and with it the key.
+      // The SDK's error holds the request, and with it the API key, so only a redacted message is passed on.
       const { status = 503 } = error as { status?: number };
       const message = messageOf(error).replaceAll(this.access.apiKey ?? process.env.IBMCLOUD_API_KEY ?? "", "[secret]");
       throw new HttpError(status, `IBM Cloud IAM did not sign us in: ${message} Check the API key.`);

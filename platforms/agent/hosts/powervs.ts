@@ -38,9 +38,9 @@ interface Session {
  * The checks use `apiKey`, so it must not come from a resource that waits for them.
  */
 export class PowerVsWorkspace extends CheckedComponent {
-  /** For the arguments of steps. */
+  /** How steps reach the workspace. */
   readonly access: pulumi.Output<WorkspaceAccess>;
-  /** What the checks found. Absent if they failed or did not run. */
+  /** The API client and the ids that the checks looked up. Absent if the checks failed or did not run. */
   readonly session: Promise<Session | undefined>;
 
   constructor(
@@ -70,7 +70,7 @@ export class PowerVsWorkspace extends CheckedComponent {
 export interface PowerVsBootArgs extends Readonly<z.input<typeof powervsMachineSchema>> {
   /** Where the instance is made. */
   readonly workspace: PowerVsWorkspace;
-  /** What boots it over the network. */
+  /** The bastion that boots the instance over the network. */
   readonly bastion: Bastion;
 }
 
@@ -82,7 +82,7 @@ function linkOf(instance: Instance | undefined, networkID: string | undefined): 
   return mac && network?.ipAddress ? { mac, ipAddress: network.ipAddress } : undefined;
 }
 
-/** Gives the instance that exists. Nothing changes one, so a setting that differs from it is refused. */
+/** Returns the instance if it exists. Instances are never updated, so a setting that differs from it is refused. */
 function checkInstance(
   request: BootRequest,
   workspace: PowerVsWorkspace,
@@ -121,7 +121,10 @@ function checkInstance(
   });
 }
 
-/** It waits in the program, where it takes none of the engine's slots, so hosts are built side by side. */
+/**
+ * Waits for the instance's MAC and address. The wait runs in the program and not in a step, so it takes none of the
+ * engine's parallel slots and hosts are built side by side.
+ */
 async function waitForLink(
   { management, hostname, parent }: BootRequest,
   session: Session,
@@ -168,7 +171,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
         return { serverName, imageID, memory, ...shape, networks: [{ networkID, ipAddress }] };
       });
       const identity = [pulumi.unsecret(workspace.access.workspace)];
-      // Pulumi never deletes what a failed or killed create left behind, so the delete is on record first.
+      // Pulumi never cleans up after a failed or killed create, so the step that deletes enters the state first.
       const claim = step(
         `${resourceName}-claim`,
         {
@@ -177,7 +180,7 @@ export function powervsBoot({ workspace, bastion, ...args }: PowerVsBootArgs): H
           args: { workspace: workspace.access, serverName, timeout: management.timeouts.hosts },
           identity,
         },
-        // Nothing is billed until there is an image to boot.
+        // An instance costs money, so none is made until there is an image to boot.
         { parent, dependsOn: infraEnv.ready },
       );
       const instance = step(

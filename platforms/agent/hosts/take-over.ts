@@ -4,8 +4,9 @@ import { AGENT } from "../kinds";
 import type { BootRequest } from "./boot";
 
 /**
- * In a state that takes a cluster over, each reboot step runs again, and spares only a machine that has an Agent. One
- * without may still be a node whose Agent somebody deleted. `mac` is that of the machine, if it exists.
+ * When a stack takes a cluster over, every reboot step runs again and skips only machines that have an Agent. This
+ * refuses an existing machine without one, which may be a node whose Agent somebody deleted. `mac` is the machine's
+ * MAC, if the machine exists.
  */
 export function checkNoReboot({ management, infraEnv, key }: BootRequest, mac: Promise<string | undefined>): void {
   const { claim, namespace } = infraEnv.agentNamespace;

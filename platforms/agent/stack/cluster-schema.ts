@@ -18,7 +18,7 @@ export type AgentClusterConfig<Host = unknown> = ClusterSettings &
     nodePools: Record<string, AgentPoolConfig<Host>>;
   };
 
-/** What the wiring reads of a host. The rest is for its way to boot. */
+/** The host settings that the shared stack code reads. The others belong to the host's boot method. */
 export interface HostBasics extends ApprovalSettings {
   readonly boot?: string;
   readonly mac?: string;
@@ -38,7 +38,10 @@ export function sizeOfPool({ replicas, autoScaling, hosts }: AgentPoolConfig): P
   return autoScaling ?? { replicas: replicas ?? Object.keys(hosts).length };
 }
 
-/** One per architecture. Hosts boot the image of their oldest pool, since a newer one may format disks that it cannot read. */
+/**
+ * One OS image per architecture. Hosts boot the image of the pool with the oldest release, since a newer image may
+ * format disks in a way that the older release cannot read.
+ */
 export function imageNeeds({ nodePools, release, discovery }: AgentClusterConfig): ImageNeed[] {
   const pools = discovery.enabled ? Object.values(nodePools) : [];
   return [...new Set(pools.map(({ arch }) => arch))].sort().map((arch) => {
@@ -62,7 +65,7 @@ export function validatePoolSize(pool: AgentPoolConfig, validator: Validator): v
   }
 }
 
-/** A roll that first adds a node waits for ever where no host is free. */
+/** A rolling update that adds a node before it removes one waits forever if no host is free. */
 export function validateSpareHost(pool: AgentPoolConfig, validator: Validator): void {
   if (!validator.isMap("hosts") || !validator.valid("upgradeType", "maxUnavailable", "replicas", "autoScaling")) return;
   const count = Object.keys(pool.hosts).length;
@@ -75,7 +78,7 @@ export function validateSpareHost(pool: AgentPoolConfig, validator: Validator): 
   }
 }
 
-/** The rules between a cluster and its pools. */
+/** Validates that the releases suit each pool's architecture, and that discovery is on if a pool has hosts. */
 export function validateArchitecture(cluster: AgentClusterConfig, validator: Validator): void {
   for (const [key, pool, at] of entriesAt(cluster.nodePools, "nodePools", validator)) {
     if (

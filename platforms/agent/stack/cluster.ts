@@ -19,11 +19,11 @@ import { clusterHostConcerns } from "./host-concerns";
 import { declareInfraEnvs } from "./infra-envs";
 import { ClusterRecords } from "./records";
 
-/** What the clusters of a stack whose nodes are Agents share. */
+/** What all clusters of a stack share when their nodes are Agents. */
 export interface AgentFoundation {
   readonly config: CommonConfig;
   readonly run: FleetRun;
-  /** Absent in `render`. */
+  /** Absent in the `render` command, and in a stack that does not use the assisted service. */
   readonly service?: AgentService;
   readonly dns: DnsChoice;
 }

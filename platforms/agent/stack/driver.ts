@@ -16,10 +16,10 @@ import { checkHostConcerns } from "./host-checks";
 import { sharedHostConcerns } from "./host-concerns";
 import { type AgentConfig, bootOf, type HostConfig } from "./schema";
 
-/** `render` prints objects alone. */
+/** The `render` command prints only Kubernetes objects, so it publishes no records. */
 const NO_DNS: DnsProvider = { publish: () => Promise.resolve([]) };
 
-/** A stack that only hosts clusters, on an operator and with Agents that come from others, leaves the service to them. */
+/** A stack that only runs clusters, with an operator and Agents from elsewhere, leaves the assisted service alone. */
 function usesService({ management, agent, clusters }: AgentConfig): boolean {
   const all = Object.values(clusters);
   const setsItUp = management.operator.source === "mce" || agent.osImages !== undefined || all.length === 0;
@@ -32,7 +32,7 @@ export function agentDriver(config: AgentConfig, run: FleetRun): Driver<AgentCon
       const args = { ...pick(config.agent, serviceShape), management, operator, configKey: "agent" };
       const service =
         run.offline || !usesService(config) ? undefined : new AgentService(run.nameOf("agent-service"), args, run.opts);
-      // Hosts cannot install without the records, so with no DNS service they are printed.
+      // Hosts cannot install without the DNS records, so with no DNS service they are printed for the user.
       const chosen = run.dnsProvider(management) ?? manualDns();
       const dns = { provider: run.offline ? NO_DNS : chosen, ttl: config.dns?.ttl };
       const boot = waysToBoot(config.agent, management, run);
@@ -47,7 +47,7 @@ export function agentDriver(config: AgentConfig, run: FleetRun): Driver<AgentCon
   };
 }
 
-/** The schema has made sure that each host's way has its settings. */
+/** The schema has already made sure that the settings for each host's boot method are present. */
 function waysToBoot(
   settings: AgentConfig["agent"],
   scope: Scope,

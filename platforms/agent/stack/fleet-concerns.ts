@@ -11,7 +11,7 @@ import { agentNamespaceConcerns } from "../namespace-concerns";
 import { agentEndpoints, apiEndpoint, publishingConcerns } from "../services";
 import { type AgentClusterConfig, sizeOfPool } from "./cluster-schema";
 
-/** The host under which nodes reach the API. A load balancer's is not known before the cluster exists. */
+/** The address or hostname at which nodes reach the API. A load balancer's is unknown until the cluster exists. */
 function apiHost(cluster: AgentClusterConfig): string | undefined {
   const endpoint = apiEndpoint(cluster);
   return endpoint?.address ?? endpoint?.hostname;
@@ -37,7 +37,10 @@ export function extraHostNames(
   };
 }
 
-/** A DNS service gets none of these names: the owner of a running cluster has made them by hand, and they are theirs. */
+/**
+ * The extra names are never published to a DNS service, because for a running cluster the user has already made those
+ * records by hand.
+ */
 function hostNameConcerns(name: string, cluster: AgentClusterConfig): Concern[] {
   const { api, apps } = extraHostNames(name, cluster);
   const names = Object.values({ ...api, ...apps }).join(", ");
@@ -52,7 +55,9 @@ function hostNameConcerns(name: string, cluster: AgentClusterConfig): Concern[] 
   return [refusedIfNew(key, `${problem} ${fix}`)];
 }
 
-/** The assisted service's `isDottedDecimalDomain`, which each name that a host is asked to look up must pass. */
+/**
+ * Mirrors the assisted service's `isDottedDecimalDomain`: hosts do not look up a name that contains an IPv4 address.
+ */
 function baseDomainConcerns(cluster: AgentClusterConfig): Concern[] {
   const [dotted] = /(\d+\.){3}\d+/.exec(cluster.baseDomain) ?? [];
   if (!dotted || isIP(apiHost(cluster) ?? "")) return [];
@@ -103,7 +108,7 @@ export function agentFootprint(name: string, cluster: AgentClusterConfig): Footp
   return { endpoints: agentEndpoints(cluster), otherNamespaces: { agentNamespace } };
 }
 
-/** What is wrong with the endpoints, records and namespaces of clusters whose nodes are Agents. */
+/** The concerns about the endpoints, DNS records and namespaces of clusters whose nodes are Agents. */
 export function agentFleetConcerns(stack: StackConfig<AgentClusterConfig>): Concern[] {
   const hasDnsService = stack.dns !== undefined && stack.dns.provider !== "manual";
   const own = Object.entries(stack.clusters).flatMap(([key, cluster]) =>

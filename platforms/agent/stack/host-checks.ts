@@ -5,7 +5,7 @@ import { poolName } from "../../../components/platform/config";
 import { reportConcerns } from "../../../components/run/concerns";
 import type { AgentClusterConfig } from "./cluster-schema";
 
-/** Adds those of the concerns that are below a cluster to the checks. One of a host counts as new if its pool is. */
+/** Reports one cluster's concerns in a check. A concern about a host is an error if the host's pool is new. */
 export function checkHostConcerns(
   { management, key, settings: { name } }: ClusterClaim,
   { namespace, nodePools }: AgentClusterConfig,

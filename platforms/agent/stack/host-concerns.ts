@@ -16,7 +16,7 @@ type Stack = Pick<CommonConfig, "sshKey"> & { agent: object; clusters: Record<st
 
 type Host = HostBasics & networks.NetworkedHost & { readonly arch: string };
 
-/** The clusters with their keys in the stack file, such as `clusters.web`, which the functions here take as `at`. */
+/** Pairs each cluster with its key, such as `clusters.web`. The functions in this file take that key as `at`. */
 function byPath(clusters: Stack["clusters"]): [at: string, cluster: Cluster][] {
   return Object.entries(clusters).map(([key, cluster]) => [`clusters.${key}`, cluster]);
 }
@@ -36,7 +36,7 @@ function isPower(host: Host): boolean {
   return wayToBoot(host).startsWith("power");
 }
 
-/** The keys in a stack file of those arguments of a cluster's InfraEnvs that are not below `discovery`. */
+/** Maps the InfraEnv arguments that do not come from `discovery` to their keys in the stack file. */
 export function infraEnvKeys(at: string, cluster: Cluster): Record<string, string> {
   return {
     sshKey: cluster.sshKey ? `${at}.sshKey` : "sshKey",
@@ -46,7 +46,7 @@ export function infraEnvKeys(at: string, cluster: Cluster): Record<string, strin
   };
 }
 
-/** In a run, each InfraEnv reports these itself. */
+/** The concerns about a cluster's discovery images. In a Pulumi run, each InfraEnv reports them itself. */
 function discoveryConcerns(at: string, cluster: Cluster, stack: Stack): Concern[] {
   const { discovery, nodePools, proxy, additionalTrustBundle } = cluster;
   if (!discovery.enabled || Object.keys(nodePools).length === 0) return [];
@@ -55,7 +55,7 @@ function discoveryConcerns(at: string, cluster: Cluster, stack: Stack): Concern[
   return placed(concerns, `${at}.discovery`, infraEnvKeys(at, cluster));
 }
 
-/** What is wrong with the hosts of one cluster. */
+/** The concerns about the hosts of one cluster. */
 export function clusterHostConcerns(at: string, cluster: Cluster): Concern[] {
   const hosts = hostsOf(at, cluster);
   const withBmc = new Set(hosts.flatMap((host) => (host.bmc ? host.arch : [])));
@@ -68,7 +68,7 @@ export function clusterHostConcerns(at: string, cluster: Cluster): Concern[] {
   ];
 }
 
-/** Power hosts get their addresses on the bastion's subnet. */
+/** Power hosts get addresses on the bastion's subnet, so the pod and service networks must not overlap it. */
 function bastionConcerns(at: string, cluster: Cluster, { address, setUp }: BastionSettings): Concern[] {
   if (!hostsOf(at, cluster).some(isPower)) return [];
   const used: [network: string, what: string][] = [
@@ -87,7 +87,7 @@ function bastionConcerns(at: string, cluster: Cluster, { address, setUp }: Basti
   );
 }
 
-/** What only the whole stack shows. Each key is below a cluster. */
+/** The host concerns that take the whole stack to find. Each one's key is under a cluster. */
 export function sharedHostConcerns({ agent, clusters }: Stack): Concern[] {
   const { bastion } = agent as { bastion?: BastionSettings };
   const all = byPath(clusters);
@@ -103,7 +103,7 @@ export function hostConcerns(stack: Stack): Concern[] {
     ...discoveryConcerns(at, cluster, stack),
     ...clusterHostConcerns(at, cluster),
   ]);
-  // A key that the stack gives to all of its clusters is named once.
+  // A stack-wide key would give every cluster the same concern, so duplicates are dropped.
   const distinct = new Map(own.map((concern) => [`${concern.key} ${concern.message}`, concern]));
   return [...distinct.values(), ...sharedHostConcerns(stack)];
 }

@@ -12,10 +12,10 @@ import { discoveryShape } from "../settings";
 import { type AgentClusterConfig, type HostBasics, imageNeeds, wayToBoot } from "./cluster-schema";
 import { infraEnvKeys } from "./host-concerns";
 
-/** The InfraEnvs of one architecture. They are one and the same unless `bmc` hosts have taken the first for Metal3. */
+/** The InfraEnvs of one architecture. Both are the same one, unless `bmc` hosts have tied `usual` to Metal3. */
 export interface Images {
   readonly usual: InfraEnv;
-  /** For `manual` hosts, for pools with no hosts, and for the `isoUrls` output. */
+  /** The InfraEnv for `manual` hosts, for pools with no hosts, and for the `isoUrls` output. */
   readonly manual: InfraEnv;
 }
 
@@ -54,20 +54,20 @@ export function declareInfraEnvs(
     const hosts = pools.flatMap((pool) => Object.entries(pool.hosts));
     const manualHosts = hosts.filter(([, host]) => wayToBoot(host) === "manual");
     const bootsByHand = manualHosts.length > 0 || pools.some((pool) => Object.keys(pool.hosts).length === 0);
-    // It has the networks of all hosts, since a `manual` one may have registered before the first `bmc` one came.
+    // This InfraEnv has every host's static network: a `manual` host may have used it before any `bmc` host came.
     const usual = declare(fitted(name, arch), hosts);
     const manualName = fitted(name, `${arch}-manual`);
     if (bootsByHand && (discovery.manualImage ?? hosts.some(([, host]) => host.bmc)))
       return [arch, { usual, manual: declare(manualName, manualHosts) }] as const;
     if (bootsByHand && discovery.manualImage === undefined)
-      refuseLoss(agentNamespace, manualName, `${key}.manualImage`);
+      checkKeepsManualImage(agentNamespace, manualName, `${key}.manualImage`);
     return [arch, { usual, manual: usual }] as const;
   });
   return Object.fromEntries(made);
 }
 
-/** When the last `bmc` host is removed, the image that it booted stays tied to Metal3, so the second is still needed. */
-function refuseLoss({ management, namespace }: AgentNamespace, name: string, key: string): void {
+/** Refuses to delete the `manual` InfraEnv with the last `bmc` host, because the `usual` image stays tied to Metal3. */
+function checkKeepsManualImage({ management, namespace }: AgentNamespace, name: string, key: string): void {
   void management.inspect(key, "the live InfraEnvs", async (live, report) => {
     const existing = await live.find({ ...INFRA_ENV, namespace, name });
     if (existing && ownerOf(existing) === management.owner)

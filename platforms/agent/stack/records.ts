@@ -16,12 +16,15 @@ import { apiEndpoint } from "../services";
 import type { AgentClusterConfig } from "./cluster-schema";
 import { extraHostNames } from "./fleet-concerns";
 
-/** What a name points at: given, or found during the run. A preview may have seen nothing yet. */
+/** The targets of a DNS name, either given or found by a wait. In a preview the wait may have no value. */
 type Targets = string[] | Promise<WaitResult<string[]>>;
 
 /** The records `api`, `api-int` and `*.apps` of one cluster. */
 export class ClusterRecords {
-  /** What the cluster's own endpoint is reached by, which therefore outlives it. */
+  /**
+   * The API's records, if their targets are known before the cluster exists. The cluster's endpoint is reached through
+   * them, so they are created before the cluster and deleted after it.
+   */
   readonly beforeCluster?: Ready;
   /** The names to publish, by role. */
   private readonly apiNames: Record<string, string>;
@@ -42,7 +45,7 @@ export class ClusterRecords {
     this.management = claim.management;
     this.name = name;
     const domain = clusterDomain(name, settings);
-    // Only a DNS service has a zone. `hostNameConcerns` says why it gets no extra names.
+    // A provider with a zone is a DNS service, which gets no extra names. `hostNameConcerns` says why.
     const extra = dns.provider.zone ? undefined : extraHostNames(name, settings);
     this.apiNames = { api: `api.${domain}`, "api-int": `api-int.${domain}`, ...extra?.api };
     this.appsNames = { apps: `*.${appsDomain(name, settings)}`, ...extra?.apps };
@@ -52,7 +55,7 @@ export class ClusterRecords {
     if (targets) this.beforeCluster = this.publishApi(targets).then(({ seen }) => seen?.ready ?? []);
   }
 
-  /** Publishes the rest. Gives what pools wait for, and all records as lines of a zone file. */
+  /** Publishes the remaining records. Pools wait for `ready`, and `lines` has all records in zone-file form. */
   complete(
     cluster: HostedCluster,
     hosts: readonly AgentHost[],
@@ -71,14 +74,14 @@ export class ClusterRecords {
     return { ready, lines };
   }
 
-  /** Gives nothing for a load balancer, which exists only once the cluster does. */
+  /** Returns undefined for a load balancer, which exists only once the cluster does. */
   private apiTargets(): Targets | undefined {
     const api = apiEndpoint(this.settings);
     if (api?.type === "LoadBalancer") return undefined;
     const endpoint = String(api?.address ?? api?.hostname);
     if (!Object.values(this.apiNames).includes(endpoint)) return [endpoint];
 
-    // The endpoint is the very name that is to be published, so it leads to the management cluster's nodes.
+    // The endpoint is one of the names to publish and cannot point at itself, so use the management cluster's nodes.
     const key = `${this.key}.dnsTargets.api`;
     const found = this.management.inspect(key, "the management cluster's nodes", async (live, report) => {
       const addresses = await nodeAddresses(live);
@@ -103,7 +106,7 @@ export class ClusterRecords {
     return this.publish("api", this.apiNames, targets);
   }
 
-  /** A record's type follows from its targets, so one whose targets must be found is declared once they are. */
+  /** A record's type depends on its targets, so a record is declared only once its targets have been found. */
   private publish(set: string, names: Record<string, string>, targets: Targets): Promise<WaitResult<DnsRecords>> {
     const declare = (known: string[] | undefined): WaitResult<DnsRecords> => {
       const records = Object.entries(names).map(([role, name]) =>
@@ -128,7 +131,7 @@ export class ClusterRecords {
   }
 }
 
-/** They stand in a preview for records whose targets are yet to be made: one per IP family of the cluster. */
+/** Placeholders in a preview for records whose targets do not exist yet, one per IP family of the cluster. */
 function unknownRecords(role: string, name: string, networks: readonly string[]): Record<string, DnsRecord> {
   const values = unknownInPreview<string[]>(Promise.resolve(undefined)).apply((known) => known ?? [UNKNOWN]);
   const types = networks.map((network) => (isIpv6(network) ? "AAAA" : "A"));

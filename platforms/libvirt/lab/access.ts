@@ -12,11 +12,11 @@ const RESOLVER_PROGRAMS = { networkmanager: "nmcli", "systemd-resolved": "resolv
 
 export interface LabAccess {
   readonly resources: pulumi.Resource[];
-  /** What other machines connect to. There is none if the lab is not published. */
+  /** The address that other machines connect to. Absent if the lab is not published. */
   readonly address?: Promise<string>;
 }
 
-/** All that lets the host and other machines reach a lab, and the lab reach its storage. */
+/** Declares the DNS names and host changes that let the host and other machines reach a lab, and the lab reach NFS. */
 export function declareAccess(
   name: string,
   network: LibvirtNetwork,

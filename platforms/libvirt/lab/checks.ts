@@ -26,7 +26,7 @@ export function fixedSettings(lab: LabSettings): InstallRecord["fixed"] {
   };
 }
 
-/** Refuses what would wipe a lab, or could not reach it, once its certificates exist. */
+/** Once a lab's certificates exist, this refuses changes that would wipe the lab or could not be applied to it. */
 export function checkInstalled(
   { live, report, settings }: Inspection,
   key: string,
@@ -73,7 +73,7 @@ export function checkInstalled(
   }
 }
 
-/** The export's folder is deleted with the export, so it must hold nothing but the lab's own volumes. */
+/** The NFS export's folder is deleted with the export, so it must hold nothing but the lab's own volumes. */
 export function checkExport(
   { live, report, settings }: Inspection,
   key: string,

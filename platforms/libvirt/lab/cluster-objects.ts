@@ -52,7 +52,7 @@ export function storageObjects({ server, path, storageClassName, provisionerImag
         { apiGroups: [""], resources: ["persistentvolumeclaims"], verbs: [...read, "update"] },
         { apiGroups: [""], resources: ["events"], verbs: ["create", "update", "patch"] },
         { apiGroups: ["storage.k8s.io"], resources: ["storageclasses"], verbs: read },
-        // It mounts NFS as root. OpenShift has a role of that constraint's name only from 4.15.
+        // The provisioner mounts NFS as root. OpenShift has a ready-made role for this SCC only from 4.15.
         {
           apiGroups: ["security.openshift.io"],
           resources: ["securitycontextconstraints"],
@@ -91,7 +91,7 @@ export function storageObjects({ server, path, storageClassName, provisionerImag
       apiVersion: "v1",
       kind: "PersistentVolumeClaim",
       metadata: { name: REGISTRY_CLAIM, namespace: "openshift-image-registry" },
-      // It takes the default class, so that the class can be renamed: a claim's own cannot change.
+      // The PVC names no class and gets the default. A PVC's class cannot change, so naming it would block a rename.
       spec: { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "100Gi" } } },
     },
   ];
@@ -105,7 +105,7 @@ export interface Accounts {
   readonly reviewersGroup: string;
   readonly adminPassword: string;
   readonly password: string;
-  /** 32 bytes in base64, made once, so that the hashes are the same on every run. */
+  /** 32 bytes in base64. It is generated once, so that the password hashes are the same on every run. */
   readonly salt: string;
 }
 

@@ -10,7 +10,7 @@ import type { HostAccess } from "../shell";
 const PART_LABEL = "pulumi-hypershift/lab";
 const IDENTITY_PROVIDER = "htpasswd_provider";
 
-/** Makes these the only objects of their part, among `kinds`. */
+/** Applies `objects` with the label of `part`, and deletes any other object of `kinds` that has that label. */
 async function replacePart(host: HostAccess, part: string, kinds: string, objects: Manifest[]): Promise<void> {
   const items = objects.map((object) => ({
     ...object,
@@ -33,7 +33,7 @@ async function patchCluster(host: HostAccess, kind: string, patch: JsonObject): 
   });
 }
 
-/** There is no `remove`: every lab has this step, and it goes with the lab. */
+/** There is no `remove`, because every lab has this step and its objects are deleted with the lab. */
 export const storage: Step<{ host: HostAccess; nfs?: NfsStorage }> = {
   async apply({ host, nfs }) {
     const kinds = "namespaces,clusterroles,clusterrolebindings,storageclasses";
@@ -53,7 +53,7 @@ export const storage: Step<{ host: HostAccess; nfs?: NfsStorage }> = {
 const OAUTH = "oauths.config.openshift.io";
 const USER_KINDS = "secrets,groups.user.openshift.io,clusterrolebindings";
 
-/** The cluster's other identity providers stay. */
+/** Replaces our identity provider, and keeps the cluster's other ones. */
 async function setIdentityProvider(host: HostAccess, ours: JsonObject[]): Promise<void> {
   const oauth: unknown = JSON.parse(await withOc(host, `oc get ${OAUTH} cluster -o json`));
   const present = (valueAt(oauth, "spec.identityProviders") ?? []) as JsonObject[];

@@ -4,8 +4,8 @@ import { readable } from "../../../components/input/fields";
 import { isPlainObject, valueAt } from "../../../components/input/json";
 import type { LabSettings } from "./settings";
 
-// The installer checks little before it makes the image. The rest is checked by the assisted service on the first
-// master, where a refusal shows only as an installation that never starts.
+// The installer validates little before it makes the image. The assisted service on the first master validates the
+// rest, and a refusal there shows only as an installation that never starts.
 
 export interface LabInputs {
   /** The key of the lab's own settings. */
@@ -14,7 +14,7 @@ export interface LabInputs {
   /** The cluster's name. */
   readonly name: string;
   readonly subnet: { readonly key: string; readonly cidr: string };
-  /** Outputs, and `secure:` values that cannot be read here, are not judged. */
+  /** Outputs, and `secure:` values that cannot be read here, are skipped. */
   readonly credentials: { readonly pullSecret?: unknown; readonly sshKey?: unknown };
 }
 
@@ -86,6 +86,6 @@ export function labConcerns({ key, lab, name, subnet, credentials }: LabInputs):
     ...reservedRangeConcerns(subnet.key, subnet.cidr),
     ...credentialConcerns(credentials),
   ];
-  // A stack that only prepares its host works with any of these values.
+  // A stack that only prepares its host works with any of these values, so they are only warnings.
   return lab.install ? concerns : concerns.map((concern) => ({ ...concern, refusedIfNew: false }));
 }

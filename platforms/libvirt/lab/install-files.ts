@@ -11,7 +11,7 @@ export interface Installation {
   readonly plan: LabPlan;
 }
 
-/** install-config.yaml, but for its two credentials. */
+/** The install-config.yaml, without the pull secret and the SSH key. */
 export function installConfig({ name, cidr, lab, plan }: Installation): JsonObject {
   const { clusterNetwork, hostPrefix, serviceNetwork } = lab.networking;
   return {
@@ -26,7 +26,7 @@ export function installConfig({ name, cidr, lab, plan }: Installation): JsonObje
       clusterNetwork: [{ cidr: clusterNetwork, hostPrefix }],
       serviceNetwork: [serviceNetwork],
     },
-    // With virtual addresses of its own, the installation does not depend on a balancer.
+    // On `baremetal` the cluster holds its own virtual IPs, so the installation needs no load balancer.
     platform:
       lab.masters.replicas === 1 ? { none: {} } : { baremetal: { apiVIPs: [plan.api], ingressVIPs: [plan.ingress] } },
   };

@@ -30,7 +30,10 @@ export function digestsOf(credentials: Partial<Image["credentials"]>): InstallRe
   );
 }
 
-/** The folder gets its name only once it is whole, and then is never made again: that would be another cluster. */
+/**
+ * Builds the installer's image in `draft`, which is renamed to `install` only once it is complete. It is never built
+ * again, because a new image would be another cluster.
+ */
 export const image: Step<Image> = {
   async apply({ host, installConfig, agentConfig, credentials, fixed }) {
     const script = `lock image
@@ -80,7 +83,7 @@ export interface LabCredentials {
   readonly kubeadminPassword: string;
 }
 
-/** Gives the credentials, and deletes the image, which holds the pull secret and would install an empty disk again. */
+/** Returns the credentials and deletes the image, which holds the pull secret and would reinstall an empty disk. */
 export const result: Step<{ host: HostAccess }> = {
   async apply({ host }): Promise<LabCredentials> {
     const script = `${LIBVIRT}

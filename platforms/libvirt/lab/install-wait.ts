@@ -5,10 +5,12 @@ import { Unreachable } from "../../../components/run/ssh";
 import { withoutSecrets } from "./install-steps";
 import { type HostAccess, runOnHost, stateFolder } from "../shell";
 
-/** The installer's own limits, which no flag changes. Its wait only watches, so it is run again. */
-const OUT_OF_TIME = ["5", "6", "7"];
+/**
+ * The exit codes for the installer's own timeouts, which no flag changes. Its `wait-for` only watches, so it is rerun.
+ */
+const TIMEOUT_EXIT_CODES = ["5", "6", "7"];
 
-/** The watcher outlives a login, so a dropped connection or a killed run loses nothing. */
+/** The installer's `wait-for` runs detached on the host, so a dropped connection or a killed run loses nothing. */
 const LOOK = `
 cd "$state/install" || fail "the installer's folder is gone. Run pulumi destroy, then pulumi up."
 if [ -e complete ]; then echo complete; exit; fi
@@ -27,7 +29,7 @@ else
 fi
 grep -v -e level=debug -e '^$' watch.log | tail -n 1`;
 
-/** The installer sees the end of its work only through the API's name, and says nothing if it cannot resolve that. */
+/** The API's DNS name. The installer needs it to see that it is done, and says nothing if it does not resolve. */
 export interface ApiName {
   readonly name: string;
   /** How long the host may fail to resolve it before the wait gives up. */
@@ -60,7 +62,8 @@ export async function awaitInstall(
       );
     const said = withoutSecrets(line).replace(/^level=\w+ msg=/, "");
     const news = said || progress || "starting the installer";
-    if (state !== "watching" && !OUT_OF_TIME.includes(state)) throw new Error(`the installer failed: ${news}. ${log}`);
+    if (state !== "watching" && !TIMEOUT_EXIT_CODES.includes(state))
+      throw new Error(`the installer failed: ${news}. ${log}`);
     progress = news;
     const status = name === "unresolved" ? `${news} (${unresolved})` : news;
     if (status !== shown) show((shown = status));

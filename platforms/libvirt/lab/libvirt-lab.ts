@@ -35,7 +35,7 @@ const credentialsSchema = z.object({ pullSecret: pullSecret.optional(), sshKey: 
 type Credentials = z.output<typeof credentialsSchema>;
 
 export interface LibvirtLabArgs extends Readonly<z.input<typeof labSchema>>, ComponentArgs {
-  /** The network of its VMs, and with it their host. */
+  /** The network of the lab's VMs, which also determines their KVM host. */
   readonly network: LibvirtNetwork;
   /**
    * The pull secret to install with.
@@ -59,7 +59,7 @@ export interface LabOutputs extends Partial<Passwords> {
   readonly consoleUrl: string;
   /** Addresses by host name. */
   readonly nodes: Record<string, string>;
-  /** What another machine needs, as lines of a zone file or else of a hosts file. */
+  /** The DNS entries that another machine needs to reach the lab, as lines of a zone file and of a hosts file. */
   readonly dnsRecords: pulumi.Output<string[]>;
   readonly hostsLines: pulumi.Output<string[]>;
   readonly kubeconfig?: pulumi.Output<string>;
@@ -70,8 +70,9 @@ export interface LabOutputs extends Partial<Passwords> {
 export class LibvirtLab extends CheckedComponent {
   readonly outputs: LabOutputs;
   /**
-   * For a `ManagementCluster`: it needs no DNS, and is there once the lab has its storage and has settled. What uses it is deleted
-   * before the lab. It is absent with `install: false`, and when a lab on another machine is not published.
+   * A kubeconfig for a `ManagementCluster`. It needs no DNS, and resolves once the lab has its storage and its API
+   * servers have restarted. Resources that use it are deleted before the lab. It is absent with `install: false`, and
+   * when a lab on another machine is not published.
    */
   readonly managementKubeconfig?: pulumi.Output<string>;
   /** Whether its installation has yet to begin, or `undefined` if the host did not answer. */
@@ -133,7 +134,7 @@ export class LibvirtLab extends CheckedComponent {
         kubeadminPassword: found.kubeadminPassword,
       };
       const address = host.settings.ssh ? access.address : plan.api;
-      // Unlike its output, a step's id stays known while it changes, so a preview still checks the clusters.
+      // A step's id, unlike its output, stays known during an update, so a preview can still check the clusters.
       if (address)
         this.managementKubeconfig = pulumi
           .all([found.kubeconfig, address, storage.id])
@@ -211,7 +212,7 @@ export class LibvirtLab extends CheckedComponent {
       {
         parent: this,
         dependsOn: gate(this.wait(domains, complete), [...domains, ...prepared]),
-        // A new way to reach the host must not make the kubeconfig unknown to a preview.
+        // A change in how the host is reached must not make the kubeconfig unknown in a preview.
         ignoreChanges: ["stdin"],
       },
     );
@@ -226,7 +227,7 @@ export class LibvirtLab extends CheckedComponent {
     // A run with --target may have left the VMs out.
     if (access === UNKNOWN || ids === UNKNOWN || ids.some((id) => !id || String(id) === UNKNOWN)) return { ok: true };
     const timeout = { key: `${this.key}.timeout`, duration: this.settings.timeout };
-    // Without a resolver of ours, the name is the user's to publish, which may take a while.
+    // With `resolver: none` the user has to publish the name, which may take a while.
     const graceSeconds = this.network.host.settings.configure.resolver === "none" ? Infinity : RESOLVER_SECONDS;
     const api = { name: `api.${this.plan.domain}`, graceSeconds };
     const fault = await awaitInstall(access, api, timeout, (news) => void pulumi.log.info(news, this, undefined, true));

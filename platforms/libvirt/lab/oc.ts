@@ -11,7 +11,7 @@ oc() { "$state/bin/oc" --kubeconfig "$state/install/auth/kubeconfig" --cache-dir
 const RESTART_SECONDS = 300;
 
 /** What `oc` says while an API server restarts, or when an operator has just written the same object. */
-const PASSING_FAULT = new RegExp(
+const TRANSIENT_ERROR = new RegExp(
   [
     "connection (to the server .* was )?refused",
     "Unable to connect to the server",
@@ -28,13 +28,16 @@ export function withOc(host: HostAccess, script: string, values?: Record<string,
   return runOnHost(host, OC + script, values);
 }
 
-/** A new lab's operators still restart its API servers, and a single master has only one. `work` must be safe to repeat. */
+/**
+ * Retries `work`, which must be safe to repeat, while the API is down. A new lab's operators still restart its API
+ * servers, and a lab with a single master has only one.
+ */
 export async function throughRestarts(work: () => Promise<void>): Promise<void> {
   const fault = await poll(RESTART_SECONDS, () =>
     work().then(
       () => undefined,
       (error: unknown) => {
-        if (PASSING_FAULT.test(messageOf(error))) return messageOf(error);
+        if (TRANSIENT_ERROR.test(messageOf(error))) return messageOf(error);
         throw error;
       },
     ),

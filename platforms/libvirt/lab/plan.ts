@@ -13,7 +13,7 @@ export interface LabNode extends MachineSize {
 export interface LabPlan {
   readonly domain: string;
   readonly nodes: readonly LabNode[];
-  /** The one node's address, or else virtual ones that the cluster holds itself. */
+  /** With one master, `api` and `ingress` are its address. Otherwise they are virtual IPs that the cluster holds. */
   readonly api: string;
   readonly ingress: string;
   readonly firstMaster: string;
@@ -38,7 +38,7 @@ export function planLab(name: string, cidr: string, lab: LabSettings): LabPlan {
   };
 }
 
-/** What is wrong between a lab and its subnet, by the lab's keys. */
+/** The conflicts between a lab's settings and its subnet, with keys relative to the lab. */
 export function subnetProblems(cidr: string, { networking, workers }: LabSettings): Problem[] {
   const problems = (["clusterNetwork", "serviceNetwork"] as const)
     .filter((key) => cidrsOverlap(cidr, networking[key]))

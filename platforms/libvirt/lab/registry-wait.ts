@@ -34,7 +34,7 @@ async function obstacle(host: HostAccess): Promise<string | undefined> {
   const hostname = valueAt(images, "status.internalRegistryHostname");
   if (typeof hostname !== "string" || !hostname) return "the image registry has no name yet";
 
-  // The operator's conditions say that all is well until it has noticed the name, so the revision itself is read.
+  // The operator looks healthy until it notices the registry's name, so the latest revision's config is read instead.
   const revision = valueAt(apiServers, "status.latestAvailableRevision");
   const config = await read(host, [`configmaps/config-${Number(revision)}`], "openshift-kube-apiserver");
   if (!JSON.stringify(valueAt(config, "data")).includes(hostname))

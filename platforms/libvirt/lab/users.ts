@@ -10,7 +10,7 @@ export interface Passwords {
   readonly userPassword: pulumi.Output<string>;
 }
 
-/** Adds the users to a lab once `installed` is there. */
+/** Adds the users to a lab, after the step `installed`. */
 export function declareUsers(
   name: string,
   host: LibvirtHost,
@@ -33,7 +33,7 @@ export function declareUsers(
   step(
     `${name}-users`,
     { step: LAB_STEPS["libvirt-lab-users"], actions: ["apply", "remove"], args: { host: host.access, accounts } },
-    // A lab that is down must not hold up its own removal.
+    // `deletedWith` skips removing the users along with the lab, so a lab that is down can still be destroyed.
     { parent, dependsOn: installed, deletedWith: installed },
   );
   return { adminPassword, userPassword };

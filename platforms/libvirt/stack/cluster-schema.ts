@@ -9,7 +9,7 @@ import type { MachineSize } from "../settings";
 
 const MOST_MACHINES = 200;
 
-/** A pool that scales by itself has a VM ready for each node that it may want. */
+/** An autoscaling pool has a VM ready for every node up to its maximum. */
 export function machineCount({
   autoScaling,
   replicas = DEFAULT_REPLICAS,

@@ -10,12 +10,12 @@ import type { LibvirtConfig } from "./config";
 
 const SUBNET_KEY = "libvirt.network.cidr";
 
-/** The least that the assisted service adds to a node's minimum when it installs the engine itself. */
+/** The least memory that the assisted service adds to a node's minimum when it installs MCE itself. */
 const MCE_GIB = 16;
-/** What a control plane's pods request. */
+/** The memory that a control plane's pods request. */
 const CONTROL_PLANE_GIB = { SingleReplica: 8, HighlyAvailable: 18 };
 
-/** The networks that a hosted cluster's own must stay apart from, by who uses them. */
+/** The networks that a hosted cluster's own must not overlap, each with a description for messages. */
 export function networksAround({ network, lab }: LibvirtConfig["libvirt"]): [user: string, cidr: string][] {
   const subnet: [string, string] = ["the VMs' subnet", network.cidr];
   if (!lab) return [subnet];
@@ -29,7 +29,7 @@ function placeConcerns(cluster: LibvirtClusterConfig, libvirt: LibvirtConfig["li
     ...concern,
     message: `its nodes are in ${SUBNET_KEY}, and ${concern.message}`,
   }));
-  // The schema has refused the overlaps that involve no `overrides`.
+  // The schema has already refused overlaps in plain keys. This finds those that come from `overrides`.
   const own = (["clusterNetwork", "serviceNetwork"] as const).flatMap((list) => networksOf(cluster, list));
   const overlaps = own.flatMap(({ key, cidr }) =>
     networksAround(libvirt)
@@ -42,7 +42,7 @@ function placeConcerns(cluster: LibvirtClusterConfig, libvirt: LibvirtConfig["li
 function memoryConcerns({ libvirt: { lab }, clusters }: LibvirtConfig): Concern[] {
   const planes = Object.values(clusters).map((cluster) => CONTROL_PLANE_GIB[cluster.controllerAvailabilityPolicy]);
   if (!lab || planes.length === 0) return [];
-  // Masters run no other work once there are two workers.
+  // Masters run no workloads once there are two workers.
   const roles = lab.workers.replicas > 1 ? (["workers"] as const) : (["masters", "workers"] as const);
   const minimum = { masters: MASTER_MEMORY_MIB, workers: WORKER_MEMORY_MIB };
   const spare = roles.reduce((sum, role) => sum + lab[role].replicas * (lab[role].memoryMiB - minimum[role]), 0);

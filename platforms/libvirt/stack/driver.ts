@@ -83,7 +83,10 @@ function declareLab(
   return new LibvirtLab(run.nameOf("lab"), args, run.opts);
 }
 
-/** The management cluster's checks run only once the lab is installed, and every cluster on a new lab is new. */
+/**
+ * Reports concerns before the lab is installed, since the management cluster's checks run only after that. Every
+ * cluster on a new lab is known to be new.
+ */
 function checkBeforeLab(lab: LibvirtLab, scope: Scope, concerns: readonly Concern[]): void {
   void scope.check("clusters", "their values", async (report) => {
     const isNew = await lab.isNew;
@@ -91,7 +94,9 @@ function checkBeforeLab(lab: LibvirtLab, scope: Scope, concerns: readonly Concer
   });
 }
 
-/** The installer refuses a wildcard right under a cluster's domain, as nip.io has. */
+/**
+ * The installer refuses a wildcard, such as nip.io's, directly under a cluster's domain, so the network's DNS hides it.
+ */
 function closeDomain(claim: ClusterClaim, cluster: LibvirtClusterConfig, network: LibvirtNetwork): void {
   if (cluster.baseDomainPrefix === "none") return;
   const { name } = claim.settings;

@@ -33,7 +33,7 @@ function validateLab({ libvirt, pullSecret, dns }: LibvirtConfig, validator: Val
     validator.refuse("libvirt.lab.baseDomain", outsideZone(domain, dns.zone));
 }
 
-/** What a lab must be, to be the management cluster. */
+/** Validates that the lab can serve as the management cluster of `clusters`. */
 function validateHosting({ libvirt, management, agent, clusters }: LibvirtConfig, validator: Validator): void {
   if (entriesAt(clusters, "clusters", validator).length === 0 || !validator.valid("libvirt") || !libvirt.lab) return;
   const { install, nfs, publish } = libvirt.lab;
