@@ -10,7 +10,7 @@ const RUNS_ALREADY =
   "`check` cannot see what exists, so it judges every cluster as new. For one that already runs with such a value, " +
   "`pulumi up` only warns, and so does `check --deployed`.";
 
-/** The concerns that are errors when every cluster is taken to be new, unless it is adopted. */
+/** The concerns that count as errors offline, where every cluster is taken to be new unless it is adopted. */
 export function refusedOffline(concerns: readonly Concern[], config: unknown): Concern[] {
   const isAdopted = (key: string): boolean => valueAt(config, `${key.split(".", 2).join(".")}.adopt`) === true;
   return concerns.filter(({ key, refusedIfNew }) => refusedIfNew && !isAdopted(key));

@@ -2,10 +2,10 @@
 import { Command } from "commander";
 import { Invalid } from "../components/input/invalid";
 
-// `npm run` starts in the package's folder, but paths start at the caller's.
+// `npm run` changes to the package's folder, but relative paths must start at the caller's folder.
 if (process.env.npm_lifecycle_event === "cli" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
 
-// A reader that has seen enough, such as `head`, is no error.
+// It is no error when a reader such as `head` closes the pipe early.
 process.stdout.on("error", () => process.exit());
 
 const program = new Command("pulumi-hypershift").description("Tools around the stack files of pulumi-hypershift.");

@@ -1,6 +1,6 @@
 import { PLATFORM_NAMES, platformNamed } from "../platforms";
 
-/** The platforms that the `hcp` and `hypershift` commands know too, by the name that they and a stack's `platform` give. */
+/** The platforms that `hcp` and `hypershift` also support, by name. A stack's `platform` uses the same names. */
 export const CLI_PLATFORMS = new Map(
   PLATFORM_NAMES.flatMap((name) => {
     const { type, cli } = platformNamed(name);

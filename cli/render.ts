@@ -6,7 +6,7 @@ import { declareOffline, mapSecrets } from "../stacks/offline";
 
 const MASK = "<hidden>";
 
-/** Other kinds stand between the supporting objects and the clusters. */
+/** The order in which objects are printed. Any other kind ranks 3, between the Secrets and the clusters. */
 const KIND_ORDER: Record<string, number> = { Namespace: 0, ConfigMap: 1, Secret: 2, HostedCluster: 4, NodePool: 5 };
 
 function masked(value: unknown): unknown {

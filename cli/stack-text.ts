@@ -9,7 +9,7 @@ import { CONFIG_PREFIX } from "../stacks/config/validate";
 import { stackSchema } from "../stacks/schema/stack";
 import { refusedOffline } from "./check";
 
-/** A cluster's `nodePools`, from pools by the names of their objects, which are kept. */
+/** Turns pools by NodePool name into a cluster's `nodePools` map, such that every NodePool keeps its name. */
 export function keyedPools(cluster: string, pools: ReadonlyMap<string, JsonObject>): Record<string, JsonObject> {
   const suffixOf = (name: string): string | undefined =>
     name.startsWith(`${cluster}-`) && name[cluster.length + 1] !== "-" ? name.slice(cluster.length + 1) : undefined;

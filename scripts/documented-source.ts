@@ -42,7 +42,10 @@ function commentOf(member: ts.TypeElement): string {
   return member.getFullText().slice(0, member.getLeadingTriviaWidth()).trim();
 }
 
-/** TypeScript copies a shape from another file without its comments. They come from the shape with the same keys. */
+/**
+ * When TypeScript copies a shape from another file into a .d.ts file, it drops the doc comments. This restores them
+ * from the documented shape that has the same keys.
+ */
 export function withCommentsOfCopies(declarations: Map<string, string>): Map<string, string> {
   const keysOf = ({ members }: ts.TypeLiteralNode): string => members.map(({ name }) => name?.getText()).join();
   const shapesIn = ([file, text]: [string, string]): ts.TypeLiteralNode[] =>

@@ -11,7 +11,7 @@ const LAYERS = ["components", "platforms", "stacks", "library.ts", "index.ts", "
 
 const isFile = (path) => statSync(join(ROOT, path), { throwIfNoEntry: false })?.isFile();
 
-/** The files of this package that a file's text names, each with the place at which it does. */
+/** The files of this package that a file imports, each with the position of the import in the text. */
 function importsOf(file, text) {
   return ts.preProcessFile(text, true, true).importedFiles.flatMap(({ fileName, pos }) => {
     const base = join(dirname(file), fileName);
@@ -20,7 +20,7 @@ function importsOf(file, text) {
   });
 }
 
-/** An import joins the two entries, files or folders, at which the two paths part. */
+/** The two sibling files or folders that an import joins: each path, cut after the first part in which they differ. */
 function entriesOf(file, target) {
   const [from, to] = [file.split(sep), target.split(sep)];
   const depth = from.findIndex((part, index) => part !== to[index]) + 1;

@@ -39,7 +39,7 @@ const SECURE_VALUE = {
   additionalProperties: false,
 };
 
-/** As a stack file has it: a secret may be a `secure:` value, and `xFile` stands in for a required `x`. */
+/** Adapts a schema to a stack file, where a secret may be a `secure:` value and `xFile` may replace a required `x`. */
 function asInFile(node: SchemaNode): JsonObject {
   const { secret, type, properties, required = [], items, additionalProperties, ...rest } = node;
   if (secret) return { ...rest, anyOf: [{ type }, SECURE_VALUE] };

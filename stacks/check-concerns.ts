@@ -4,7 +4,7 @@ import type { Management } from "../components/management/management";
 import { type ClusterConfig, clusterName, poolName } from "../components/platform/config";
 import { checkConcerns } from "../components/run/concerns";
 
-/** The pool or cluster whose key a concern lies below. */
+/** The NodePool or HostedCluster that a concern is about, going by the concern's key. */
 function subjectOf(concern: Concern, clusters: Record<string, ClusterConfig>): ObjectRef | undefined {
   const [top, at = ""] = concern.key.split(".");
   const cluster = top === "clusters" ? clusters[at] : undefined;
@@ -16,8 +16,8 @@ function subjectOf(concern: Concern, clusters: Record<string, ClusterConfig>): O
 }
 
 /**
- * Components report their own concerns, but only the stack knows those between clusters. The checks print a message
- * once, however many report it.
+ * Reports all of a stack's concerns, since only the stack knows those between clusters. Components report their own
+ * concerns too, but the checks print each message only once.
  */
 export function checkStackConcerns(
   management: Management,

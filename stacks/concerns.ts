@@ -11,7 +11,7 @@ import { podNetworkConcerns } from "../components/node-pool/pod-network";
 import { type ClusterConfig, clusterName, type StackConfig, withStackSecrets } from "../components/platform/config";
 import type { Platform } from "../components/platform/platform";
 
-/** `kubeAPIServerDNSName` must lead to this cluster's API alone, unless a node port tells the clusters apart. */
+/** Adds `kubeAPIServerDNSName` to the endpoints that clusters may not share, unless a node port tells them apart. */
 function withCustomApiName({ kubeAPIServerDNSName: hostname }: ClusterConfig, endpoints: Endpoint[]): Endpoint[] {
   const api = endpoints.find(({ service }) => service === "APIServer");
   if (!hostname || api?.type === "NodePort" || api?.hostname === hostname) return endpoints;
@@ -19,8 +19,9 @@ function withCustomApiName({ kubeAPIServerDNSName: hostname }: ClusterConfig, en
 }
 
 /**
- * HyperShift's `IngressDomain` prefers `appsDomain` for the router, its certificate and its routes. The stack's record
- * does not follow it: the owner of a running cluster has published that name by hand, perhaps in another zone.
+ * HyperShift's `IngressDomain` prefers `appsDomain` for the router, its certificate and its routes. The stack's DNS
+ * record does not follow `appsDomain`, since a running cluster's owner has published that by hand, perhaps in another
+ * zone. So this only warns.
  */
 function appsDomainConcerns(name: string, cluster: ClusterConfig): Concern[] {
   const own = clusterField(cluster.overrides, "configuration.ingress.appsDomain");
@@ -34,7 +35,7 @@ function appsDomainConcerns(name: string, cluster: ClusterConfig): Concern[] {
   ];
 }
 
-/** All that is wrong with a valid config: each cluster and pool by itself, with each other, and on this platform. */
+/** All concerns of a valid config: those of each cluster and pool, those between clusters, and the platform's own. */
 export function stackConcerns(platform: Platform, stack: StackConfig): Concern[] {
   const schema = platform.schema();
   const clusters = Object.entries(stack.clusters).map(([at, cluster]) => {

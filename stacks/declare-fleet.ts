@@ -27,16 +27,16 @@ import { dnsServiceNamed } from "./schema/dns";
 
 /** What differs between `pulumi up`, `render` and a `Fleet` in a user's program. */
 export interface RunMode {
-  /** Only the clusters' own objects are wanted, so there is no operator to install. */
+  /** Whether only the clusters' own objects are wanted, as for `render`. No operator is declared then. */
   readonly offline: boolean;
-  /** The component that holds the fleet, and whose name starts those of its shared resources. */
+  /** The component that holds the fleet. Its name is the prefix of the shared resources' names. */
   readonly within?: { readonly parent: pulumi.Resource; readonly name: string };
   management(args: ManagementClusterArgs): Management;
-  /** A scope of its own, for what must exist before the management cluster does. */
+  /** Creates a separate scope of checks, for resources that must exist before the management cluster does. */
   scope(owner?: string): Scope;
 }
 
-/** What every cluster of a fleet stands on. */
+/** What all clusters of a fleet share. */
 interface Foundation {
   readonly config: StackConfig;
   readonly run: FleetRun;
@@ -45,7 +45,10 @@ interface Foundation {
   readonly shared: SharedResources<StackConfig>;
 }
 
-/** Declares all that a stack describes, on any platform, and gives its outputs. It awaits nothing, so all is checked together. */
+/**
+ * Declares all that a stack describes, on any platform, and returns its outputs. It never awaits, so that all the
+ * checks run together.
+ */
 export function declareFleet({ platform, config }: ValidStack, mode: RunMode): JsonObject {
   const run = fleetRun(platform, config, mode);
   const driver = platform.driver(config, run);
@@ -110,7 +113,7 @@ function declareCluster(foundation: Foundation, clusterKey: string, settings: Cl
     settings.nodePools,
     (pool, poolKey) => declarePool(cluster, parts, poolKey, pool).outputs,
   );
-  // A spread would read `outputs.infraID`, which refuses a cluster that runs with another id.
+  // The outputs are picked one by one: reading `outputs.infraID` would refuse a cluster that runs with another id.
   const { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version } = cluster.outputs;
   const { infraID } = cluster;
   return { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version, infraID, nodePools, ...ownOutputs };

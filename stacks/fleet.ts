@@ -30,7 +30,7 @@ export class Fleet extends pulumi.ComponentResource {
     const stack = validOrFailure(keys, `The fleet ${name}`);
     super("hypershift:index:Fleet", name, {}, opts);
     recordNames(this, name, opts);
-    // A `kubeconfig` that is given but undefined is an error, and must not turn into the caller's own.
+    // A `kubeconfig` that is given but undefined is an error, and must not fall back to the caller's own kubeconfig.
     const access = "kubeconfig" in args ? { kubeconfig } : {};
     this.outputs = declareFleet(stack, {
       offline: false,

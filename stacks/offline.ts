@@ -19,14 +19,17 @@ export interface DeclaredResource {
 
 const SIGNATURE_KEY = pulumi.runtime.specialSigKey;
 
-/** What the program reads from resources of these types. Nothing is made, so each is a placeholder. */
+/** The outputs that the program reads, by resource type. Offline nothing is made, so each is a placeholder. */
 export const PLACEHOLDERS: Record<string, JsonObject> = {
   "random:index/randomBytes:RandomBytes": { base64: toBase64(UNKNOWN) },
   "tls:index/privateKey:PrivateKey": { publicKeyOpenssh: UNKNOWN, publicKeyPem: UNKNOWN, privateKeyPem: UNKNOWN },
   ...Object.assign({}, ...ALL_PLATFORMS.map(({ placeholders }) => placeholders)),
 };
 
-/** Runs the code that `up` runs, against Pulumi's mocks, and gives every resource that it declares. Once per process. */
+/**
+ * Runs the code that `up` runs, against Pulumi's mocks, and returns every resource that it declares. Call it only once
+ * per process.
+ */
 export async function declareOffline({
   project,
   stack,
@@ -55,7 +58,7 @@ export async function declareOffline({
   return declared;
 }
 
-/** The inputs that a mock is given have each secret's mark moved up to the whole input, so they are read before that. */
+/** Records inputs before the mocks get them. In a mock, one nested secret has already made the whole input secret. */
 function recordRegistrations(): DeclaredResource[] {
   const declared: DeclaredResource[] = [];
   const monitor = pulumi.runtime.getMonitor() as unknown as MockMonitor;
@@ -71,7 +74,7 @@ function recordRegistrations(): DeclaredResource[] {
   return declared;
 }
 
-/** Replaces each value that Pulumi has marked as secret by what `reveal` makes of it. */
+/** Replaces each of Pulumi's secret values by what `reveal` makes of it. */
 export function mapSecrets(value: unknown, reveal: (secret: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapSecrets(item, reveal));
   if (!isPlainObject(value)) return value;

@@ -8,7 +8,7 @@ import {
 import type { CrdPlatform } from "../components/operator/settings";
 import { ALL_PLATFORMS } from "../platforms";
 
-// The components know no platform. These look up what the one that their `platform` argument names needs of them.
+// The classes in components/ know no platform. These subclasses add what the platform in their arguments needs.
 
 function needsOf(type: CrdPlatform | undefined): OperatorNeeds | undefined {
   return ALL_PLATFORMS.find((platform) => platform.type === type)?.operatorNeeds;
@@ -21,7 +21,7 @@ export class HyperShiftOperator extends PlainOperator {
   }
 }
 
-/** Installs the multicluster engine, which installs the HyperShift operator, or uses the one that is there. */
+/** Installs MCE, which installs the HyperShift operator, or uses the MCE that is there already. */
 export class MulticlusterEngine extends PlainMce {
   constructor(name: string, args: MulticlusterEngineArgs, opts?: pulumi.ComponentResourceOptions) {
     const { techPreview, mceComponents } = needsOf(args.platform) ?? {};

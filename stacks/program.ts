@@ -32,24 +32,28 @@ function configValues(): JsonObject {
   );
 }
 
-// The SDK exports it, but leaves it out of its typings.
+// The SDK exports this function, but leaves it out of its typings.
 const { isConfigSecret } = pulumi.runtime as unknown as { isConfigSecret(key: string): boolean };
 
-/** The file that the engine read. A path after `--config-file` is tried from the project's folder, where most runs start. */
+/**
+ * The stack file that the engine read. A path after `--config-file` is tried from the project's folder, where most runs
+ * start.
+ */
 function configFile(): string {
   const named = flagValue("config-file", engineArguments(pulumi.getProject(), pulumi.getStack()), process.env);
   const isFile = named && statSync(named, { throwIfNoEntry: false })?.isFile();
   return isFile ? resolve(named) : resolvePath(`Pulumi.${pulumi.getStack()}.yaml`);
 }
 
-/** What the values alone do not show: which were secret, and which keys never arrived. */
+/** Reads the stack file for what the config's values do not show: which were secret, and which keys Pulumi ignored. */
 function checkSources(platform: Platform, given: JsonObject, title: string): void {
   const file = configFile();
   const { values: inFile = {}, outside = [] } = existsSync(file) ? readStackText(file, pulumi.getProject()) : {};
   const secretKeys = Object.keys(given).filter((key) => isConfigSecret(CONFIG_PREFIX + key));
   const { certain, possible } = misplacedSecrets(platform, { given, inFile, secretKeys });
   const strays = strayKeys(platform, { inConfig: Object.keys(pulumi.runtime.allConfig()), outside });
-  // Without `clusters`, the run would delete them all. A stack may long have run without any other key.
+  // A stray `clusters` is an error, since the run would delete every cluster. Any other stray key is only a warning,
+  // since the stack may long have run without it.
   const refused = [...certain, ...strays.filter(({ meant }) => meant === "clusters")];
   if (refused.length > 0) throw new Invalid(listProblems(`${title} has`, refused));
   for (const { key, message } of [...possible, ...strays]) void pulumi.log.warn(`${key}: ${message}`);

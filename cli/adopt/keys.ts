@@ -8,9 +8,9 @@ import type { KubeObject } from "../../components/kubernetes/objects";
 import { isOutsider, isPulumi, makerOf, ownerOf } from "../../components/management/marks";
 import { POOL_KEYS } from "../../components/node-pool/spec-keys";
 
-// The keys that every platform has, from live objects. Each is a proposal: `overrides` makes up for whatever it misses.
+// Derives from live objects the keys that every platform has. Whatever those keys miss goes into `overrides` later.
 
-/** Marks that tools keep for themselves. The first may hold a whole spec, with its proxy's password. */
+/** Labels and annotations that tools keep for themselves. kubectl's may hold a whole spec, with a proxy's password. */
 const BOOKKEEPING =
   /^(kubectl\.kubernetes\.io\/|pulumi-hypershift\/|pulumi\.com\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources)$)/;
 
@@ -19,11 +19,11 @@ function ownMetadata({ metadata }: KubeObject, kind: "labels" | "annotations"): 
   const byController = (metadata.managedFields ?? [])
     .filter((writer) => !isOutsider(writer) && !isPulumi(writer))
     .flatMap(({ fieldsV1 }) => Object.keys(valueAt(fieldsV1, `f:metadata.f:${kind}`) ?? {}));
-  const marks = Object.entries(metadata[kind] ?? {});
-  return Object.fromEntries(marks.filter(([key]) => !BOOKKEEPING.test(key) && !byController.includes(`f:${key}`)));
+  const entries = Object.entries(metadata[kind] ?? {});
+  return Object.fromEntries(entries.filter(([key]) => !BOOKKEEPING.test(key) && !byController.includes(`f:${key}`)));
 }
 
-/** The keys of a cluster, and those that it needs at the top of its stack. */
+/** The keys of a cluster's entry, and the keys that the cluster needs at the top of its stack file. */
 export function clusterKeys(live: LiveCluster, ofPlatform: SpecKeys): { cluster: JsonObject; stack: JsonObject } {
   const { spec = {}, metadata } = live;
   const { own, stack } = ofPlatform.read(spec);
@@ -37,9 +37,9 @@ export function clusterKeys(live: LiveCluster, ofPlatform: SpecKeys): { cluster:
     labels: ownMetadata(live, "labels"),
     annotations: ownMetadata(live, "annotations"),
     cleanupCloudResources: metadata.annotations?.[CLEANUP_ANNOTATION] === "false" ? false : undefined,
-    // Otherwise it would take its stack's key, should that ever get one, and roll its nodes.
+    // Without `false`, the cluster would inherit an SSH key that its stack gets later, which would roll its nodes.
     sshKey: spec.sshKey?.name ? undefined : false,
-    // The stack takes over only the etcd key, which must go with the cluster. The other objects stay the user's.
+    // The stack takes over only the etcd key, which must be deleted with the cluster. The rest stay the user's.
     suppliedObjects: Object.keys(ofSpec.objectNames ?? {}).filter((role) => role !== "etcdKey"),
   };
   return { cluster, stack };

@@ -3,7 +3,7 @@ import { isPlainObject, type JsonObject } from "../../components/input/json";
 
 const ANY = Symbol("any value");
 
-/** What the API server and the operator write into a spec by themselves. Left out, it stays as it is. */
+/** Values that the API server or the operator writes into a spec. They need no override: left out, they stay. */
 const WRITTEN_BACK: Readonly<Record<string, unknown>> = {
   clusterID: ANY,
   issuerURL: "https://kubernetes.default.svc",

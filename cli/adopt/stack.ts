@@ -13,7 +13,7 @@ import { keyedPools, problemsIn } from "../stack-text";
 import { clusterKeys, poolKeys } from "./keys";
 import { overridesFor } from "./overrides";
 
-/** Stands in for a base domain that the CLI let a cluster go without. */
+/** A placeholder for the required `baseDomain`, since the CLI can make a cluster that has none. */
 const NO_DOMAIN = "unset.invalid";
 
 /** A proxy whose URL holds a password is left out whole, so that it is neither printed nor changed. */
@@ -32,12 +32,12 @@ function dropKey(cluster: JsonObject, path: string): boolean {
   const child = cluster[first];
   const isSection = isPlainObject(child) && rest[0] !== undefined && rest[0] in child;
   if (isSection) return dropKey(child, rest.join("."));
-  // Without these it would be another object, or none.
+  // Without one of these keys, the entry would describe another object, or none.
   if (child === undefined || ["name", "namespace", "nodePools"].includes(first)) return false;
   return delete cluster[first];
 }
 
-/** A live value that a key refuses is no obstacle: without the key, it goes to `overrides`. */
+/** Removes each key whose live value the schema refuses. That value then ends up in `overrides`. */
 function dropRefusedKeys(config: JsonObject, placeholders: JsonObject | undefined, name: string): void {
   const prefix = `clusters.${name}.`;
   const cluster = (config.clusters as Record<string, JsonObject>)[name] ?? {};
@@ -57,7 +57,7 @@ async function declaredSpecs(config: JsonObject): Promise<Map<string, JsonObject
   return new Map(objects.map(({ kind, metadata, spec = {} }) => [`${kind} ${metadata?.name}`, spec]));
 }
 
-/** The stack whose `up` takes these objects over and changes no spec. Once per process. */
+/** The stack whose `up` takes these objects over and changes no spec. Call it only once per process. */
 export async function adoptedStack(server: string, found: LiveCluster, livePools: LivePool[]): Promise<WrittenStack> {
   const { name } = found.metadata;
   const type = found.spec?.platform?.type;

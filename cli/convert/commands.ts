@@ -87,7 +87,7 @@ function flagNames(args: readonly string[]): string {
   return names.size > 0 ? `, with ${[...names].join(", ")}` : "";
 }
 
-/** Where the platform's name stands: common flags may come before it. */
+/** The index of the platform's name among the arguments. Common flags may come before that name. */
 function platformIndex(args: readonly string[]): number {
   const takesValue = (word = ""): boolean => /^--[^=]+$/.test(word) && CLUSTER_FLAGS[word.slice(2)]?.type !== "boolean";
   return args.findIndex((word, index) => !word.startsWith("-") && !takesValue(args[index - 1]));
@@ -138,11 +138,11 @@ function whySkipped(args: readonly string[]): string {
   return `${verb ? `\`${verb}\`` : "the command"} is left out${flagNames(args)}: ${reason ?? "it makes no cluster and no pool"}.`;
 }
 
-/** Why a command of another program matters to the stack, if it does. */
+/** The note for a command that calls neither `hcp` nor `hypershift`, if that command matters to the stack. */
 function caveatOf(words: readonly string[], isInputRead: boolean): string | undefined {
   const [first = ""] = words;
   const at = [...WRAPPERS, "xargs"].includes(first) ? words.findIndex((word) => isKubectl(word)) : 0;
-  // A variable that the file does not set, such as $OC, may be that program too.
+  // A variable that the file does not set, such as $OC, may stand for `oc` or `kubectl`.
   if (isKubectl(words[at]) || unknownsIn(first).length > 0) return stepNote(words.slice(at + 1), isInputRead);
   return words.length > 1 ? NOT_FOLLOWED.get(first) : undefined;
 }
@@ -151,7 +151,8 @@ function caveatOf(words: readonly string[], isInputRead: boolean): string | unde
 export function findCommands(text: string, findings: Findings): CreateCommand[] {
   const skipped = new Set<number>();
   const script = rejoined(readScript(text), findings);
-  // A here-document is searched for manifests, and what the CLI renders into a pipe is converted from its flags.
+  // On these lines the input of `-f -` is accounted for: a here-document is searched for manifests, and a CLI command
+  // that renders into a pipe is converted from its flags.
   const withKnownInput = new Set(
     [...logicalLines(text).filter(({ text }) => text.includes("<<")), ...script.filter(callOf)].map(({ line }) => line),
   );

@@ -4,13 +4,13 @@ import { Invalid, show } from "../../components/input/invalid";
 import { type JsonObject, valueAt } from "../../components/input/json";
 import { type Draft, flag, type FlagTable, pairsOf } from "../../components/platform/flags";
 
-// The flags that `hcp` and `hypershift` take on every platform. An `ignored` flag that matters on one has an entry there.
-// An old name stands before the one that replaced it, which therefore wins.
+// The flags that `hcp` and `hypershift` take on every platform. A platform on which an `ignored` flag does matter has
+// its own entry for that flag. A flag's old name is listed before its new one, so that the new one wins.
 
 const NO_EFFECT = "the CLI accepts it on this platform, but does nothing with it";
 const USE_RENDER = "`pulumi-hypershift render` prints a stack's objects";
 
-/** Read when the draft is made, since they say which objects the command is about. */
+/** For flags that say which objects a command is about. `draftOf` reads those itself, so applying one does nothing. */
 const identifies = flag.custom("text", () => undefined);
 
 const catalogPlacement = flag.text("cluster.olmCatalogPlacement", (placement) => placement.toLowerCase());
@@ -34,7 +34,7 @@ function imageContentSources(file: string): unknown {
 
 function annotations(entries: readonly string[], { cluster }: Draft): JsonObject {
   const all = pairsOf(entries);
-  // The key would win over the annotation.
+  // The key `cleanupCloudResources` wins over the annotation, so it must say the same.
   if (CLEANUP_ANNOTATION in all && all[CLEANUP_ANNOTATION] !== "true") cluster.cleanupCloudResources = false;
   return all;
 }
@@ -120,7 +120,7 @@ export const CLUSTER_FLAGS: FlagTable = {
   wait: flag.ignored("boolean", "`pulumi up` always waits"),
 };
 
-/** Writes out the defaults of the CLIs that differ from a stack's on every platform. */
+/** Sets the keys whose default in the CLIs differs from a stack's default on every platform. */
 export function writeDefaults({ program, creates, cluster, pool }: Draft): void {
   const noLimit = creates === "cluster" ? "0s" : "none";
   pool.replicas ??= creates === "cluster" ? 0 : 2;
@@ -129,7 +129,7 @@ export function writeDefaults({ program, creates, cluster, pool }: Draft): void 
   if (creates === "cluster" && program === "hypershift") cluster.controllerAvailabilityPolicy ??= "SingleReplica";
 }
 
-/** What takes the place of the CLIs' other commands, and of each of their flags. */
+/** For each other command of the CLIs, what replaces that command and all its flags in a stack. */
 export const OTHER_COMMANDS: Readonly<Record<string, string>> = {
   "destroy cluster":
     "to delete a cluster, remove it from the stack; cleanupCloudResources and timeouts.delete say how, and nothing is forced",

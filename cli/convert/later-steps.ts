@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 
-// What a guide does to its clusters without the CLI. None of it is converted, but each step is named, since the stack
-// would otherwise end up short of what the guide ends with.
+// Finds what a guide does to its clusters without the CLI, such as `oc scale`. None of that is converted, but each such
+// command gets a note, or the stack would silently lack part of what the guide builds.
 
 const KIND = /(?:^|[\s{,])["']?kind["']?\s*:\s*["']?(HostedCluster|NodePool)\b/;
 const RESOURCE = /^(?:(?<pool>nodepools?|nps?)|hostedclusters?|hcs?)(?:\.[\w.]+)?(?:[/,]|$)/i;
-/** What else `oc scale` works on. */
+/** The kinds other than NodePool that `oc scale` works on. */
 const WORKLOAD =
   /^(deploy(ment(config)?s?)?|dc|statefulsets?|sts|replicasets?|rs|replicationcontrollers?|rc|machinesets?)(\.[\w.]+)?(\/|$)/i;
 const CHANGES = ["scale", "patch", "edit", "annotate", "label", "delete"];
@@ -35,7 +35,7 @@ export function isKubectl(word = ""): boolean {
 export function stepNote(args: readonly string[], isInputRead: boolean): string | undefined {
   const verb = args.find((word) => CHANGES.includes(word) || APPLIES.includes(word));
   if (!verb) return undefined;
-  // Only a count is quoted: a patch may hold a password.
+  // Of the flags' values, a note repeats only the replica count, since a patch may hold a password.
   const valueOf = (flag: string): string | undefined =>
     new RegExp(`(?:^| )(?:${flag})[= ](\\S+)`).exec(args.join(" "))?.[1];
   const file = valueOf("-f|--filename|-k|--kustomize");

@@ -1,4 +1,4 @@
-// From a file's text to lines that the library can split into words.
+// Turns a file's text into lines that shell-quote can split into words.
 
 /** The name of the variable that stands for each `$(...)`. */
 export const SUBSTITUTION = "@output";
@@ -30,7 +30,7 @@ export function logicalLines(text: string): Line[] {
   let continued = false;
   let endOfDocument = -1;
   const all = text.split(/\r\n?|\n/).map((line) => (CODE_FENCE.test(line) ? "" : line));
-  // What is never closed is not taken as opened, or it would swallow the rest of the file.
+  // An array or a here-document counts only if a later line closes it, or it would swallow the rest of the file.
   const findAfter = (start: number, closes: (line: string) => boolean): number =>
     all.findIndex((line, index) => index > start && closes(line.trim()));
   for (const [index, written] of all.entries()) {
@@ -50,7 +50,7 @@ export function logicalLines(text: string): Line[] {
   return lines;
 }
 
-/** The library takes any `#` for a comment and knows no `$(...)`, and `2>` would leave a word behind. */
+/** Rewrites what shell-quote misreads: it takes any `#` for a comment, knows no `$(...)`, and keeps the 2 of `2>`. */
 export function prepared(text: string): string {
   const hideOutput = (part: string): string => (/^(\$\(|`)/.test(part) ? `\${${SUBSTITUTION}}` : part);
   const inDoubleQuotes = new RegExp(String.raw`\\.|${COMMAND_OUTPUT}`, "g");

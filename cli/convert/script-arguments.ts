@@ -1,8 +1,8 @@
 import { ARGUMENTS, argumentsOf, ELEMENT, type SplitLine, unknown } from "./words";
 
 /**
- * Follows `set --` and `shift`, and tells whether the command is one of them. With a `doubt`, the arguments are only
- * marked, and a create command that uses one is refused.
+ * Applies `set --` or `shift`, and tells whether the command is one of them. With a `doubt`, the arguments become
+ * unknown for that reason, and a create command that uses one is refused.
  */
 export function setsArguments(words: readonly string[], variables: Map<string, string>, doubt?: string): boolean {
   const [verb, ...operands] = words;

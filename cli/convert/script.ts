@@ -7,11 +7,11 @@ export interface ScriptCommand {
   readonly line: number;
   readonly words: string[];
   readonly variables: ReadonlyMap<string, string>;
-  /** It stands in a loop or a branch, so a shell might run it never or often. */
+  /** Whether the command is in a loop or a branch, so that a shell might run it never or several times. */
   readonly conditional: boolean;
   /** Why its line cannot be read as it is written. */
   readonly flaw?: string;
-  /** The file has used `"$@"` by now, without saying what the arguments are. */
+  /** Whether the file has used `"$@"` by this line, without saying what the arguments are. */
   readonly lacksArguments?: boolean;
 }
 
@@ -30,7 +30,7 @@ function withoutLeads(words: readonly string[]): string[] {
   return start < 0 ? [] : words.slice(start);
 }
 
-/** The commands that stand in a branch or a loop. One that is never closed is a sentence that starts with "if" or "for". */
+/** The commands in a branch or a loop. An "if" or a "for" that is never closed is taken for the start of prose. */
 function inBlocks(commands: SplitLine): Set<SplitLine[number]> {
   const enclosed = new Set<SplitLine[number]>();
   const open: { closer: string; start: number }[] = [];
@@ -45,7 +45,7 @@ function inBlocks(commands: SplitLine): Set<SplitLine[number]> {
   return enclosed;
 }
 
-/** With a `doubt`, the variable is only marked, and a create command that uses it is refused. */
+/** With a `doubt`, the variable becomes unknown for that reason, and a create command that uses it is refused. */
 function assign(variables: Map<string, string>, word: string, line: number, doubt?: string): void {
   const [, name, appends, value = ""] = ASSIGNMENT.exec(word) ?? [];
   if (!name) return;
@@ -53,7 +53,7 @@ function assign(variables: Map<string, string>, word: string, line: number, doub
   variables.set(name, doubt ? unknown(`$${name} is set at line ${line}, which ${doubt}`) : before + value);
 }
 
-/** Follows a command that does nothing but set variables, and tells whether it is one. */
+/** Applies a command that only sets or unsets variables, and tells whether the command is of that kind. */
 function setsVariables(command: Omit<ScriptCommand, "variables">, variables: Map<string, string>): boolean {
   const { line, words, conditional, flaw } = command;
   const [verb = "", ...operands] = words;
@@ -81,7 +81,7 @@ export function readScript(text: string): ScriptCommand[] {
   const outlines = lines.flatMap(({ outline }) => outline);
   const enclosed = inBlocks(outlines);
   const inFunction = withOwnArguments(outlines);
-  /** The script's own arguments, while a function's take their place. */
+  /** Saves the script's own arguments while a function's body is read, where `$@` means those of the function. */
   let outerArguments: string | undefined;
   let lacksArguments = false;
   for (const { line, source, flaw, outline } of lines) {

@@ -86,7 +86,7 @@ function gatherClusters(drafts: readonly CommandDraft[]): Map<string, Cluster> {
       draft.note(`no command creates the cluster ${name}. Copy its nodePools into the stack that has it.`);
     }
     for (const [poolName, pool] of draft.pools) {
-      // Pinned, it would stay behind at the cluster's next upgrade.
+      // A pool with its own `release` key would stay behind at the cluster's next upgrade.
       if (pool.release === first.cluster.release) delete pool.release;
       if (pools.has(poolName) && !isDeepStrictEqual(pools.get(poolName), pool)) {
         draft.refuse(`another command makes a pool named ${poolName} too. Give each its own --name.`);
@@ -97,7 +97,7 @@ function gatherClusters(drafts: readonly CommandDraft[]): Map<string, Cluster> {
   return clusters;
 }
 
-/** The CLI has one name for every trust bundle, so only one cluster in a namespace can keep it. */
+/** The CLI gives every trust bundle the same name, so only one cluster in a namespace can keep that name. */
 function nameTrustBundles(drafts: readonly Draft[]): void {
   const bundled = drafts.filter(({ cluster }) => cluster.additionalTrustBundleFile);
   for (const draft of bundled) {
@@ -110,7 +110,7 @@ function nameTrustBundles(drafts: readonly Draft[]): void {
   }
 }
 
-/** Takes a key out of the clusters if they all agree on it, and gives it for their stack. */
+/** If all clusters have the same value for a key, removes it from them and returns it for the top of the stack. */
 function shared(drafts: readonly Draft[], key: string): JsonObject {
   const value = drafts[0]?.cluster[key];
   if (value === undefined || drafts.some(({ cluster }) => cluster[key] !== value)) return {};
@@ -118,13 +118,16 @@ function shared(drafts: readonly Draft[], key: string): JsonObject {
   return { [key]: value };
 }
 
-/** The commands ran in the folder that holds their pull secret. */
+/** Chooses where relative paths start: the commands must have run in the folder that holds their pull secret. */
 function chooseInputFolder(commands: readonly CreateCommand[], folders: readonly string[]): void {
   const file = commands.map(({ flags }) => flags.get("pull-secret")).find(Boolean);
   useInputFolder(folders.find((folder) => file && existsSync(resolve(folder, String(file)))) ?? folders[0] ?? ".");
 }
 
-/** The stack for a file of commands, whose relative paths start at one of `folders`. Throws one `Invalid` with all problems. */
+/**
+ * The stack for a file of commands, whose relative paths start at one of `folders`. Throws one `Invalid` that lists all
+ * problems.
+ */
 export function convertCommands(text: string, title: string, folders: readonly string[]): WrittenStack {
   if (text.includes("\0")) throw new Invalid(`${title} is not UTF-8 text. Save it as UTF-8.`);
   const findings: Findings = { notes: [], problems: [] };
@@ -174,6 +177,6 @@ export function convertCommands(text: string, title: string, folders: readonly s
       },
     ]),
   );
-  // Through JSON, so that the schema sees what the file will say: no key without a value.
+  // The round trip through JSON drops undefined values, so that the schema sees what the file will say.
   return { config: JSON.parse(JSON.stringify(config)) as JsonObject, notes: findings.notes };
 }

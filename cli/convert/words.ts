@@ -1,7 +1,7 @@
 import { parse as splitWords, type ParseEntry } from "shell-quote";
 import { QUOTED, SUBSTITUTION } from "./lines";
 
-/** Encloses, inside a word, the reason why a part of it is not known. */
+/** Where a part of a word is not known, the word holds the reason between two of these characters. */
 const UNKNOWN = "\0";
 /** Stands before each element in the value of an array. */
 export const ELEMENT = "\x1f";
@@ -34,7 +34,7 @@ function valueOf(name: string, variables: ReadonlyMap<string, string>): string |
 }
 
 function notSet(name: string): string {
-  // A lone mark is a list of no words, even in quotes.
+  // A lone ELEMENT is an empty array, which gives no words even in quotes.
   if (name === "@") return ELEMENT;
   return /^[1-9]/.test(name)
     ? unknown(`$${name} is an argument of the script. Give the arguments in a first line, as \`set -- first second\``)
@@ -43,7 +43,7 @@ function notSet(name: string): string {
 
 const EXPRESSION = /^([A-Za-z_]\w*|\d+|[@*])(?:\[@\])?(?:(:?[-=?+])(.*))?$/s;
 
-/** Whether `${name<operator>word}` gives that word. Of a value that is not known, nobody can tell if it is empty. */
+/** Whether `${name<operator>word}` expands to `word`. False for an unknown value, which may or may not be empty. */
 function takesWord(value: string | undefined, operator: string): boolean {
   if (unknownsIn(value ?? "").length > 0) return false;
   const isSet = operator.startsWith(":") ? Boolean(value) : value !== undefined;
@@ -54,7 +54,7 @@ function expand(expression: string, variables: Map<string, string>): string {
   if (expression === NOTHING) return "";
   if (expression === SUBSTITUTION)
     return unknown("a value is the output of a command, and nothing is run. Write it out");
-  // The library reads `$1_a` as one name.
+  // shell-quote reads `$1_a` as one name, where a shell reads `$1` and then `_a`.
   const [, digit, suffix] = /^(\d)([A-Za-z_]\w*)$/.exec(expression) ?? [];
   if (digit) return expand(digit, variables) + suffix;
   const from = /^@: ?([1-9]\d*)$/.exec(expression)?.[1];
@@ -74,8 +74,8 @@ function expand(expression: string, variables: Map<string, string>): string {
 }
 
 /**
- * The library ends a word at a space inside an unquoted `${...}`. So `${A:+--flag "$A"}` is first replaced by the part
- * of it that counts, which is then split as the rest of the line is.
+ * shell-quote ends a word at a space inside an unquoted `${...}`. So an expression such as `${A:+--flag "$A"}` is first
+ * replaced by the branch that applies, which is then split like the rest of the line.
  */
 function withChoicesMade(text: string, variables: Map<string, string>, split: boolean, isInner = false): string {
   const special = split ? "[;|&<>()#]" : String.raw`[;|&<>()#\s]`;
@@ -104,7 +104,7 @@ export function commandsOf(text: string, variables: Map<string, string>, split: 
       options,
     );
   } catch {
-    // The library gives up on a line with a space inside any other unquoted `${...}`.
+    // shell-quote throws on a space inside any unquoted `${...}` that `withChoicesMade` has not replaced.
     const reason = unknown("a value has a ${...} that needs a shell. Write its value out");
     entries = text
       .trim()

@@ -27,7 +27,7 @@ export interface AzureCloudArgs extends Readonly<z.input<typeof cloudSchema>>, C
   readonly providerSettings?: ProviderSettings;
 }
 
-/** What a lookup gives. */
+/** An Azure resource, as a lookup returns it. */
 export interface Found extends JsonObject {
   readonly id: string;
   readonly location?: string;
@@ -36,10 +36,10 @@ export interface Found extends JsonObject {
   readonly metadata?: Readonly<Record<string, string>>;
 }
 
-/** The SDK's own class would store the caller's `ARM_*` variables in the state. */
+/** Used in place of the SDK's provider class, which would store the caller's `ARM_*` variables in the state. */
 class Provider extends pulumi.ProviderResource {}
 
-// The providers pass an answer's status on only as text.
+// The providers report an HTTP status only in the text of their errors.
 const ABSENT = /(Status|StatusCode|RESPONSE)[= ]404|Code="\w*NotFound"|no (application|service principal)s? found/i;
 const FORBIDDEN = /(Status|StatusCode|RESPONSE)[= ]403|AuthorizationFailed|Authorization_RequestDenied/i;
 
@@ -53,7 +53,7 @@ async function invoke<T>(token: string, args: object, provider: pulumi.ProviderR
   }
 }
 
-/** Follows the remembered subscription in every state but those that release 0.1.0 began. */
+/** A suffix of the subscription id that the state remembers. Only a state that release 0.1.0 created lacks it. */
 const HAS_STACK_ID = " in a state with an id";
 
 /** One Azure subscription: its providers, and the lookups that the checks make through them. */
@@ -76,7 +76,7 @@ export class AzureCloud extends UncheckedComponent {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const { subscriptionID, tenantID, cloud } = parseSettings(cloudSchema, args, configKey);
-    // The checks ask through its providers, so it cannot wait for them.
+    // The checks read Azure through this component's providers, so the component cannot wait for the checks.
     super("AzureCloud", name, opts);
     this.scope = scope;
     this.key = configKey;
@@ -96,7 +96,7 @@ export class AzureCloud extends UncheckedComponent {
     this.registerOutputs();
   }
 
-  /** Made on first use, since only principals need rights in Entra. */
+  /** The Entra provider. It is made on first use, since only work on service principals needs rights in Entra. */
   get entraProvider(): pulumi.ProviderResource {
     return (this.entra ??= this.createProvider("azuread", "entra-provider"));
   }
@@ -105,16 +105,20 @@ export class AzureCloud extends UncheckedComponent {
     return armRefOf(this.subscriptionID, kind, names);
   }
 
-  /** What marks a resource as that of a stack, by default this one. */
+  /** The ownership mark for a resource's tag. The owner is this stack unless another is given. */
   mark(resourceName: string, owner = this.scope.owner): string {
     return tagMark(owner, resourceName);
   }
 
-  /** Whether this very state last wrote an object. It then holds all that the object depends on in Azure. */
+  /**
+   * Whether this state was the last to write a Kubernetes object. If so, it has the Azure resources that the object
+   * needs.
+   */
   async wrote(object: AnyObject | undefined, writer: StackMarks): Promise<boolean> {
     if (!isOwnedBy(object, writer) || isReleased(object)) return false;
     if (stackIdOf(object) === writer.stackId) return true;
-    // Only release 0.1.0 left the id out, so a state that began later has never written this object.
+    // Only release 0.1.0 wrote objects without a stack id, so a state that a later release created did not write this
+    // one.
     const first = await this.firstSubscription;
     return first !== UNKNOWN && !first.endsWith(HAS_STACK_ID);
   }
@@ -124,7 +128,7 @@ export class AzureCloud extends UncheckedComponent {
     return this.scope.check(key, subject, async (report) => ((await this.signedIn) ? run(report) : undefined));
   }
 
-  /** A resource as it was before this run. Each is read once. */
+  /** Looks up a resource as it was before this run. Each resource is read only once. */
   find(place: ArmRef): Promise<Found | undefined> {
     const found = this.lookups.get(place.id) ?? this.findNow(place);
     this.lookups.set(place.id, found);
@@ -135,7 +139,7 @@ export class AzureCloud extends UncheckedComponent {
     return invoke<Found>(`azure-native:${kind.replace(":", ":get")}`, names, this.provider);
   }
 
-  /** For a check that is not this cloud's own. What goes wrong with the lookup is left to those that are. */
+  /** A lookup for checks that do not run through `inspect`. It leaves errors to the checks that do. */
   async findIfSignedIn(place: ArmRef): Promise<Found | undefined> {
     return (await this.signedIn) ? this.find(place).catch(() => undefined) : undefined;
   }
@@ -144,7 +148,7 @@ export class AzureCloud extends UncheckedComponent {
     return invoke<T>(`azuread:index/get${what}:get${what}`, filter, this.entraProvider);
   }
 
-  /** Resources are named without their subscription, so Pulumi would see no change and make nothing in a new one. */
+  /** Refuses a new subscription. Resources are named without it, so Pulumi would see no change and make nothing. */
   private async isUnchanged(place: FirstPlace, report: Report): Promise<boolean> {
     const idIn = (remembered: string): string => remembered.replace(HAS_STACK_ID, "");
     const move = await place.moved((from, to) => sameId(idIn(from), idIn(to)));

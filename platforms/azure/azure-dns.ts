@@ -56,7 +56,7 @@ function inKnownZone({ cloud, ...args }: AzureDnsArgs): DnsProvider {
           );
       }
     });
-    // A record may be newer than its cluster, so the cluster does not prove that the state has it.
+    // A record may have been added after its cluster, so the state may have the cluster and still lack the record.
     const [inUse, isInState] = [Promise.resolve(claim?.isInState), Promise.resolve(false)];
     const resources = new AzureResources(cloud, { name: resourceName, key, parent, claim, inUse, isInState });
     void resources.make(

@@ -29,7 +29,10 @@ const schema = section(
 );
 
 export interface AzureIdentityArgs extends Readonly<z.input<z.ZodObject<typeof identityShape>>> {
-  /** The cluster's network. Its main group holds the identities and the issuer, and its groups are the roles' scopes. Its claim is theirs too. */
+  /**
+   * The cluster's network. Its main resource group holds the identities and the issuer, and the roles are granted on
+   * its groups. The identities and the issuer use the network's claim.
+   */
   readonly network: AzureNetwork;
   /**
    * The key that encrypts etcd's secrets, which takes one more identity.
@@ -48,7 +51,10 @@ export interface AzureIdentityArgs extends Readonly<z.input<z.ZodObject<typeof i
   readonly protect?: boolean;
 }
 
-/** On the kms identity: where the stack has granted it a role. Without the group, no lookup could find that. */
+/**
+ * A tag on the kms identity, with the resource group of the vault on which the stack granted it a role. Once
+ * `vaultResourceGroup` is removed from the config, no lookup could find that role without this tag.
+ */
 const VAULT_GROUP_TAG = `${MARK_TAG}_vault_group`;
 
 interface Principal {
@@ -60,9 +66,9 @@ interface Principal {
 /** What a cluster signs in to Azure with: its signing key, its OIDC issuer, and its identities with their roles. */
 export class AzureIdentity extends CheckedComponent {
   readonly issuerURL: string;
-  /** Absent when the issuer is supplied without its key, which is then in a supplied Secret. */
+  /** The signing key. It is absent if the issuer is supplied and its signing key is in a supplied Secret. */
   readonly signingKey?: pulumi.Output<string>;
-  /** By their field in `workloadIdentities`. */
+  /** The identities' client ids, by their field in `workloadIdentities`. */
   readonly clientIds: Readonly<Record<string, pulumi.Input<string> | undefined>>;
   readonly kms?: VaultKey & { readonly clientId?: pulumi.Input<string> };
   readonly ready: Ready;
@@ -146,7 +152,7 @@ export class AzureIdentity extends CheckedComponent {
     return { ...vaultKey, clientId: this.declare("kms", KMS_WORKLOAD, vault ? [["vault", vault.id]] : [], tags) };
   }
 
-  /** One identity with its roles. Gives its client id. */
+  /** Declares one identity with its roles, and returns its client id. */
   private declare(
     field: string,
     workload: Workload,
@@ -227,7 +233,7 @@ export class AzureIdentity extends CheckedComponent {
     if (!clientId) return undefined;
     if (!getsRoles) return { clientId };
     const principalId = cloud.inspect(key, "their principals", async (report) => {
-      // Without the answer there is nothing to assign a role to, so a refusal is an error here.
+      // A role can only be assigned to the principal's id, so being forbidden to look that up is an error here.
       const found = await cloud
         .findInEntra<{ objectId: string }>("ServicePrincipal", { clientId })
         .catch((error: Error) => {

@@ -88,7 +88,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   readonly layout: NetworkLayout;
   /** The HostedCluster as it was before this run. */
   readonly existing: Promise<LiveAzureCluster | undefined>;
-  /** Whether this very state wrote that cluster. If not, what the cluster uses is imported. */
+  /** Whether this state wrote that HostedCluster. If not, the Azure resources that the cluster uses are imported. */
   readonly isInState: Promise<boolean | undefined>;
   readonly claim?: ClusterClaim;
   readonly ready: Ready;
@@ -136,7 +136,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     this.registerOutputs();
   }
 
-  /** For a component that makes a part of what this cluster has in Azure. */
+  /** Creates the `AzureResources` of a component that makes some of this cluster's resources in Azure. */
   resourcesOf(parent: pulumi.Resource, name: string, key: string): AzureResources {
     const { cloud, claim, isInState } = this;
     const resources = new AzureResources(cloud, {
@@ -156,7 +156,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     return this.groups.get(groupIdOf(id));
   }
 
-  /** Checks a supplied part. Azure joins only what is in one region. */
+  /** Checks that a supplied resource exists in the cluster's region, since Azure connects resources only within one. */
   checkSupplied(setting: string, place: ArmRef, role: string): void {
     const key = `${this.key}.network.${setting}`;
     const { location } = this.settings;
@@ -182,13 +182,17 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     });
   }
 
-  /** Names in Azure derive from the infra id before the live one is known, so here the live one cannot simply win. */
+  /**
+   * Refuses an infra id other than the live cluster's. The live id cannot simply be used, because the names of the
+   * Azure resources are derived before it is known.
+   */
   private checkInfraId(): void {
     const { cloud, layout, settings } = this;
     const key = `${this.key}.infraID`;
     void cloud.inspect(key, "its present value", async (report) => {
       const live = (await this.existing)?.spec?.infraID;
-      // Where the balancer has this name, the cluster's resources were made under this id, whatever its spec says.
+      // A load balancer of this name shows that the resources were made under this id, whatever the cluster's spec
+      // says.
       if (!live || live === settings.infraID || (await cloud.find(layout.loadBalancer))) return;
       report.error(
         key,
@@ -197,7 +201,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     });
   }
 
-  /** What a failed first run has made cannot move either. Pulumi would replace a group, and lose what is in it. */
+  /** Refuses a new region after a failed first run. Pulumi would replace a resource group and lose its contents. */
   private checkRegion(): void {
     const { layout, settings, cloud } = this;
     const key = `${this.key}.location`;
@@ -222,8 +226,8 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
   }
 
   /**
-   * What a cluster leaves in its main group, such as an internal load balancer, keeps the subnet from being deleted.
-   * So that group is made after what it may use, and goes first.
+   * What a cluster leaves in its main group, such as an internal load balancer, keeps the subnet from being deleted. So
+   * that group depends on the subnet and the security group, and is deleted before them.
    */
   private declareMainGroup(uses: Made[]): void {
     const { layout, settings, resources } = this;
@@ -250,7 +254,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     return this.resources.make(
       "nsg",
       place,
-      // Any update would write the whole object, without the rules that the cloud controller has added.
+      // Any update would write the whole object, and drop the security rules that the cloud controller has added.
       { after: [this.groupOf(place.id)], ignoreChanges: ["securityRules", "tags"] },
       ({ name, names, tags, opts }) =>
         new (sdk.network().NetworkSecurityGroup)(name, { ...names, location, tags }, opts),
@@ -263,8 +267,8 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     const { vnet: prefix } = prefixesOf(this.settings);
     if (!prefix) return void this.checkSupplied(vnetID ? "vnetID" : "subnetID", place, "vnet");
     this.checkUnchanged("vnetPrefix", place, prefix, (found) => valueAt(found, "addressSpace.addressPrefixes"));
-    const making = { after: [this.groupOf(place.id)], ignoreChanges: ["tags"] };
-    return this.resources.make("vnet", place, making, ({ name, names, tags, opts }) => {
+    const createOptions = { after: [this.groupOf(place.id)], ignoreChanges: ["tags"] };
+    return this.resources.make("vnet", place, createOptions, ({ name, names, tags, opts }) => {
       const { VirtualNetwork } = sdk.network();
       const args = { ...names, location, tags, addressSpace: { addressPrefixes: [prefix] } };
       return new VirtualNetwork(name, args, opts);
@@ -333,7 +337,10 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     });
   }
 
-  /** In a supplied group the zone is deleted by itself. The provider does not retry, so the destroy waits a little. */
+  /**
+   * Makes a destroy pause between deleting the link and deleting the zone, since the provider does not retry. It is for
+   * a zone in a supplied resource group, which is not deleted along with that group.
+   */
   private pauseBeforeDeleting(zone: Promise<pulumi.Resource>): Made {
     const args = { delete: `node -e "setTimeout(Function(), ${ZONE_PAUSE_MS})"` };
     return this.resources.add(

@@ -22,13 +22,13 @@ export interface ResourceArgs<Names> {
 }
 
 export interface CreateOptions {
-  /** What must exist first. Ids are plain text, so nothing else gives the order. */
+  /** The resources that must exist first. Ids are plain text and not outputs, so Pulumi cannot infer the order. */
   readonly after?: readonly (Promise<pulumi.Resource> | undefined)[];
-  /** For a kind that has no tags: whether the one found is ours. Its parent's mark usually says so. */
+  /** For a kind that has no tags: whether the resource that was found is ours. Its parent's mark usually shows that. */
   isOurs?(found: Found): boolean;
   /** Inputs that others write, or that must never cause an update. */
   readonly ignoreChanges?: readonly string[];
-  /** What to say of one that is somebody else's. */
+  /** The error message for a resource that exists and belongs to somebody else. */
   readonly ifForeign?: string;
 }
 
@@ -49,18 +49,18 @@ function markOf({ tags, metadata }: Found): string | undefined {
   return (tags ?? metadata)?.[MARK_TAG];
 }
 
-/** The component that an estate belongs to. */
+/** The component that an `AzureResources` belongs to. */
 interface Owner {
   readonly name: string;
   readonly key: string;
   readonly parent: pulumi.Resource;
-  /** Whether what depends on all of it exists. */
+  /** Whether the HostedCluster or the External DNS that uses these resources exists already. */
   readonly inUse: Promise<boolean | undefined>;
-  /** Whether this very state wrote that, which proves that all of it is in the state. If not, it is imported. */
+  /** Whether this state wrote that object, and so must hold all these resources. If not, they are imported. */
   readonly isInState: Promise<boolean | undefined>;
-  /** The claim of the one cluster that it serves. */
+  /** The cluster's claim, if the component serves one cluster. */
   readonly claim?: ClusterClaim;
-  /** The management cluster's `sharedOptions`, if it serves all clusters. */
+  /** The management cluster's `sharedOptions`, if the component serves all clusters. */
   readonly shared?: Promise<pulumi.ResourceOptions>;
 }
 
@@ -86,7 +86,7 @@ export class AzureResources {
     return this.owner.isInState;
   }
 
-  /** All that has been declared so far. It fails the run if a part that is in use was deleted and stays so. */
+  /** The resources declared so far. Fails the run if one in use was deleted outside Pulumi and is still missing. */
   async ready(): Promise<pulumi.Resource[]> {
     const [resources] = await Promise.all([Promise.all(this.declared), this.leftOutParts?.cleared]);
     await confirmCreated(this.owner.key, this.missing);
@@ -97,16 +97,16 @@ export class AzureResources {
   make<Names extends object, R extends pulumi.Resource>(
     role: string,
     place: ArmRef<Names>,
-    making: CreateOptions,
-    build: (blueprint: ResourceArgs<Names>) => R | Promise<R>,
+    createOptions: CreateOptions,
+    build: (args: ResourceArgs<Names>) => R | Promise<R>,
   ): Promise<R> {
     const { cloud, owner } = this;
     const before = cloud.inspect(owner.key, "who owns its Azure resources", (report) =>
-      this.findOwn(role, place, making, report),
+      this.findOwn(role, place, createOptions, report),
     );
     return this.add(async (shared) => {
-      const dependsOn = (await Promise.all(making.after ?? [])).flatMap((resource) => resource ?? []);
-      const ignoreChanges = [...(making.ignoreChanges ?? []), ...(REPORTED_INPUTS[place.kind] ?? [])];
+      const dependsOn = (await Promise.all(createOptions.after ?? [])).flatMap((resource) => resource ?? []);
+      const ignoreChanges = [...(createOptions.ignoreChanges ?? []), ...(REPORTED_INPUTS[place.kind] ?? [])];
       const { toImport, isMissing } = (await before) ?? {};
       const opts = pulumi.mergeOptions(this.options(), { ...shared, dependsOn, ignoreChanges, import: toImport });
       const tags = { [MARK_TAG]: this.markFor(role) };
@@ -141,7 +141,7 @@ export class AzureResources {
     return role ? `${this.owner.name}-${role}` : this.owner.name;
   }
 
-  /** Other names derive from a mark, so it stays the same through renames and hand-overs. */
+  /** A resource's mark. Other names derive from it, so it stays the same through renames and moves between stacks. */
   markFor(role: string): string {
     return this.cloud.mark(firstNameOf(this.nameOf(role), { parent: this.owner.parent }), this.madeBy);
   }
@@ -150,14 +150,17 @@ export class AzureResources {
     return { parent: this.owner.parent, provider: this.cloud.provider, dependsOn: this.cloud.dependsOn };
   }
 
-  /** Checks something that must exist, and that is never changed or deleted. `role` is what it stands in for. */
+  /**
+   * Checks that a supplied resource exists. The stack never changes or deletes it. `role` is the role of the resource
+   * that the stack would otherwise make.
+   */
   given(key: string, place: ArmRef, role?: string): Promise<Found | undefined> {
     const { cloud } = this;
     if (!sameId(subscriptionOf(place.id), cloud.subscriptionID)) return Promise.resolve(undefined);
     if (role) this.leftOut(key, place, role);
     return cloud.inspect(key, "that it exists", async (report) => {
       const found = await cloud.find(place);
-      // What a running cluster has lost must not keep it from being changed.
+      // For a running cluster this only warns, so that a lost resource does not block every other change.
       if (!found)
         report[(await this.inUse) ? "warn" : "error"](
           key,
@@ -167,7 +170,7 @@ export class AzureResources {
     });
   }
 
-  /** Refuses to leave out, in favour of `key`, what an earlier run made: Pulumi would delete it. */
+  /** Refuses the setting at `key` if it drops a resource that an earlier run made, since Pulumi would delete that. */
   leftOut(key: string, place: ArmRef, role: string, fix = "Remove this key."): void {
     const message = `this stack made ${place.id}, and would now delete it. ${fix}`;
     this.refuseDeleting(role, { key, message }, "who made it", async () => {
@@ -176,7 +179,7 @@ export class AzureResources {
     });
   }
 
-  /** The same, with another way to tell whether an earlier run made it. */
+  /** Like `leftOut`, but `wasMade` tells whether an earlier run made the resource. */
   refuseDeleting(role: string, problem: Problem, subject: string, wasMade: () => Promise<unknown>): void {
     const parts = this.watchLeftOut();
     void this.cloud.inspect(problem.key, subject, async (report) => {
@@ -184,7 +187,7 @@ export class AzureResources {
     });
   }
 
-  /** A component whose parts can be supplied calls this first, so that the state also learns when none is. */
+  /** A component whose resources can be supplied calls this first, so that the state also records when none is. */
   watchLeftOut(): LeftOutParts {
     const { cloud, owner, madeBy } = this;
     const hasChangedHands = madeBy !== cloud.scope.owner || Boolean(adoptedFrom(owner.claim?.settings.adopt));
@@ -199,8 +202,8 @@ export class AzureResources {
   }
 
   /**
-   * Grants a role on something supplied, unless that is in use without this grant. Its owner has then granted the role,
-   * and Azure would refuse it a second time.
+   * Grants a role on a supplied resource, unless that resource is already in use without the stack's grant. The user
+   * has then granted the role, and Azure would refuse a second assignment.
    */
   async grantUnlessInUse(
     grant: Grant,
@@ -214,7 +217,8 @@ export class AzureResources {
       return { isLeftAlone: used && !own, leftBehind: used && (await this.isInState) ? undefined : own?.id };
     });
     await Promise.all([cloud.scope.checked(), this.leftOutParts?.cleared]);
-    // A deployer who may not read the roles there cannot grant one. A preview may just have fewer rights than `up`.
+    // A deployer who may not read the roles there cannot grant one either. A preview still plans the grant, since it
+    // may just have fewer rights than `up`.
     const { isLeftAlone, leftBehind } = (await found) ?? { isLeftAlone: !pulumi.runtime.isDryRun() && (await inUse) };
     return isLeftAlone ? [] : [this.assign(grant, principalId, { ...this.options(), import: leftBehind })];
   }
@@ -231,7 +235,7 @@ export class AzureResources {
     return new (sdk.authorization().RoleAssignment)(this.nameOf(assignmentRole(grant)), args, opts);
   }
 
-  /** Refuses to take from what is in use a role that an earlier run granted. */
+  /** Refuses to take a role that an earlier run granted away from a running cluster. */
   notGranted(key: string, grant: Grant): void {
     const message = "this stack granted the cluster's roles, and would now take them away. Set this to true.";
     this.refuseDeleting(
@@ -242,7 +246,7 @@ export class AzureResources {
     );
   }
 
-  /** Its name is a UUID that only this stack would choose. */
+  /** A grant's role assignment. Its name is a UUID derived from the mark, so only this stack would choose it. */
   private assignmentOf({ role, roleId, scope }: Grant): ArmRef<{ scope: string; roleAssignmentName: string }> {
     const digest = sha256(JSON.stringify([this.markFor(role), roleId, scope.toLowerCase()]));
     const roleAssignmentName = digest.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
@@ -254,19 +258,20 @@ export class AzureResources {
   }
 
   /**
-   * An import under an id that differs from the state's, if only in letter case, is a replacement, so nothing that is
-   * known to be in the state is imported. Repeating an import changes nothing while Azure reports the same id.
+   * Checks who owns a resource, and tells whether to import it. Nothing that is known to be in the state is imported,
+   * because an id that differs from the state's, if only in letter case, would replace the resource. Repeating an
+   * import changes nothing while Azure reports the same id.
    */
   private async findOwn(
     role: string,
     place: ArmRef,
-    making: CreateOptions,
+    createOptions: CreateOptions,
     report: Report,
   ): Promise<{ toImport?: string; isMissing?: boolean }> {
     const [inUse, isInState, found] = await Promise.all([this.inUse, this.isInState, this.cloud.find(place)]);
     if (!found) return { isMissing: inUse };
-    // What has no tags and is in use under our name is ours, whatever has been changed in it since.
-    const isOurs = making.isOurs ? inUse || making.isOurs(found) : markOf(found) === this.markFor(role);
+    // A resource of a kind without tags is ours if it has our name and is in use, whatever was changed in it since.
+    const isOurs = createOptions.isOurs ? inUse || createOptions.isOurs(found) : markOf(found) === this.markFor(role);
     if (isOurs) return isInState ? {} : { toImport: found.id };
     const [stack] = markOf(found)?.split(" ") ?? [];
     const maker = !stack
@@ -276,7 +281,7 @@ export class AzureResources {
         : `it belongs to the stack ${stack}`;
     report.error(
       this.owner.key,
-      making.ifForeign ??
+      createOptions.ifForeign ??
         `${place.id} exists, and ${maker}. Supply it in the config, or choose another name or infraID.`,
     );
     return {};

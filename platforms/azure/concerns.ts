@@ -23,7 +23,7 @@ export interface AzureChoices extends PublishingSettings {
   readonly operator?: OperatorOrigin;
 }
 
-/** What is wrong with a cluster on Azure. The keys start below the cluster. */
+/** The concerns of a cluster on Azure. Their keys are relative to the cluster. */
 export function azureClusterConcerns(settings: ClusterSettings, azure: AzureChoices): Concern[] {
   const { vnet, subnet } = prefixesOf(azure.network);
   const own = vnet ?? subnet;
@@ -37,7 +37,7 @@ export function azureClusterConcerns(settings: ClusterSettings, azure: AzureChoi
   ];
 }
 
-/** Whether the addresses of a VNet or a subnet have another use in the cluster. */
+/** The concerns for a VNet or a subnet whose addresses have another use in the cluster. */
 export function nodeNetworkConcerns(key: string, cidr: string, settings: ClusterSettings): Concern[] {
   const clashes = [...networksOf(settings, "clusterNetwork"), ...networksOf(settings, "serviceNetwork")]
     .filter((other) => cidrsOverlap(cidr, other.cidr))
@@ -47,7 +47,7 @@ export function nodeNetworkConcerns(key: string, cidr: string, settings: Cluster
   return [...reservedRangeConcerns(key, cidr, settings), ...clashes];
 }
 
-/** Whether the load balancer that the stack makes has outbound ports for every node. */
+/** Warns if the load balancer that the stack makes lacks outbound ports for the most nodes that the pools can reach. */
 export function egressConcerns({ loadBalancer }: NetworkSettings, pools: readonly PoolSettings[]): Concern[] {
   const room = Math.floor(PORTS_PER_ADDRESS / OUTBOUND_PORTS_PER_NODE);
   const most = pools.reduce((total, pool) => total + mostNodes(pool, AZURE_POOL_LIMITS.defaultUpgradeType), 0);
@@ -74,7 +74,7 @@ function floorConcerns({ release }: ClusterSettings, azure: AzureChoices): Conce
   );
 }
 
-/** What is wrong with a pool on Azure. The keys start below the pool. */
+/** The concerns of a pool on Azure. Their keys are relative to the pool. */
 export function azurePoolConcerns({ autoScaling }: PoolSettings, operator?: OperatorOrigin): Concern[] {
   return autoScaling?.min === 0 ? operatorFloorConcerns(FLOORS.emptyPool, operator, "autoScaling.min") : [];
 }

@@ -23,7 +23,7 @@ function readMap(file: string): JsonObject {
   return parsed;
 }
 
-/** A file that `create infra` or `create iam` writes, and that is missing beside commands which have never run. */
+/** Reads a file that `create infra` or `create iam` writes. It is missing if those commands have never been run. */
 function readOutputOf(command: string, file: string): JsonObject {
   if (existsSync(resolvePath(file))) return readMap(file);
   throw new Invalid(
@@ -41,7 +41,7 @@ function refuseManagedService(): never {
   );
 }
 
-/** Only the two ids are taken. The client secret stays in its file. */
+/** Takes only the subscription's and the tenant's ids. The client secret stays in its file. */
 function readCredentials(file: string, draft: Draft): void {
   try {
     const credentials = readMap(file);
@@ -56,7 +56,7 @@ function readCredentials(file: string, draft: Draft): void {
   }
 }
 
-/** What `create infra azure` made. As in the CLI, the file wins over the flags. */
+/** Reads the output of `create infra azure`. As in the CLI, that file wins over the flags. */
 function readInfrastructure(file: string, draft: Draft): void {
   if (!file) return;
   const infra = readOutputOf("create infra azure", file);
@@ -138,7 +138,7 @@ const clusterFlags: FlagTable = {
     "cluster.privateLink.additionalAllowedSubscriptions",
   ),
   "encryption-key-id": flag.text("cluster.kms.keyID"),
-  // Read once the pool is whole.
+  // `splitByZone` reads this flag, once all other flags have been applied to the pool.
   "availability-zones": flag.custom("list", () => undefined),
   "assign-custom-hcp-roles": flag.ignored("boolean", "a stack grants Azure's built-in roles"),
   "kms-credentials-secret-name": flag.ignored("text", "only the managed service reads it"),
@@ -168,7 +168,7 @@ const poolFlags: FlagTable = {
   "diagnostics-storage-account-uri": flag.text("pool.diagnostics.storageAccountURI"),
 };
 
-/** The CLI gives each zone a pool of the whole size. */
+/** The CLI makes one pool for each zone, and each gets the full number of replicas. */
 function splitByZone({ flags, name, pool, pools }: Draft): void {
   const zones = (flags.get("availability-zones") ?? []) as string[];
   if (zones.length === 0 || !pools.delete(name)) return;

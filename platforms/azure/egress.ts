@@ -10,7 +10,7 @@ import { sdk } from "./sdk";
 
 const IDLE_MINUTES = 4;
 
-/** An update writes the whole balancer, without what the cloud controller has added. So none may ever happen. */
+/** Inputs to ignore, since any update writes the whole load balancer and drops what the cloud controller added. */
 const CREATE_ONLY = [
   "backendAddressPools",
   "frontendIPConfigurations",
@@ -47,7 +47,7 @@ function addressesOf({ frontendIPConfigurations: frontends }: Found): unknown[] 
   return Array.isArray(frontends) ? frontends.map((frontend) => valueAt(frontend, "publicIPAddress.id")) : [];
 }
 
-/** The balancer through which nodes reach the outside, and its address. Gives the address if it is made here. */
+/** Declares the load balancer through which nodes reach the outside. Returns its address, unless that is supplied. */
 export function declareEgress(
   network: EgressNetwork,
   resources: AzureResources,
@@ -67,15 +67,15 @@ export function declareEgress(
         const args = { ...names, ...kind, location, tags, idleTimeoutInMinutes: IDLE_MINUTES };
         return new (sdk.network().PublicIPAddress)(name, args, opts);
       });
-  const making = { after: [...after, address], ignoreChanges: CREATE_ONLY };
-  void resources.make("load-balancer", loadBalancer, making, ({ name, names, tags, opts }) => {
+  const createOptions = { after: [...after, address], ignoreChanges: CREATE_ONLY };
+  void resources.make("load-balancer", loadBalancer, createOptions, ({ name, names, tags, opts }) => {
     const args = { ...balancerParts(loadBalancer.id, infraID, addressId), ...names, location, tags };
     return new (sdk.network().LoadBalancer)(name, args, opts);
   });
   return address && pulumi.output(address).apply(({ ipAddress }) => ipAddress);
 }
 
-/** What this needs of an `AzureNetwork`. */
+/** The members of `AzureNetwork` that `declareEgress` needs. */
 interface EgressNetwork {
   readonly layout: NetworkLayout;
   readonly settings: NetworkSettings & { readonly location: string; readonly infraID: string };

@@ -20,7 +20,7 @@ function signInOf(secret: AnyObject | undefined): Partial<SignIn> {
   }
 }
 
-/** The password for the pod, and the annotations of its Secret. Call it while declaring. */
+/** The password for External DNS, and the annotations of its Secret. Call it while resources are being declared. */
 export function keptPassword(
   management: Management,
   key: string,
@@ -31,7 +31,7 @@ export function keptPassword(
     const secret = namespace ? await live.find({ ...SECRET, namespace, name: SECRET_NAME }) : undefined;
     return secret && { secret, marks: await management.writer };
   });
-  // The state's password is an input in every run, so that the dependencies never vary.
+  // The state's password is an input even when the live one wins, so that the dependencies are the same in every run.
   const password = pulumi.secret(issued).apply(async ({ clientId, id, value }) => {
     const live = await found;
     const { aadClientId, aadClientSecret: inUse } = signInOf(live?.secret);

@@ -45,7 +45,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
   readonly args: readonly string[];
   readonly secret: { readonly name: string } & Content;
   readonly needs: Ready;
-  /** What is known of the principal. With supplied credentials, nothing is. */
+  /** The service principal that the stack made. It is absent if `credentials` are supplied. */
   principal?: { readonly clientID: pulumi.Output<string>; readonly passwordExpires: pulumi.Output<string> };
   private readonly settings: z.output<typeof schema>;
   private readonly resources: AzureResources;
@@ -88,7 +88,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
       "--external-dns-provider=azure",
       `--external-dns-secret=${SECRET_NAME}`,
       `--external-dns-domain-filter=${filter}`,
-      // Left out, each render would draw a new one.
+      // Without this flag, each `hypershift install render` would generate a new owner id.
       `--external-dns-txt-owner-id=${txtOwnerID}`,
       ...(image ? [`--external-dns-image=${image}`] : []),
     ];
@@ -100,12 +100,12 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     return this.resources.cloud.place("dns:Zone", { resourceGroupName: this.settings.resourceGroup, zoneName });
   }
 
-  /** Gives the zone if it is made here, with its delegation. */
+  /** With `parentZone`, makes and delegates the zone, and returns it. Otherwise checks that the zone exists. */
   private declareZone(zone: Zone): Promise<pulumi.Resource> | undefined {
     const { resources, key } = this;
     const { parentZone, domain } = this.settings;
     if (!parentZone) {
-      // A zone that an earlier run made for the domain would go, with the clusters' records.
+      // Without `parentZone`, a zone that an earlier run made would be deleted, along with the clusters' records.
       resources.leftOut(`${key}.parentZone`, this.zoneNamed(domain), "zone", "Restore this key.");
       return void resources.given(`${key}.${this.settings.zone ? "zone" : "domain"}`, zone);
     }
@@ -130,18 +130,18 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     return child;
   }
 
-  /** Gives the file that the pod reads. It goes straight into a Secret. */
+  /** Creates the service principal, and returns External DNS's credentials file, which goes straight into a Secret. */
   private createPrincipal(management: Management, zone: Zone, newZone: Promise<pulumi.Resource> | undefined): Content {
     const { resources } = this;
     const { cloud } = resources;
     const { passwordVersion = 1, passwordExpires, resourceGroup } = this.settings;
-    // Who owns them is settled at creation, so that the next deployer's run shows no change.
+    // The Entra objects' `owners` are set only at creation, so that a run by another deployer shows no change.
     const opts = { ...resources.options(), provider: cloud.entraProvider, ignoreChanges: ["owners"] };
     const application = this.createApplication(opts);
     const principal = resources.add(async (shared) => {
       const { clientId, owners } = await application;
       const { ServicePrincipal } = sdk.principal();
-      // `useExisting` picks up the principal of a killed run. Only our own application can have it.
+      // `useExisting` picks up a principal that a killed run left. Only our own application can have that principal.
       return new ServicePrincipal(
         resources.nameOf("principal"),
         { clientId, owners: owners.apply((ids) => ids ?? []), useExisting: true },
@@ -187,7 +187,7 @@ export class ExternalDns extends CheckedComponent implements OperatorAddition {
     const { cloud } = resources;
     const { principalName: displayName = `hypershift-external-dns-${cloud.scope.owner}` } = this.settings;
     const name = resources.nameOf("application");
-    // Names in Entra are not unique, and one tenant serves many subscriptions.
+    // The notes hold the mark and the subscription: names in Entra are not unique, and a tenant has many subscriptions.
     const notes = `pulumi-hypershift ${resources.markFor("application")} ${cloud.subscriptionID}`;
     const leftBehind = cloud.inspect(key, "who owns its application", async (report) => {
       if (await resources.isInState) return undefined;

@@ -1,10 +1,13 @@
 import { type Concern, refusedIfNew } from "../../components/input/concerns";
 import { isOlder, minorsBetween, parseRelease } from "../../components/input/release";
 
-/** The oldest software that has a feature. The control-plane operator is part of a cluster's release, so both count. */
+/**
+ * The oldest OpenShift release and the oldest HyperShift operator that have a feature. Both count, because the
+ * control-plane operator is part of a cluster's release.
+ */
 export interface Floor {
   readonly feature: string;
-  /** The key that turns it on: below a cluster, or from the top of the stack file if it starts with `azure.`. */
+  /** The key that turns the feature on. It is relative to a cluster, unless it starts with `azure.`. */
   readonly key: string;
   /** The first minor release of OpenShift. */
   readonly release: string;
@@ -13,12 +16,12 @@ export interface Floor {
 }
 
 export const FLOORS = {
-  // The operator has had the identities for longer, but finds a pool's image in its release only from this tag on.
+  // Older operators have workload identities too, but only from this tag on do they find a pool's image in its release.
   cluster: { feature: "Azure with workload identities", key: "release", release: "4.21", operator: "v0.1.70" },
   topology: { feature: "a private topology", key: "topology", release: "4.22", operator: "v0.1.75" },
   oauth: { feature: "OAuth behind a load balancer", key: "oauthPublishing", release: "4.22", operator: "v0.1.76" },
   kms: { feature: "a key in a Key Vault", key: "kms", release: "4.23", operator: "v0.1.77" },
-  // It reached upstream's main branch after v0.1.81.
+  // This feature reached upstream's main branch after v0.1.81.
   managedHsm: { feature: "a key in a Managed HSM", key: "kms.keyID", release: "5.1", operator: "v0.1.82" },
   emptyPool: {
     feature: "autoscaling from zero nodes",
@@ -32,7 +35,7 @@ export const FLOORS = {
     release: "4.22",
     operator: "v0.1.75",
   },
-  // The flag is older, but took only `aws`.
+  // The flag `--scale-from-zero-provider` is older than this tag, but took only `aws`.
   scaleFromZero: {
     feature: "VM sizes for empty pools",
     key: "azure.scaleFromZero",
@@ -50,7 +53,7 @@ export interface OperatorOrigin {
   readonly image?: string;
 }
 
-/** Upstream's tag of the operator's image. A digest, or the number of a product that ships it, tells nothing. */
+/** The upstream version in the operator image's tag. A digest, or a downstream product's version, gives nothing. */
 export function operatorTag({ image = "" }: OperatorOrigin = {}): string | undefined {
   return /:(v0\.[1-9]\d*\.\d+)(?:-[\w.-]+)?(?:@|$)/.exec(image)?.[1];
 }

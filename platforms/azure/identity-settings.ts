@@ -51,7 +51,7 @@ export function validateIdentity(settings: IdentitySettings, validator: Validato
     validator.refuse("storageAccount", "has no effect with issuerURL. Remove one of the two.");
   if (workloadIdentities && !issuerURL)
     validator.refuse("issuerURL", "is required with workloadIdentities. Give the issuer that they trust.");
-  // The key of a supplied issuer is only passed on, so a stand-in text may be rendered. The preview refuses it.
+  // A supplied issuer's signing key is only passed on, so `render` may use a placeholder. A preview checks the key.
   const isRead = !issuerURL && typeof signingKey === "string" && signingKey !== UNREADABLE_SECRET;
   if (isRead && validator.valid("signingKey") && !asSigningKey(signingKey))
     validator.refuse("signingKey", NOT_A_SIGNING_KEY);

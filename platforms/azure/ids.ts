@@ -1,7 +1,8 @@
 import { type Field, textField, UUID } from "../../components/input/fields";
 import { Invalid, show } from "../../components/input/invalid";
 
-// An ARM id is made of names alone. Computed as plain text, it is known to the checks and to the first preview.
+// An Azure Resource Manager (ARM) id is made of names alone. Ids are therefore computed as plain text and not taken
+// from outputs, so that the checks and the first preview know them.
 
 const GROUP = "resourceGroups/{resourceGroupName}";
 const NETWORK = `${GROUP}/providers/Microsoft.Network`;
@@ -55,7 +56,7 @@ export function armRefOf<K extends ArmKind>(subscriptionID: string, kind: K, nam
   return { kind, names, id: `/subscriptions/${subscriptionID}/${path}` };
 }
 
-/** Azure ignores letter case in ids. For these kinds HyperShift's API does not, so their fixed parts get the usual one. */
+/** Azure ignores letter case in ids. For these kinds HyperShift's API does not, so the fixed parts are normalized. */
 const CASED_KINDS: readonly ArmKind[] = ["network:Subnet", "compute:DiskEncryptionSet"];
 
 export function parseId<K extends ArmKind>(kind: K, id: string): ArmRefOf<K> {
@@ -87,7 +88,7 @@ export function groupIdOf(id: string): string {
   return id.split("/").slice(0, 5).join("/");
 }
 
-/** A record's name as its zone has it. */
+/** A record's name relative to its zone, or `@` for the zone's own name. */
 export function relativeName(name: string, zone: string): string {
   return name === zone ? "@" : name.slice(0, -zone.length - 1);
 }

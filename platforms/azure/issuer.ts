@@ -16,10 +16,10 @@ import { CLOUDS } from "./settings";
 
 const FETCH_LIMIT_MS = 30_000;
 
-/** An imported blob has no `source`, and has the others from Azure. */
+/** An imported blob has no `source`, and Azure fills in these other inputs. */
 const DIFFERS_AFTER_IMPORT = ["source", "accessTier", "contentMd5", "metadata"];
 
-/** The name must be unique in all of Azure, and the same on every run. */
+/** The issuer's storage account. Its name must be unique in all of Azure, and the same on every run. */
 export function issuerAccount(
   { cloud, layout, settings }: AzureNetwork,
   chosen?: string,
@@ -75,7 +75,7 @@ export function declareIssuer(
   return url;
 }
 
-/** Gives the function that uploads one document. A document is written once, and goes with its container. */
+/** Returns the function that uploads a document. Each is written once, and is deleted only with its container. */
 function publisher(
   { cloud, key }: AzureNetwork,
   resources: AzureResources,
@@ -83,7 +83,7 @@ function publisher(
   place: ArmRefOf<"storage:BlobContainer">,
   container: Promise<pulumi.Resource>,
 ): (role: string, blobName: string, text: pulumi.Input<string>) => void {
-  // The provider has no lookup for blobs, so they are looked for where they are published.
+  // The provider has no lookup for blobs, so each blob is fetched from its public URL.
   const endpoint = cloud.inspect(key, "its issuer", async () =>
     valueAt(await cloud.find(account), "primaryEndpoints.blob"),
   );
@@ -95,7 +95,7 @@ function publisher(
       const look = (): Promise<Published> => published(`${String(base)}${names.containerName}/${blobName}`);
       const before = base ? await look() : {};
       const leftBehind = (await resources.isInState) ? undefined : before.text;
-      // A lost signing key rejects the text, and through an input the SDK would put a prefix on that message.
+      // A lost signing key makes `text` reject. It is awaited here, since the SDK puts a prefix on an input's error.
       const wanted = await resolveInputs(text);
       if (leftBehind && ![leftBehind, UNKNOWN].includes(wanted)) {
         throw failure(
@@ -107,8 +107,8 @@ function publisher(
         dependsOn: await container,
         import: leftBehind ? id : undefined,
         ignoreChanges: leftBehind || (await resources.inUse) ? DIFFERS_AFTER_IMPORT : undefined,
-        // The provider imports a blob by its plain name, but stores the id of one that it made with the slashes escaped.
-        // So an import may replace the blob by itself, and deleting the "old" one would take the document away.
+        // The provider imports a blob under its plain name, but escapes the slashes in the id of a blob that it made.
+        // So an import may replace a blob with the same blob, and deleting the "old" one would remove the document.
         retainOnDelete: true,
       });
       const args = { ...names, source, contentType: "application/json" };
@@ -125,7 +125,7 @@ interface Published {
   readonly isMissing?: boolean;
 }
 
-/** Where it cannot be read, the provider has the last word on whether the blob exists. */
+/** Fetches a blob. On any failure but a 404, the provider is left to find out whether the blob exists. */
 function published(url: string): Promise<Published> {
   return fetch(url, { dispatcher: systemDispatcher(), signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
     .then(async (response): Promise<Published> => {

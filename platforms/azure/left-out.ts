@@ -13,9 +13,9 @@ interface Owner {
 }
 
 /**
- * Stops a run that no longer declares something with our mark, since Pulumi would delete it. A cluster that changes
- * hands can arrive with such parts supplied, as the `adopt` command writes it. Those never enter the state, and their
- * marks cannot show that, so the state remembers which they are.
+ * Stops a run that no longer declares a resource with our mark, since Pulumi would delete it.
+ * An adopted cluster is the exception: its config may supply such resources, as the `adopt` command writes it. They
+ * never enter the state, so they are safe. Their marks cannot show that, so the state records which they are.
  */
 export class LeftOutParts {
   private readonly found = new Map<string, Problem>();
@@ -29,7 +29,7 @@ export class LeftOutParts {
     this.cleared = scope.checked().then(() => (owner.hasChangedHands ? this.compareWithArrival() : undefined));
   }
 
-  /** For a check that has found the part in this role. */
+  /** A check calls this when it finds a resource that has our mark and is no longer declared. */
   report(role: string, problem: Problem, report: Report): void {
     if (this.owner.hasChangedHands) this.found.set(role, problem);
     else report.error(problem.key, problem.message);
@@ -39,7 +39,7 @@ export class LeftOutParts {
     const { name, parent, isInState } = this.owner;
     const isArriving = !(await isInState);
     const now = isArriving ? [...this.found.keys()].sort() : [];
-    // An adoption that failed as supplied may be tried again with the parts declared, and then imports them.
+    // After a failed adoption with supplied resources, a retry may declare and import them. The list is then emptied.
     const store = isArriving && now.length === 0 ? now : undefined;
     const { value } = secretMemory(`${name}-supplied-on-arrival`, { store, unlessStored: now }, { parent });
     const supplied = (await value) ?? now;

@@ -9,10 +9,10 @@ import type { MachineSettings } from "./machine-settings";
 import type { LiveAzurePool } from "./spec";
 import { READER, type WorkloadName, WORKLOADS } from "./workloads";
 
-// Azure lets an identity write a resource only if it may also use each one that the resource links to. What is
-// supplied from outside the groups on which an identity has its role therefore needs a role of its own.
+// Azure lets an identity write a resource only if it may also use every resource that this one links to. So an identity
+// needs an extra role on each supplied resource that lies outside the groups on which it has its usual role.
 
-/** A supplied resource that one identity's writes refer to. */
+/** A supplied resource, with the identity whose writes refer to it and the role that this identity needs on it. */
 export interface Link {
   readonly id: string;
   readonly workload: WorkloadName;
@@ -25,7 +25,10 @@ function isUncovered({ layout }: AzureNetwork, { id, workload }: Link): boolean 
   return !WORKLOADS[workload].scopes.some((scope) => sameId(layout.roleScopes[scope], groupIdOf(id)));
 }
 
-/** What a pool's machines need beyond the usual roles. Attaching a volume writes the VM too, with its encryption set. */
+/**
+ * The extra roles that a pool's machines need. The disk identity needs one on the encryption set too, because attaching
+ * a volume writes the VM, which refers to that set.
+ */
 export function linksOfPool(network: AzureNetwork, { osDisk: { encryptionSetID }, imageID }: MachineSettings): Link[] {
   // A community or shared gallery has no id in a subscription, and needs no role.
   const image = imageID && /^\/subscriptions\//i.test(imageID) ? imageID : undefined;
@@ -50,11 +53,11 @@ export class LinkedRoles {
   constructor(
     private readonly network: AzureNetwork,
     private readonly resources: AzureResources,
-    /** Only of the identities whose roles the stack grants. */
+    /** The principal ids of only those identities whose roles the stack grants. */
     private readonly principalIds: ReadonlyMap<string, pulumi.Input<string>>,
   ) {}
 
-  /** The cloud controller writes the load balancer, which has the egress address. */
+  /** The cloud controller writes the load balancer, so it needs a role on a supplied egress address. */
   forAddress(): Ready {
     const { settings, key, existing } = this.network;
     const role = { id: WORKLOADS.cloudProvider.role, name: "Azure Red Hat OpenShift Cloud Controller Manager" };

@@ -5,7 +5,7 @@ import { appliesChanges, passiveOperation } from "../../components/run/operation
 import { UNKNOWN } from "../../components/run/unknown";
 import { resolveInputs } from "../../components/run/values";
 
-/** Something that is in use, and that Azure did not have when the run began. */
+/** A resource that a running cluster or External DNS needs, and that Azure did not have when the run began. */
 export interface MissingPart {
   readonly id: string;
   readonly resource: pulumi.Resource;
@@ -14,8 +14,8 @@ export interface MissingPart {
 }
 
 /**
- * Fails the run if it has not created these. Without a refresh, Pulumi writes nothing for a resource that its state has.
- * A preview only warns.
+ * Fails the run if these resources are still missing. That happens to one that was deleted outside Pulumi: the state
+ * still has it, so without a refresh Pulumi does not create it again. A preview only warns.
  */
 export async function confirmCreated(key: string, parts: readonly MissingPart[]): Promise<void> {
   if (passiveOperation()) return;
@@ -29,7 +29,7 @@ export async function confirmCreated(key: string, parts: readonly MissingPart[])
     return missing ? [id] : [];
   };
   const missing = (await Promise.all(parts.map(look))).flat().sort();
-  // What lies below a missing resource went with it.
+  // The children of a missing resource were deleted with it, so the message names only the parent.
   const outermost = missing.filter((id) => !missing.some((other) => id.startsWith(`${other}/`)));
   if (outermost.length === 0) return;
   const message =

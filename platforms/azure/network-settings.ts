@@ -47,7 +47,7 @@ export function vnetIdOfSubnet(subnetID: string): string {
   return parseId("network:VirtualNetwork", subnetID.split("/").slice(0, -2).join("/")).id;
 }
 
-/** The addresses of what the stack makes. Each is absent for what is supplied. */
+/** The address prefixes of the VNet and the subnet that the stack makes. A supplied VNet or subnet has none here. */
 export function prefixesOf(settings: NetworkSettings): { vnet?: string; subnet?: string } {
   const { vnetID, subnetID, vnetPrefix: vnet = DEFAULT_VNET_PREFIX, subnetPrefix } = settings;
   if (vnetID || subnetID) return { subnet: subnetPrefix };
@@ -76,10 +76,10 @@ export function validateNetwork(settings: NetworkSettings, validator: Validator)
 export const networkSchema = section(networkShape, validateNetwork);
 
 const LONGEST_VNET_NAME = 64;
-/** That of a security group, 80, less the `-nsg` that ends it. */
+/** A security group's name may have 80 characters, of which the suffix `-nsg` takes four. */
 const LONGEST_OTHER_NAME = 76;
 
-/** What is made is named after the cluster and its infra id. Where the tightest limit is kept, so are the others. */
+/** Network resources are named `<cluster>-<infra id>`. If that fits the tightest limit on names, it fits the others. */
 export function nameLengthProblem(clusterName: string, infraID: string, network: NetworkSettings): string | undefined {
   const { vnetID, subnetID, resourceGroup, securityGroupID, privateZoneID } = network;
   const makesVnet = !vnetID && !subnetID;

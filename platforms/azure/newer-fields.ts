@@ -8,8 +8,9 @@ import type { AzureNetwork } from "./azure-network";
 import { type Floor, FLOORS, isBelowFloor, type OperatorOrigin, operatorTag } from "./floors";
 import type { AzureClusterSpec } from "./spec";
 
-// Some fields say nothing for most clusters, and an operator that is older than a field refuses the whole cluster for
-// it. A cluster that exists keeps those that it has and gains none, so that its spec stays as it is.
+// Decides whether a spec gets some newer fields. Most clusters do not need them, and an operator that predates a field
+// refuses any cluster that has it. An existing cluster keeps the fields that it has and gains none, so that its spec
+// does not change.
 
 const HOSTED_CLUSTER_CRD = {
   apiVersion: "apiextensions.k8s.io/v1",
@@ -33,9 +34,9 @@ function hasField(cluster: KubeObject, field: NewerField): boolean {
 }
 
 /**
- * Whether the operator has `topology` and the identity that came with it, as far as the program alone tells. Where it
- * has, the CLI writes both for a public cluster too. Every operator takes their absence to mean a public cluster, so
- * they are left out for the multicluster engine, whose operator is that of an older release.
+ * Whether the operator has `topology` and the `controlPlaneOperator` identity, as far as the program alone can tell. If
+ * it has, the CLI writes both for a public cluster too. Every operator takes their absence to mean a public cluster, so
+ * they are left out for MCE, whose operator is that of an older release.
  */
 function knowsTopology(origin: OperatorOrigin | undefined): boolean | undefined {
   if (origin?.source === "mce") return false;
@@ -43,7 +44,7 @@ function knowsTopology(origin: OperatorOrigin | undefined): boolean | undefined 
   return tag === undefined ? undefined : !isBelowFloor(tag, FLOORS.topology);
 }
 
-/** The same, by the management cluster's CRD. One that is yet to come, or that may not be read, might lack the fields. */
+/** Like `knowsTopology`, but asks the live CRD. False if the CRD is absent or forbidden: it might lack the fields. */
 async function servesTopology(live: Snapshot): Promise<boolean> {
   const crd = await live.get(HOSTED_CLUSTER_CRD).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
@@ -56,7 +57,7 @@ async function servesTopology(live: Snapshot): Promise<boolean> {
   );
 }
 
-/** Says which fields a cluster keeps although a new one would not get them. */
+/** Warns of the fields that an existing cluster keeps although a new cluster would not get them. */
 function reportKeptFields(cluster: KubeObject, origin: OperatorOrigin | undefined, key: string, report: Report): void {
   const tag = operatorTag(origin);
   for (const { path, floor } of Object.values(FIELDS)) {
@@ -71,7 +72,7 @@ function reportKeptFields(cluster: KubeObject, origin: OperatorOrigin | undefine
   }
 }
 
-/** Gives the function that keeps a value if this cluster's spec has its field. */
+/** Returns a function that passes a value on if this cluster's spec should have that field, and else drops it. */
 export function newerFields(
   { management, key, existing }: AzureNetwork,
   operator: OperatorOrigin | undefined,

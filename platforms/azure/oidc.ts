@@ -13,7 +13,7 @@ export function discoveryDocument(issuer: string): string {
   });
 }
 
-/** The public half of a private or public PEM key. Its id is the one that the API server puts in tokens. */
+/** The JWKS document for a private or public PEM key. Its `kid` is the one that the API server puts in tokens. */
 export function keysDocument(pem: string): string {
   const key = createPublicKey(pem);
   const kid = createHash("sha256")
@@ -23,7 +23,7 @@ export function keysDocument(pem: string): string {
   return JSON.stringify({ keys: [{ use: "sig", kty: "RSA", kid, alg: "RS256", n, e }] });
 }
 
-/** The key as PKCS#1, the only form that the operator reads, or nothing if it cannot sign tokens. */
+/** The signing key as PKCS#1, the only form that the operator reads, or nothing if it cannot sign tokens. */
 export function asSigningKey(pem: string): string | undefined {
   try {
     const key = createPrivateKey(pem);

@@ -48,7 +48,7 @@ export async function ownExternalDns(live: Snapshot, owner: string): Promise<Kub
   return (await deploymentsNamed(live, "external-dns")).find((deployment) => ownerOf(deployment) === owner);
 }
 
-/** The External DNS of this owner, if it runs for these zones. */
+/** The External DNS that this stack has installed, if it runs with this domain filter. */
 export async function externalDnsFor(live: Snapshot, owner: string, filter: string): Promise<KubeObject | undefined> {
   const running = await ownExternalDns(live, owner);
   return running && argumentOf(running, "--domain-filter") === filter ? running : undefined;

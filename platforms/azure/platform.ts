@@ -53,7 +53,10 @@ export interface AzureClusterArgs extends Readonly<z.input<typeof clusterSchema>
   readonly operator?: OperatorOrigin;
 }
 
-/** The `platform` of a HostedCluster on Azure. Give that cluster the network's claim, or else its name, namespace and infra id. */
+/**
+ * The `platform` of a HostedCluster on Azure. Give that cluster the network's claim, or else the same name, namespace
+ * and infra id as the network.
+ */
 export function azureCluster({
   network,
   identity,
@@ -136,7 +139,7 @@ export function azureCluster({
         problem ? report[level](at, problem) : undefined;
       found("error", "management", await lacksRoutes(live));
       found("error", `${key}.externalDnsDomain`, shadowProblem(external, [domain]));
-      // The names hold no namespace, so a cluster of the same name in another one would have them too.
+      // The host names do not include the namespace, so a cluster of the same name in another namespace would clash.
       const atDomain: Report = { ...report, error: (_, message) => report.error(`${key}.externalDnsDomain`, message) };
       if (!cluster?.overrides?.services) await checkEndpoints(live, atDomain, key, await services);
       found(

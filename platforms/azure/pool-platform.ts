@@ -28,7 +28,7 @@ const poolSchema: Section<typeof machineShape & Pick<typeof poolShape, "arch">> 
   validateMachine,
 );
 
-/** Until the pool has told its `arch`, a size or an image of either architecture may be right. */
+/** Used until `forPool` gives the pool's `arch`. Until then, a size or an image of either architecture may fit. */
 const anyArchSchema = section({ ...machineShape, arch: poolShape.arch });
 
 export interface AzurePoolArgs extends WithInputs<Readonly<z.input<typeof poolSchema>>, "subnetID"> {
@@ -40,7 +40,7 @@ export interface AzurePoolArgs extends WithInputs<Readonly<z.input<typeof poolSc
    */
   readonly identity?: AzureIdentity;
   /**
-   * As for `azureCluster`.
+   * The operator that this program installs, as for `azureCluster`.
    * @default none
    */
   readonly operator?: OperatorOrigin;
@@ -87,7 +87,7 @@ export function azurePool({ network, identity, operator, ...given }: AzurePoolAr
   };
 }
 
-/** The operator writes the release's image into a pool that names none, and that then stays. */
+/** Checks a change of image. The operator writes the release's image into a pool that names none, and it stays. */
 function checkImageChange(
   settings: MachineSettings,
   pool: LiveAzurePool | undefined,
@@ -113,7 +113,7 @@ function outsideVnet({ layout: { vnet } }: AzureNetwork, subnetID: string): stri
     : `is not in the cluster's VNet ${vnet.id}. Name one that is.`;
 }
 
-/** A subnet that a resource gives exists, so only its VNet is left to check. */
+/** A subnet whose id is another resource's output must exist, so only its VNet is checked. */
 function lateSubnet(network: AzureNetwork, input: pulumi.Input<string>): pulumi.Output<string> {
   const key = "azurePool.subnetID";
   return pulumi.output(parseInput(network.management, idField("network:Subnet"), input, key)).apply((subnetID) => {

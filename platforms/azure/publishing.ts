@@ -41,7 +41,7 @@ export function validatePublishing({ topology, privateLink }: PublishingSettings
     validator.refuse("privateLink.additionalAllowedSubscriptions", `has over ${MOST_SUBSCRIPTIONS} ids. Remove some.`);
 }
 
-/** A private zone of that domain would answer for the cluster's `*.apps` names, with nothing. */
+/** Refuses an External DNS domain that holds the cluster's own: its private zone would hide the `*.apps` names. */
 export function shadowProblem(externalDomain: string, clusterDomains: readonly string[]): string | undefined {
   const shadowed = clusterDomains.find((own) => isInZone(own, externalDomain));
   return (

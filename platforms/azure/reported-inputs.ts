@@ -1,7 +1,7 @@
 /**
- * The inputs that Azure fills in by itself, by kind. The provider builds the inputs of an import from Azure's whole
- * answer, and before 3.174 Pulumi refuses an import that differs from the program. They stay ignored afterwards, since
- * the state then has them and the next run would try to take them away.
+ * The inputs that Azure fills in by itself, by kind, for `ignoreChanges`. The provider builds an import's inputs from
+ * Azure's whole answer, and before 3.174 Pulumi refuses an import that differs from the program. They stay ignored
+ * after the import, since the state then has them and the next run would try to remove them.
  */
 export const REPORTED_INPUTS: Readonly<Record<string, string[]>> = {
   "storage:StorageAccount": [

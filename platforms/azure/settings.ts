@@ -28,14 +28,14 @@ export const CLOUDS = {
   AzureChinaCloud: { environment: "china", storage: "core.chinacloudapi.cn", vault: "azure.cn" },
 } as const;
 
-// It is not in sdk.ts, whose types compile only where the Azure SDKs are installed.
+// This type is not in sdk.ts, because that file's types compile only where the Azure SDKs are installed.
 export type ProviderPackage = "azure-native" | "azuread";
 
 export type CloudName = keyof typeof CLOUDS;
 
 export const DEFAULT_CLOUD = "AzurePublicCloud";
 
-/** The tag that says which stack, and which resource in it, made something. A tag's name can hold no slash. */
+/** The tag that holds the mark: which stack made a resource, and under which name. A tag's name can hold no slash. */
 export const MARK_TAG = "pulumi_hypershift";
 
 export const groupName = matching(
@@ -43,7 +43,7 @@ export const groupName = matching(
   "a resource group's name. Use 2 to 90 letters, digits and - _ ( ) . with no dot at the end",
 );
 
-/** The portal shows `East US` for `eastus`. */
+/** A region. It also accepts the form that Azure's portal shows, such as `East US` for `eastus`. */
 export const region = textField((input) => {
   const name = input.replace(/\s/g, "").toLowerCase();
   if (!/^[a-z][a-z0-9]+$/.test(name)) throw new Invalid(`${show(input)} is not a region. Write one such as eastus.`);
@@ -66,7 +66,7 @@ export const cloudShape = {
 
 export const cloudSchema = section(cloudShape);
 
-/** A credentials file as JSON or YAML. No message shows any of it. */
+/** A field for the text of a credentials file, in JSON or YAML. No error message shows any of that text. */
 function credentialsWith(...keys: string[]): fields.Field<Input<string>> {
   return secretField((text) => {
     const parsed = parseYaml(text, "it");

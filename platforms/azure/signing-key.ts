@@ -10,7 +10,7 @@ import { asSigningKey, NOT_A_SIGNING_KEY } from "./oidc";
 
 export const SIGNING_KEY_ENTRY = "key";
 
-function armRefOf({ management, settings: { namespace, clusterName } }: AzureNetwork): KeyPlace {
+function keyPlaceOf({ management, settings: { namespace, clusterName } }: AzureNetwork): KeyPlace {
   const secretName = `${clusterName}-${SIGNING_KEY.suffix}`;
   return { kind: SIGNING_KEY, namespace, clusterName, secretName, ifOwnedBy: management.owner };
 }
@@ -22,14 +22,14 @@ function decoded(base64: string): string {
 /** The key with which the cluster signs tokens now, if it exists and this identity may read it. */
 function keyInUse(network: AzureNetwork): Promise<string | undefined> {
   return network.management.inspect(network.key, "its signing key", async (live) => {
-    const found = await findKey(live, armRefOf(network));
+    const found = await findKey(live, keyPlaceOf(network));
     if (found.state === "unused" || !(await network.existing)) return undefined;
     const encoded = found.state === "lost" ? found.copy : found.entries[SIGNING_KEY_ENTRY];
     return encoded && decoded(encoded);
   });
 }
 
-/** A key that is in use always wins over a generated one: a new key would void every token at once. */
+/** Generates a signing key. One that is in use always wins over it, since a new one would void every token at once. */
 export function generatedKey(
   name: string,
   network: AzureNetwork,
@@ -39,7 +39,7 @@ export function generatedKey(
   const { management, key } = network;
   const generator = new PrivateKey(name, { algorithm: "RSA", rsaBits: 4096 }, opts);
   const generated = generator.privateKeyPem.apply((pem) => ({ [SIGNING_KEY_ENTRY]: toBase64(pem ?? "") }));
-  const kept = keptKey(name, { ...armRefOf(network), management, key, generator, generated }, opts.parent);
+  const kept = keptKey(name, { ...keyPlaceOf(network), management, key, generator, generated }, opts.parent);
   return kept.apply((entries) => (entries ? decoded(entries[SIGNING_KEY_ENTRY] ?? "") : UNKNOWN));
 }
 

@@ -22,7 +22,7 @@ type ClusterKeys = Partial<SettingsOf<typeof azureClusterShape>> & {
   overrides?: JsonObject;
 };
 
-/** A cluster's values once its network and identities have chosen what the keys leave open. */
+/** The values for a cluster's spec, after its network and identities have filled in what the keys leave open. */
 export interface ResolvedCluster {
   readonly layout: NetworkLayout;
   readonly publicZoneID: Later<string>;
@@ -74,7 +74,7 @@ export const AZURE_CLUSTER_KEYS = new KeyTable<ClusterKeys, ResolvedCluster>({
     privateZoneID: cluster.converted("dns.privateZoneID", "refused", {
       write: (_, { privateZoneID }) => privateZoneID,
     }),
-    // The keys outside the spec are compared with what is in Azure.
+    // These keys are not in the spec, so checks compare them with the resources in Azure.
     vnetPrefix: outsideSpec("refused"),
     subnetPrefix: outsideSpec("refused"),
     publicIPID: outsideSpec("refused"),
@@ -166,7 +166,7 @@ export const AZURE_CLUSTER_KEYS = new KeyTable<ClusterKeys, ResolvedCluster>({
         `${KMS}.activeKey.keyVaultName`,
         refused({
           reason: "a new key must be in the same vault, where the old one stays readable",
-          // Turning KMS on or off has a rule of its own, above.
+          // The change rule of `secretEncryption.type`, above, covers turning KMS on or off.
           allows: (live, wanted) => !live || !wanted,
         }),
       ),
@@ -184,7 +184,7 @@ interface PoolContext {
 
 const pool = new Rows<AzurePoolSpec, PoolContext>();
 
-/** The operator writes the release's image into a pool that names none, which is no change by the stack. */
+/** The operator writes the release's image into a pool that names none, so an unset key does not count as a change. */
 const IMAGE_CHANGE = { effect: "machines", allows: (_live: unknown, wanted: unknown) => !wanted } as const;
 
 export const AZURE_POOL_KEYS = new KeyTable<SettingsOf<typeof machineShape>, PoolContext>({

@@ -30,7 +30,7 @@ function csiDriver(kind: "disk" | "file"): Omit<Workload, "role" | "scopes"> {
   };
 }
 
-/** By their field in `workloadIdentities`. The roles are Azure's built-in ones for OpenShift's operators. */
+/** The workloads, by their field in `workloadIdentities`. They get Azure's built-in roles for OpenShift operators. */
 export const WORKLOADS = {
   disk: { ...csiDriver("disk"), role: "5b7237c5-45e1-49d6-bc18-a1f62f400748", scopes: ["main"] },
   file: { ...csiDriver("file"), role: "0d7aedc0-15fd-4a67-a412-efad370c947e", scopes: ["main", "nsg", "vnet"] },
@@ -83,7 +83,7 @@ export const WORKLOADS = {
 
 export type WorkloadName = keyof typeof WORKLOADS;
 
-/** Its role, Key Vault Crypto User, is granted on the vault and on no group. */
+/** The KMS provider. Its role, Key Vault Crypto User, is granted on the vault and not on a resource group. */
 export const KMS_WORKLOAD: Workload = {
   suffix: "kms",
   namespace: "kube-system",

@@ -7,7 +7,7 @@ const ZONES = {
   privateZoneID: { key: "network.privateZoneID", kind: "Microsoft.Network/privateDnsZones" },
 };
 
-/** A zone's id for the cluster's `dns`. It is immutable there, so a cluster that has another spelling keeps that. */
+/** A zone's id for `spec.dns`. That field is immutable, so an existing cluster keeps the spelling that it has. */
 export async function zoneIdForSpec(network: AzureNetwork, field: keyof typeof ZONES, given: string): Promise<string> {
   const { key, kind } = ZONES[field];
   const spelled = (id: string): string => id.replace(/[^/]+\/[^/]+(?=\/[^/]+$)/, kind);

@@ -64,7 +64,7 @@ export function signInRequest(auth: CloudAuth): object {
   };
 }
 
-/** What the checks read. The provider's own lookups can neither list nor tell "missing" from "forbidden". */
+/** The checks' OpenStack client. The provider's own lookups can neither list nor tell "missing" from "forbidden". */
 export class OpenStackApi {
   private readonly answers = new Map<string, Promise<unknown>>();
   private readonly dispatcher: Dispatcher;
@@ -86,7 +86,7 @@ export class OpenStackApi {
   static async signIn(cloud: Cloud): Promise<OpenStackApi> {
     const api = new OpenStackApi(cloud);
     const url = `${cloud.auth.auth_url?.replace(/(\/v3)?\/*$/, "")}/v3/auth/tokens`;
-    // A token too many does no harm.
+    // This POST is safe to retry, since an extra token does no harm.
     const { headers, answer } = await api.request("POST", url, { auth: signInRequest(cloud.auth) }, true);
     api.tokenId = headers.get("x-subject-token") ?? "";
     api.token = (answer as { token: Token }).token;
@@ -97,7 +97,7 @@ export class OpenStackApi {
     return this.token.project?.id ?? "";
   }
 
-  /** Where this sign-in leads. Other users, passwords and addresses of the same project give the same. */
+  /** The project and region of this sign-in. Any user, password or auth URL of that project gives the same text. */
   get project(): string {
     const region = this.findEndpoint("network")?.region;
     return region ? `${this.projectId} in ${region}` : this.projectId;
@@ -114,14 +114,17 @@ export class OpenStackApi {
       ?.endpoints.find((found) => found.interface === interfaceOf(this.cloud) && (!region || found.region === region));
   }
 
-  /** The items of a listing such as `networks`, read once however many ask. */
+  /** The items of a listing such as `networks`. Each listing is read only once. */
   list<T>(service: Service, path: string, query: Record<string, string> = {}): Promise<T[]> {
     const url = `${this.url(service, path)}?${new URLSearchParams(query)}`;
     if (!this.answers.has(url)) this.answers.set(url, this.readPages(url, path.slice(path.lastIndexOf("/") + 1)));
     return this.answers.get(url) as Promise<T[]>;
   }
 
-  /** Only a link's marker is used: behind a proxy a link may name an inner address, and the token must not go there. */
+  /**
+   * Takes only the marker from a next-page link: behind a proxy the link may name an internal address, and the token
+   * must not be sent there.
+   */
   private async readPages(first: string, collection: string): Promise<unknown[]> {
     const [url, items, markers] = [new URL(first), [] as unknown[], new Set<string>()];
     for (;;) {
@@ -134,7 +137,7 @@ export class OpenStackApi {
     }
   }
 
-  /** One request, whose answer is never kept. */
+  /** Sends one request. Unlike `list`, it never caches the answer. */
   async call<T>(method: "GET" | "POST", service: Service, path: string, body?: object): Promise<T> {
     return (await this.request(method, this.url(service, path), body)).answer as T;
   }
@@ -166,7 +169,7 @@ export class OpenStackApi {
     });
     const { ok, headers, status, statusText } = response;
     if (ok) return { headers, answer: JSON.parse((await response.text()) || "{}") };
-    // The body is left out: Keystone's may repeat what it was sent.
+    // The error leaves out the response's body, since Keystone's may repeat the credentials that it was sent.
     await response.body?.cancel();
     throw new HttpError(status, `${url} answered ${status} ${statusText}`, headers.get("retry-after"));
   }

@@ -26,7 +26,7 @@ function networkReference(network: string): JsonObject {
   return UUID.test(network) ? { id: network } : { id: null, filter: { name: network } };
 }
 
-/** The likeliest entry of the caller's clouds.yaml. The cluster's own Secret names none. */
+/** Guesses the entry of the caller's clouds.yaml, since the cluster's own Secret does not say which it came from. */
 function likelyCloud(): string {
   const [only, ...others] = cloudNames();
   return process.env.OS_CLOUD || (only && others.length === 0 ? only : "openstack");

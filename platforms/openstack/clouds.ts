@@ -25,7 +25,7 @@ export interface Cloud {
   readonly auth: CloudAuth;
   /** The content of the CA file, never its path. */
   readonly caCert?: string;
-  /** The stack gives the credentials. Otherwise they are those of whoever runs it. */
+  /** Whether the stack's config gives the credentials. If not, they are those of whoever runs the stack. */
   readonly fromStack: boolean;
 }
 
@@ -38,7 +38,10 @@ function findFile(base: string, folders: string[], preferred?: string): string |
   return [preferred ?? [], candidates].flat().filter(Boolean).map(resolvePath).find(existsSync);
 }
 
-/** Go's `user.Current` prefers the account's own entry to HOME. The two often differ in a container. */
+/**
+ * The home folder as the provider sees it. Go's `user.Current` prefers the account's entry to HOME, and the two often
+ * differ in a container.
+ */
 function accountHome(): string {
   try {
     return userInfo().homedir;
@@ -146,8 +149,8 @@ function readCaCert(cloud: string, file: string): string {
 }
 
 /**
- * Why the provider, which is given only the cloud's name, would not read the entry that we did.
- * It follows openstack/clientconfig of gophercloud/utils.
+ * Why the provider, which is given only the cloud's name, would not find the entry that `readCloud` found. It follows
+ * openstack/clientconfig of gophercloud/utils.
  */
 export function unseenByProvider({ name, entry, fromStack }: Cloud): string | undefined {
   if (fromStack) return undefined;
@@ -165,7 +168,7 @@ export function unseenByProvider({ name, entry, fromStack }: Cloud): string | un
   );
 }
 
-/** What the checks and the `openstack` command accept in an entry's auth, and the provider's gophercloud does not. */
+/** Warns of an `auth` that the checks and the `openstack` command accept, but the provider's gophercloud does not. */
 export function misreadByProvider({ name, auth, fromStack }: Cloud): string | undefined {
   if (!auth.password || auth.token || auth.application_credential_secret) return undefined;
   const userDomainId = auth.user_domain_id ?? auth.domain_id;
@@ -173,7 +176,7 @@ export function misreadByProvider({ name, auth, fromStack }: Cloud): string | un
   const fixes = [
     auth.user_id && (auth.username || userDomainId || userDomainName) && "remove `user_id`, and give `username`",
     !auth.user_id && userDomainId && userDomainName && "give the user's domain by id or by name, not both",
-    // Credentials that the stack supplies are handed over in the provider's own terms.
+    // Credentials from the stack's config are passed as provider settings, which already covers `tenant_*`.
     !fromStack &&
       (auth.tenant_id || auth.tenant_name) &&
       !(auth.project_id || auth.project_name) &&
@@ -189,7 +192,7 @@ export function misreadByProvider({ name, auth, fromStack }: Cloud): string | un
   return `the OpenStack provider may not be able to sign in to "${name}". In its auth, ${fixes.join("; ")}.`;
 }
 
-/** The provider and the `openstack` command lay a region's `values` over the entry. The checks and the clusters do not. */
+/** The provider and the `openstack` command merge a region's `values` into the entry. Checks and clusters do not. */
 export function ignoredRegionValues(cloud: Cloud): string | undefined {
   const { regions } = cloud.entry;
   const region = Array.isArray(regions) && regions.find((one) => valueAt(one, "name") === regionOf(cloud));

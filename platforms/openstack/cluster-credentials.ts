@@ -13,20 +13,20 @@ export const CLOUDS_ENTRY = "clouds.yaml";
 const FIX =
   "Give the cluster an entry with an application credential, in openstack.clusterCredentials or in its own `credentials`.";
 
-/** gophercloud knows no `tenant_*`, and refuses a user that is named in two ways. */
+/** Rewrites `auth` for gophercloud, which knows no `tenant_*` and refuses a user that is named in two ways. */
 function clusterAuth(given: CloudAuth): CloudAuth {
   const { tenant_id, tenant_name, ...auth }: Partial<Record<string, string>> = given;
   if (!auth.project_id && !auth.project_name) Object.assign(auth, { project_id: tenant_id, project_name: tenant_name });
   if (auth.application_credential_secret) delete auth.password;
   if (auth.user_id) {
-    // The project may have been relying on the domain that both shared.
+    // The domain that the user and the project share is deleted below, so the project gets its own copy.
     auth.project_domain_id ??= auth.project_domain_name ? undefined : (auth.domain_id ?? auth.default_domain);
     auth.project_domain_name ??= auth.domain_name;
     for (const key of ["username", "user_domain_id", "user_domain_name", "domain_id", "domain_name", "default_domain"])
       delete auth[key];
   }
   if ((auth.user_domain_id ?? auth.domain_id) && (auth.user_domain_name ?? auth.domain_name)) {
-    // gophercloud copies the shared domain to the user, even if that gives the user's both an id and a name.
+    // gophercloud copies the shared domain to the user, even if the user's domain then has both an id and a name.
     for (const of of ["user", "project"]) {
       if (auth[`${of}_domain_id`] || auth[`${of}_domain_name`]) continue;
       Object.assign(auth, { [`${of}_domain_id`]: auth.domain_id, [`${of}_domain_name`]: auth.domain_name });
@@ -38,7 +38,7 @@ function clusterAuth(given: CloudAuth): CloudAuth {
   return auth;
 }
 
-/** The entry in the words that the controllers know, without what names a file of the deployer's machine. */
+/** The entry as a cluster's controllers read it, without the keys that name files on the deployer's machine. */
 function clusterEntry(cloud: Cloud): JsonObject {
   const { cert, key, profile, ...entry } = cloud.entry;
   return {
@@ -59,8 +59,8 @@ export function credentialsData(cloud: Cloud): Record<string, string> {
 }
 
 /**
- * Controllers that have no `region_name` use the first region of the catalog. That need not be the first of `regions`,
- * and they would lose their machines if they were sent there. So a running cluster gets no region that we only infer.
+ * Keeps an inferred region out of a running cluster's Secret. Controllers that have no `region_name` use the catalog's
+ * first region. That need not be the first of `regions`, and in another region they would lose their machines.
  */
 export function keptCredentials(
   cloud: Cloud,
@@ -77,7 +77,7 @@ export function keptCredentials(
   return { [CLOUDS_ENTRY]: cloudsText({ ...clusterEntry(cloud), region_name: undefined }) };
 }
 
-/** Our own sign-in assumes the default domain. The controllers assume none. */
+/** Warns of an entry that names no domain. The checks assume the default domain, but a cluster's controllers do not. */
 export function missingDomain({ name, auth }: Cloud): string | undefined {
   if (!auth.password || auth.application_credential_secret) return undefined;
   const needed = [auth.user_id ? [] : "user", (auth.project_id ?? auth.tenant_id) ? [] : "project"].flat();
@@ -89,7 +89,7 @@ export function missingDomain({ name, auth }: Cloud): string | undefined {
   return `the cloud "${name}" names no domain, and the cluster's controllers cannot sign in without. Add ${keys} to its auth.`;
 }
 
-/** What works for the deployer in an entry, and not for a cluster. The keys start below the cluster. */
+/** Concerns for an entry that works for the deployer but not for a cluster. Their keys are relative to the cluster. */
 export function credentialsConcerns({ name, entry, auth }: Cloud): Concern[] {
   const concerns: Concern[] = [];
   const refuse = (what: string): number =>

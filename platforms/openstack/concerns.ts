@@ -8,7 +8,7 @@ import type { Cloud } from "./clouds";
 import { credentialsConcerns } from "./cluster-credentials";
 import type { OpenStackPoolSpec } from "./spec";
 
-/** The stack's credentials never reach a Secret that the user supplies. */
+/** The stack's credentials raise no concern for a cluster whose Secret is supplied, since they never reach it. */
 export function openstackClusterConcerns(
   settings: Pick<ClusterSettings, "suppliedObjects">,
   credentials: Cloud,

@@ -79,7 +79,7 @@ function inKnownZone({ cloud, ...args }: DesignateDnsArgs): DnsProvider {
     const recordSet = new RecordSet(
       resourceName,
       { zoneId: id ?? UNKNOWN, name: `${name}.`, type, ttl, records, description },
-      // `import` does nothing for a record that is in state, and recovers one whose run was killed.
+      // `import` does nothing for a record that is in the state, and recovers one that a killed run made.
       // An import does not report `disableStatusCheck`, whose default would then look like a change.
       {
         parent,

@@ -22,7 +22,8 @@ const FIELD_OF_VARIABLE: Record<string, string> = {
 export function riskyVariables({ auth, fromStack }: Cloud): string[] {
   const moot = auth.application_credential_id ? ["project_id", "application_credential_name"] : [];
   const blanks = Object.entries(FIELD_OF_VARIABLE).filter(([, field]) => !auth[field] && !moot.includes(field));
-  // Only a provider that is given a cloud's name ignores OS_CLOUD, and it cannot be given a file.
+  // Only a provider that is given a cloud's name ignores OS_CLOUD. A stack with its own credentials gives no name,
+  // because the provider cannot be told which clouds.yaml to read.
   return [...(fromStack ? ["OS_CLOUD"] : []), ...blanks.map(([variable]) => variable)];
 }
 
@@ -37,10 +38,10 @@ export function projectProblem(cloudName: string, reached: string, project: stri
   return `the cloud "${cloudName}" leads to the project ${reached}, and this stack is in ${project}. Use credentials for that one.`;
 }
 
-/** Against another project, a destroy would find all "already gone" and leave it billed. */
+/** The cloud's guard. In another project, a destroy would find every resource "already gone", and leave it billed. */
 export const sameProject: Step<{ cloud: string; risky?: string[]; caCert?: string; project: string }> = {
   async remove({ cloud: name, risky, caCert, project }) {
-    // With `risky`, the stack supplies the credentials, and the provider has them from state.
+    // `risky` is set only if the stack supplies the credentials. The provider then has them from the state.
     const cloud = risky ? undefined : readCloud({ cloud: name, caCert });
     const problem =
       environmentProblem(name, cloud ? riskyVariables(cloud) : (risky ?? [])) ??

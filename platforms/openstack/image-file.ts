@@ -36,7 +36,7 @@ function hashing(hash: Hash): (chunks: AsyncIterable<Buffer>) => AsyncGenerator<
   };
 }
 
-/** By content, since mirrors serve RHCOS with no type that says so. */
+/** Looks at the first two bytes, since mirrors serve RHCOS with no content type that says it is gzipped. */
 async function isGzipped(path: string): Promise<boolean> {
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(2), 0, 2).finally(() => file.close());

@@ -9,8 +9,8 @@ export function imageOf(pool: LiveOpenStackPool | undefined): string | undefined
 }
 
 /**
- * Whether a live pool uses the image and would go on without it: one of a cluster that this state does not hold, or
- * is letting go of. Of a cluster in `declared`, the program says whether it is retained.
+ * Whether the image is used by a live pool that would outlive it, because its cluster is not in this state or is
+ * released or retained. Clusters in `declared` are skipped: for those, the program says whether they are retained.
  */
 export async function isUsedElsewhere(
   live: Snapshot,

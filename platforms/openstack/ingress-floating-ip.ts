@@ -30,7 +30,7 @@ interface FloatingIp {
 
 type FloatingIpResource = InstanceType<ReturnType<typeof sdk.floatingIp>["FloatingIp"]>;
 
-/** The address to use, if it exists, and the one with which the cluster runs. */
+/** `ip` is the floating address to use, if it exists. `inUse` is the address in the live cluster's spec. */
 type Found = Promise<{ ip?: FloatingIp; inUse?: string } | undefined>;
 
 function floatingIps(api: OpenStackApi, filter: Record<string, string> = {}): Promise<FloatingIp[]> {
@@ -64,7 +64,7 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
   /** Whether a port holds the address now. A new cluster needs one that is free. */
   readonly attached: Promise<boolean>;
   private readonly cloud: OpenStackCloud;
-  /** The descriptions by which an address is known as this one, the oldest last. */
+  /** The marks that this address may have as its description: one for each name of the component, the oldest last. */
   private readonly marks: string[];
 
   constructor(
@@ -96,7 +96,7 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     this.registerOutputs();
   }
 
-  /** The address may be one that was once made for this cluster, and so be in the state. Left out, it would be deleted. */
+  /** A supplied address may be one that the stack made earlier. It then stays declared, or Pulumi would delete it. */
   private async useSupplied(name: string, network: Promise<Network | undefined>, found: Found): Ready {
     const [pool, seen] = await Promise.all([network, found, this.cloud.scope.checked()]);
     return seen?.ip && this.isMarked(seen.ip) ? [this.declare(name, pool, seen.ip, { retainOnDelete: true })] : [];
@@ -125,7 +125,7 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     return { ready, address: pulumi.output(made.then(({ value }) => ({ value }))).apply(({ value }) => value) };
   }
 
-  /** This run may have made the address, so the listing that the first checks read would lack it. */
+  /** Looks up an address that is given as an output. This run may have made it, so the cached listing could lack it. */
   private findLate(address: string, users: Promise<IngressUsers | undefined> | undefined): Found {
     return this.cloud.inspect(this.key, "the floating address", async (api, report) => {
       const own = (await users)?.own;
@@ -180,7 +180,7 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     return new FloatingIp(
       name,
       { pool: network?.name ?? UNKNOWN, description: existing?.description ?? this.marks.at(-1) },
-      // `import` does nothing for an address that is in state. It recovers one whose run was killed, or that changed hands.
+      // `import` does nothing for an address in the state. It recovers one that a killed run or another stack made.
       { ...opts, parent: this, provider: this.cloud.provider, import: existing?.id, ignoreChanges: ["pool"] },
     );
   }

@@ -9,7 +9,7 @@ import type { OpenStackClusterSpec } from "./spec";
 /** A live HostedCluster, as far as its ingress address is concerned. */
 export interface IngressUser {
   readonly name: string;
-  /** Whether this state has it, with its address. */
+  /** Whether this state has the cluster, and so its address too. */
   readonly isHeld: boolean;
   readonly isRetained: boolean;
 }
@@ -25,7 +25,10 @@ function addressOf(cluster: LiveCluster<OpenStackClusterSpec> | undefined): stri
   return cluster?.spec?.platform?.openstack?.ingressFloatingIP;
 }
 
-/** A mark in the cloud has no namespace, and outlives a hand-over. Only the live clusters say whose an address is. */
+/**
+ * Finds which live cluster uses each address. An address's mark cannot tell: it names no namespace, and stays the same
+ * when the cluster moves to another stack.
+ */
 export async function ingressUsers(live: Snapshot, { settings, management }: ClusterClaim): Promise<IngressUsers> {
   const [cluster, writer] = await Promise.all([live.find(clusterRef(settings)), management.writer]);
   const byAddress = await live.once("clusters by ingress address", async () => {

@@ -47,7 +47,7 @@ export interface Network {
   readonly name: string;
 }
 
-/** The remembered project is a sibling of the component and not its child, so it inherits no alias. */
+/** The `FirstPlace` that remembers the project is not the component's child, so it needs aliases of its own. */
 function projectAlias(alias: pulumi.Input<pulumi.URN | pulumi.Alias>): pulumi.Output<pulumi.URN | pulumi.Alias> {
   return pulumi.output(alias).apply((former) => {
     if (typeof former === "string")
@@ -111,7 +111,7 @@ export class OpenStackCloud extends CheckedComponent {
         { parent: this, dependsOn },
       ),
     );
-    // The first guard exists with nothing to cover too, so that the numbers of later ones do not depend on that.
+    // The first guard is declared even if it covers nothing, so that later guards always get the same numbers.
     this.guards.cover(Promise.resolve([]));
     this.registerOutputs();
   }
@@ -128,14 +128,14 @@ export class OpenStackCloud extends CheckedComponent {
     });
   }
 
-  /** With a mistyped password, or another project's, a cluster's controllers would lose its machines. */
+  /** Checks a cluster's credentials. With a wrong password or project, its controllers would lose its machines. */
   checkCredentials(key: string, credentials: Cloud): void {
     void this.inspect(key, "the credentials", async (api, report) => {
       try {
         const problem = projectProblem(credentials.name, (await OpenStackApi.signIn(credentials)).project, api.project);
         if (problem) report.error(key, problem);
       } catch (error) {
-        // They may name an address that only the management cluster reaches.
+        // Only a 401 is an error, since the credentials may name an address that only the management cluster reaches.
         report[hasStatus(error, 401) ? "error" : "warn"](
           key,
           `could not sign in to "${credentials.name}": ${messageOf(error)}. Check them.`,
@@ -147,7 +147,7 @@ export class OpenStackCloud extends CheckedComponent {
   /** Makes `destroy` confirm that it signs in to this stack's project before it deletes these. */
   guard(resources: Ready): void {
     this.guards.cover(resources);
-    // Until a stack makes something in the cloud, it does not matter what the provider finds.
+    // The provider's sign-in is checked here, since it matters only once the stack makes something in the cloud.
     if (this.isProviderChecked) return;
     this.isProviderChecked = true;
     void this.scope.check(this.key, "the provider's sign-in", async (report) => {
@@ -158,14 +158,14 @@ export class OpenStackCloud extends CheckedComponent {
     });
   }
 
-  /** What marks a resource as this stack's, in a description or a tag. */
+  /** The ownership mark for a resource's description or tag. The owner is this stack unless another is given. */
   mark(resourceName: string, owner = this.scope.owner): string {
     return textMark(owner, resourceName);
   }
 
   /**
-   * For a resource that the checks did not find. Either this run makes it, or it is in the state and was deleted by
-   * hand, which Pulumi notices only in a refresh. Fails with `ifGone` in the second case.
+   * Confirms that a resource which the checks did not find exists now. If it does not, it is in the state and was
+   * deleted by hand, which Pulumi notices only in a refresh. The run then fails with the message `ifGone`.
    */
   async confirmMade(
     resource: pulumi.CustomResource,

@@ -40,8 +40,8 @@ export interface OpenStackPoolArgs extends Omit<MachineArgs, "additionalPorts"> 
 export function openstackPool({ cloud, image, ...args }: OpenStackPoolArgs): PoolPlatform {
   const machine = parseMachine(cloud, args);
   const { flavor, imageName, availabilityZone } = machine;
-  // Which upload of an image a pool uses depends on the live pool, which `check` names once the spec has been read.
-  // Pools that share this platform share the name, so a new one follows the others.
+  // Which upload of an image a pool uses depends on the live pool, and `check` learns of that only after `spec` is
+  // read. So the name is a promise. Pools that share this object share the name, so a new pool follows the others.
   const uploads: Promise<string>[] = [];
   const uploadName =
     image &&
@@ -87,7 +87,7 @@ function parseMachine({ scope }: OpenStackCloud, args: Omit<OpenStackPoolArgs, "
 
 type Existing = Promise<LiveOpenStackPool | undefined>;
 
-/** What a pool has used all along and the cloud has since retired must not block changes to other things. */
+/** A retired flavor or image that the live pool already uses is only a warning, so that it blocks no other change. */
 async function severity(existing: Existing, field: "flavor" | "imageName", value: string): Promise<"warn" | "error"> {
   return (await existing)?.spec?.platform?.openstack?.[field] === value ? "warn" : "error";
 }
@@ -105,7 +105,10 @@ function checkFlavor(cloud: OpenStackCloud, flavor: string, key: string, existin
   });
 }
 
-/** The state has been told to keep the images of a retained cluster, and learns nothing new of one that it drops. */
+/**
+ * Warns that a retained cluster's old image stays in Glance. The state has `retainOnDelete` for that image, and a run
+ * that no longer declares the image cannot change that.
+ */
 function warnOfLeftImage(
   cloud: OpenStackCloud,
   wanted: Promise<string> | string | undefined,

@@ -48,12 +48,12 @@ export class RhcosImage extends CheckedComponent {
   readonly ready: Ready;
   private readonly cloud: OpenStackCloud;
   private readonly key: string;
-  /** How the name ends, whichever stack uploads the image. */
+  /** The end of the image's name. It comes from the checksum, so it is the same whichever stack uploads the image. */
   private readonly suffix: string;
   private readonly stagedFile: string;
   private readonly tag: string;
   private readonly users: { readonly claim: ClusterClaim; readonly imageName: Promise<string> }[] = [];
-  /** One for each management cluster that the users are on. */
+  /** The result of `isUsedElsewhere`, for each management cluster that has a pool with this image. */
   private readonly usedElsewhere = new Map<Management, Promise<boolean | undefined>>();
   /** Whether Pulumi was told to leave the image in Glance. Unset until the image is registered. */
   private isKept?: boolean;
@@ -109,7 +109,7 @@ export class RhcosImage extends CheckedComponent {
     return imageName;
   }
 
-  /** If Glance lacks the image, `up` gets the file ready while nothing has been made yet. */
+  /** Finds the image in Glance. If it is missing, `up` fetches the file during the checks, before anything is made. */
   private async findOrStage(api: OpenStackApi, source: ImageSource, report: Report): Promise<Uploads | undefined> {
     const images = await api.list<GlanceImage>("image", "images", { name: this.imageName });
     if (images.some(({ tags }) => !tags?.includes(this.tag))) {
@@ -133,7 +133,7 @@ export class RhcosImage extends CheckedComponent {
     return { unfinished: images, api };
   }
 
-  /** Several clusters may share the image, so it cannot go with one claim as their other parts do. */
+  /** Whether the image must stay in Glance. Clusters may share it, so it cannot be `deletedWith` one claim. */
   private async outlivesStack(): Promise<boolean> {
     const retained = this.users.filter(({ claim }) => claim.retains).map(({ imageName }) => imageName);
     const [names, elsewhere] = await Promise.all([Promise.all(retained), Promise.all(this.usedElsewhere.values())]);
@@ -160,7 +160,7 @@ export class RhcosImage extends CheckedComponent {
         // Left out, it would be a path in the deployer's home folder.
         imageCachePath: STAGING_FOLDER,
       },
-      // `import` does nothing for an image that is in state, and recovers one whose run was killed.
+      // `import` does nothing for an image that is in the state, and recovers one that a killed run made.
       {
         parent: this,
         provider: this.cloud.provider,

@@ -14,7 +14,7 @@ function child(map: unknown, key: string): unknown {
   return isPlainObject(map) ? map[key] : undefined;
 }
 
-/** Counted before anything is parsed, so that a file past the limits is refused at once. */
+/** Counts the clusters and pools. It runs before the schema does, so that a file past the limits is refused at once. */
 export function sizeProblems({ clusters }: JsonObject): Problem[] {
   const tooMany = (key: string, map: unknown, limit: number): Problem[] => {
     const { length } = entriesOf(map);
@@ -28,7 +28,7 @@ export function sizeProblems({ clusters }: JsonObject): Problem[] {
   ];
 }
 
-/** Keys that say one thing in two ways, so that setting one takes the other's default away. */
+/** The key that says the same thing in another way. A cluster that sets one gets no default for the other. */
 function exclusiveWith(key: string): string {
   const pairs: Record<string, string> = {
     replicas: "autoScaling",
@@ -39,7 +39,10 @@ function exclusiveWith(key: string): string {
   return pairs[key] ?? (key.endsWith("File") ? key.slice(0, -4) : `${key}File`);
 }
 
-/** Inside `overrides`, a `null` is kept: there it removes a field of the spec. */
+/**
+ * Merges a cluster's values over the defaults. A `null` removes a default, but inside `overrides` it is kept, since
+ * there it removes a field of the spec.
+ */
 function overDefaults(
   schema: z.core.$ZodType | undefined,
   defaults: unknown,
@@ -47,7 +50,7 @@ function overDefaults(
   inOverrides = false,
 ): unknown {
   if (!isPlainObject(defaults) || !isPlainObject(own)) return own;
-  // Only a section's keys are rivals. In a map such as `labels`, the user may call one key image and another imageName.
+  // Only keys of the schema exclude each other. A map such as `labels` may well have both image and imageName.
   const known = fixedKeys(schema);
   const isExcluded = (key: string): boolean => known.includes(key) && Object.hasOwn(own, exclusiveWith(key));
   const merged = new Map(Object.entries(defaults).filter(([key]) => !isExcluded(key)));
@@ -79,7 +82,7 @@ function isWritten(root: unknown, path: string): boolean {
   );
 }
 
-/** A wrong default is reported once, at the key where it is written, and not for each cluster. */
+/** Reports a wrong default once, at its key in `clusterDefaults`, and not for each cluster that inherits it. */
 export function atItsSource({ key, message }: Problem, { clusters, clusterDefaults }: JsonObject): Problem {
   const [top, name = "", ...path] = key.split(".");
   const isIn = (root: unknown): boolean => isWritten(root, path.join("."));

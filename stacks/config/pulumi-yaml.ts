@@ -1,8 +1,8 @@
 import { isMap, isPair, isScalar, isSeq, type Scalar } from "yaml";
 import { readYaml } from "../../components/input/yaml";
 
-// Pulumi reads a stack file with Go's gopkg.in/yaml.v3 (resolve.go), which knows more numbers than YAML 1.2 does, and
-// dates. Its config package then hands a date to the program as Go prints it.
+// Pulumi reads a stack file with Go's gopkg.in/yaml.v3 (resolve.go), which knows dates, and more forms of numbers than
+// YAML 1.2 does. Pulumi's config package then hands a date to the program as Go prints it.
 
 const DATE = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt]| +)(\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|[+-]\d\d:\d\d)?)?$/;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+)$/i;
@@ -38,7 +38,7 @@ function pathTo(scalar: Scalar, ancestors: readonly unknown[]): string[] {
 
 export interface PulumiYaml {
   readonly content: unknown;
-  /** Where a value that has no quotes does not reach the program as it is typed. */
+  /** The unquoted values that do not reach the program as they are typed. */
   readonly misread: { readonly path: string[]; readonly as: "date" | "number" }[];
 }
 

@@ -33,13 +33,13 @@ export interface SecretSources {
   readonly given: JsonObject;
   /** What the stack's file has, with placeholders. An environment, or a `--config-file` that was not found, gives more. */
   readonly inFile: JsonObject;
-  /** The top-level keys of which the engine says that they hold a secret somewhere. */
+  /** The top-level keys that, according to the engine, hold a secret somewhere below them. */
   readonly secretKeys: readonly string[];
 }
 
 /**
- * The secret values at keys that would put them into state as plain text, and the keys of which that cannot be told.
- * Pulumi hands a nested secret to the program unmarked, so only the file can say where it is.
+ * Finds secrets at keys that would put them into the state as plain text. `possible` has the keys where that cannot be
+ * told: Pulumi does not tell the program which nested value was secret, so only the stack file can show it.
  */
 export function misplacedSecrets(
   platform: Platform,

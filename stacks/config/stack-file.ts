@@ -96,7 +96,7 @@ export function readStackFile(path: string): StackFile {
   };
 }
 
-/** The pull secret is what an environment most often gives, so a file that lacks nothing else can still be judged. */
+/** Validates a file that has an ESC environment. A missing pull secret is assumed to come from there, as is common. */
 function validateBesideEnvironment(values: JsonObject, name: string): ValidStack & { assumed: Problem[] } {
   const lacksPullSecret = values.pullSecret === undefined && values.pullSecretFile === undefined;
   const message = "is not in the file, and is taken to come from its `environment:`, which only Pulumi can read.";

@@ -12,7 +12,7 @@ export interface KeyPlaces {
   readonly outside: readonly string[];
 }
 
-/** A key of this product that is not set, while something much like it stands where nothing reads it. */
+/** A key that nothing reads, as its prefix is mistyped or it is outside `config:`. `meant` is the key left unset. */
 export interface StrayKey extends Problem {
   readonly meant: string;
 }
@@ -27,7 +27,7 @@ export function strayKeys(platform: Platform, { inConfig, outside }: KeyPlaces):
     distance(key.slice(0, key.indexOf(":") + 1).toLowerCase(), CONFIG_PREFIX) <= 2;
   return [
     ...inConfig.filter(isNear).flatMap((key) => stray(key, (wanted) => `is ignored. Did you mean ${wanted}?`)),
-    // Any other key out there may be the user's own, such as one that holds a YAML anchor.
+    // Any other key outside `config:` may be the user's own, such as one that holds a YAML anchor.
     ...outside
       .filter((key) => key === "clusters" || key.startsWith(CONFIG_PREFIX))
       .flatMap((key) =>

@@ -17,7 +17,7 @@ export interface ValidStack {
   readonly config: StackConfig;
 }
 
-/** Checks a stack's keys, given without their prefix. Throws one `Invalid` that lists everything that is wrong. */
+/** Validates a stack's keys, given without their prefix. Throws one `Invalid` that lists everything that is wrong. */
 export function validateStack(values: JsonObject, title: string): ValidStack {
   const chosen = oneOf(PLATFORM_NAMES).safeParse(values.platform);
   if (chosen.error) {

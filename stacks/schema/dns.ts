@@ -76,7 +76,7 @@ function validateServiceKeys({ provider, ttl, ...given }: DnsConfig, validator: 
     validator.refuse(key, `has no effect with \`provider: ${provider}\`. Remove it.`);
 }
 
-/** Checks that each cluster's domain is its own, and lies in the zone. */
+/** Validates that no two clusters share a domain, and that each domain lies in the zone. */
 export function validateDns(config: StackConfig, validator: Validator): void {
   const { dns, clusters } = config;
   if (!dns || !validator.isMap("dns")) return;

@@ -18,10 +18,10 @@ const shape = {
   mce: optional(mceSchema, "With `mce`: the engine's settings."),
 };
 
-/** The engine chooses these itself. */
+/** MCE chooses these settings itself. */
 const UNUSED_WITH_MCE = ["image", "file", "namespace", "platforms", "pullSecret"] as const;
 
-/** A stack's `management.operator`: the operator's own settings, and the engine as one more source. */
+/** A stack's `management.operator`: the operator's own settings, and MCE as one more source. */
 export function operatorConfigSchema(usualSource: OperatorSource): Section<typeof shape> {
   return section(
     { ...shape, source: withDefault(source, usualSource, SOURCES) },

@@ -41,7 +41,7 @@ function commonShape(usualSource: OperatorSource): Shape {
   };
 }
 
-/** The checks of a section whose shape is put together at run time, so that its type cannot be inferred. */
+/** Casts the validations of a section whose shape is put together at run time, so that its type cannot be inferred. */
 function validationsOf<Settings>(
   ...validations: ((settings: Settings, validator: Validator) => void)[]
 ): Validation<Shape>[] {

@@ -18,7 +18,7 @@ import {
   withStackSecrets,
 } from "../../components/platform/config";
 
-/** The rules within one cluster and its pools. */
+/** The validation of one cluster and its pools. */
 export function clusterConfigValidation(
   defaults: PlatformDefaults,
 ): (cluster: ClusterConfig, validator: Validator) => void {
@@ -43,7 +43,7 @@ function usualObjectNames(name: string, cluster: ClusterSettings): Record<string
   };
 }
 
-/** The rules between clusters, and between a cluster and its stack. */
+/** Validates the clusters against each other, and each cluster against its stack's keys. */
 export function validateFleet(stack: StackConfig, validator: Validator): void {
   const requireUnique = uniqueValues(validator);
 

@@ -15,7 +15,7 @@ export function azureConcerns(config: AzureConfig): Concern[] {
   ];
 }
 
-/** An operator that is given a flag from after its time exits as it starts. */
+/** Reports an addition that the operator is too old for. An operator exits at startup on an unknown flag. */
 export function additionConcerns({ azure, management }: AzureConfig, key: "privateLink" | "scaleFromZero"): Concern[] {
   return azure[key] ? operatorFloorConcerns(FLOORS[key], management.operator) : [];
 }

@@ -25,7 +25,7 @@ export function azureDriver(config: AzureConfig, run: FleetRun): Driver<AzureCon
   const { azure } = config;
   let cloud: AzureCloud | undefined;
   let externalDns: ExternalDns | undefined;
-  // It is declared on first use, so that a stack with only the operator never signs in to Azure.
+  // The cloud is declared on first use, so that a stack with only the operator never signs in to Azure.
   const cloudOf = (scope: Management): AzureCloud =>
     (cloud ??= new AzureCloud(
       run.nameOf("azure"),
@@ -50,7 +50,7 @@ export function azureDriver(config: AzureConfig, run: FleetRun): Driver<AzureCon
   };
 }
 
-/** Azure's guide installs the operator with that platform's CRDs alone, and with the pull secret that External DNS's image needs. */
+/** Follows the guide for Azure, which installs only Azure's CRDs, and the pull secret for the image of External DNS. */
 function operatorWithDefaults(config: AzureConfig): OperatorConfig {
   const { operator } = config.management;
   if (!installsOperator(config)) return operator;
@@ -78,7 +78,7 @@ function otherAdditions(config: AzureConfig, management: Management): OperatorAd
   ];
 }
 
-/** The schema has made sure of a region and of the public zone's group. */
+/** Validation has ensured a region and the public zone's resource group, so the `""` fallbacks are never used. */
 function declareClusterParts(
   { name, key, settings, claim }: ClusterFacts<AzureClusterConfig>,
   cloud: AzureCloud,

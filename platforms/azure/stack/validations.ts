@@ -13,7 +13,7 @@ import { shadowProblem } from "../publishing";
 import { CLOUDS } from "../settings";
 import type { AzureClusterConfig, AzureConfig } from "../stack-settings";
 
-/** The rules between the keys of one cluster. */
+/** Validates the keys of one cluster against each other. */
 export function validateAzureCluster(cluster: AzureClusterConfig, validator: Validator): void {
   for (const [, pool, at] of entriesAt(cluster.nodePools, "nodePools", validator)) {
     if (!validator.valid("release", `${at}.release`, `${at}.arch`)) continue;
@@ -75,7 +75,7 @@ export function installsOperator({ management }: Pick<AzureConfig, "management">
   return management.operator.source === "cli" || management.operator.source === "manifests";
 }
 
-/** The rules between the `azure` key, the operator and the clusters. */
+/** Validates the `azure` key, the operator and the clusters against each other. */
 export function validateAzureStack(stack: AzureConfig, validator: Validator): void {
   if (!validator.isMap("azure")) return;
   if (validator.valid("management.operator.source")) validateOperator(stack, validator);
@@ -155,7 +155,7 @@ function validatePlacement(
         "is in another subscription than azure.subscriptionID. Use one for both.",
       );
   }
-  // A derived id has one length, whatever the stack is called.
+  // Only the id's length matters here, and that does not depend on the stack's name.
   const infraID = validator.valid(`${at}.infraID`) && (cluster.infraID ?? deriveInfraId("", "", "", name));
   const problem = infraID && nameLengthProblem(name, infraID, cluster.network);
   if (problem) validator.refuse(at, problem);
