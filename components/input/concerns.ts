@@ -5,21 +5,21 @@ import type { Problem } from "./invalid";
  * with that value, and its stack file must keep working.
  */
 export interface Concern extends Problem {
-  /** An error for a cluster or pool that does not exist yet. For one that exists, every concern is a warning. */
+  /** Whether it is an error for a cluster or pool that does not exist yet. Otherwise it is only a warning. */
   readonly refusedIfNew: boolean;
 }
 
-/** For a value that is sometimes right. */
+/** A concern that is only ever a warning, because the value is sometimes right. */
 export function warning(key: string, message: string): Concern {
   return { key, message, refusedIfNew: false };
 }
 
-/** For a value with which a new cluster or pool would fail. */
+/** A concern about a value with which a new cluster or pool would fail. */
 export function refusedIfNew(key: string, message: string): Concern {
   return { key, message, refusedIfNew: true };
 }
 
-/** The same concerns, with their keys placed below `parent`. */
+/** Prefixes the key of each concern with `parent`. */
 export function below(parent: string, concerns: readonly Concern[]): Concern[] {
   return concerns.map((concern) => ({ ...concern, key: concern.key ? `${parent}.${concern.key}` : parent }));
 }

@@ -5,19 +5,19 @@ import { Invalid } from "./invalid";
 import { isPlainObject, valueAt } from "./json";
 import { field } from "./schema";
 
-/** Without the indentation that all its lines share, as those of a text that was cut out of a YAML file do. */
+/** Removes the indentation that all lines share, which text copied out of a YAML file has. */
 export function dedent(text: string): string {
   const indents = text.match(/^[ \t]*(?=\S)/gm) ?? [""];
   const shared = indents.reduce((least, { length }) => Math.min(least, length), Infinity);
   return text.replace(new RegExp(`^[ \\t]{0,${shared}}`, "gm"), "");
 }
 
-/** Text as a file holds it: no byte-order mark, no shared indentation, Unix line ends, one last newline. */
+/** Removes a byte-order mark and shared indentation, uses Unix line ends, and ends the text with one newline. */
 export function tidyText(text: string): string {
   return `${dedent(text.replaceAll("\r\n", "\n")).trim()}\n`;
 }
 
-/** A file's last line end is no part of a password. */
+/** A password that is read from a file must not include the file's final newline. */
 export function withoutLineEnd(password: string): string {
   return password.replace(/\r?\n$/, "");
 }
@@ -50,7 +50,7 @@ function normalizeSshKeys(text: string): string {
   return tidyText(keys.join("\n"));
 }
 
-/** Whether each line's key starts as every real one does. A file may be rendered with a stand-in, but never deployed. */
+/** Whether every SSH key starts with `AAAA`, as real ones do. A placeholder may be rendered, but never deployed. */
 export function holdsRealSshKeys(keys: string): boolean {
   return keys
     .trim()
@@ -86,7 +86,7 @@ export const pullSecret = secretField(normalizePullSecret);
 
 export const sshKey = secretField(normalizeSshKeys);
 
-/** `false` lets one cluster go without the key that its stack gives to the others. */
+/** `false` lets one cluster opt out of the SSH key that its stack gives to the other clusters. */
 export const sshKeyOrNone: Field<Input<string> | false> = field(
   { type: ["string", "boolean"], secret: true },
   (input) => {

@@ -33,10 +33,11 @@ export const text = matching(/^[^\n]+$/, "one line of text. Give a value, or lea
 /** A path, made absolute. The file is not opened. */
 export const path = textField((input) => resolvePath(input));
 
-/** Text that no message shows. It may be a `secure:` value or, in a program, an output. */
+/** A field for secret text, which no message shows. It takes a `secure:` value or, in a program, an output. */
 export function secretField(normalize: (text: string) => string = (value) => value): Field<Input<string>> {
   return field<Input<string>>({ type: "string", secret: true }, (input) => {
-    // zod would take a promise for an asynchronous check. Only a program gives one, and it has loaded Pulumi already.
+    // zod would treat a promise as asynchronous parsing, so it becomes an output. Only a Pulumi program passes a
+    // promise, so Pulumi is loaded already.
     if (input instanceof Promise)
       return (require("@pulumi/pulumi") as typeof import("@pulumi/pulumi")).secret<string>(input);
     if (input === UNREADABLE_SECRET || isOutput(input)) return input as Input<string>;

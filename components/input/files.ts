@@ -35,7 +35,7 @@ export async function readStream(stream: AsyncIterable<Buffer>, name: string): P
 
 export function readText(path: string, limitMebibytes = 1): string {
   const file = resolvePath(path);
-  // `show` keeps out of the message a secret that was pasted in place of its path.
+  // The user may have pasted a secret in place of its path, and `show` keeps that out of the message.
   const name = /[\n{]/.test(path) ? show(path) : file;
   let bytes: Buffer;
   try {

@@ -1,8 +1,8 @@
-/** Input that the user can correct. The message says how, and never holds a secret. */
+/** An error in input that the user can correct. The message says how, and never holds a secret. */
 export class Invalid extends Error {
   constructor(
     message: string | undefined,
-    /** The key to correct, where the reader of several knows it best. */
+    /** The key to correct. Code that reads several keys sets it, since its caller cannot tell which one is wrong. */
     readonly key?: string,
   ) {
     super(message);
@@ -22,7 +22,7 @@ export function listProblems(heading: string, problems: readonly Problem[]): str
 
 const LONGEST_SHOWN = 100;
 
-/** A value for a message. Maps, lists and long texts are only described: they may be misplaced secrets. */
+/** Formats a value for a message. Maps, lists and long texts are only described: they may be misplaced secrets. */
 export function show(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (typeof value === "object" && value !== null) return "a map";

@@ -42,12 +42,12 @@ export function pruned(value: unknown): unknown {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** Those of `values` that a shape has keys for: a component's settings, out of a stack's. */
+/** Keeps the entries whose keys are in `shape`, for example to take one component's settings out of a stack's. */
 export function pick<T extends object, S extends object>(values: T, shape: S): Pick<T, keyof S & keyof T> {
   return Object.fromEntries(Object.entries(values).filter(([key]) => key in shape)) as Pick<T, keyof S & keyof T>;
 }
 
-/** Sets the value at a dotted path, and makes the maps on the way. */
+/** Sets the value at a dotted path, and creates any map that is missing along the path. */
 export function setAt(root: JsonObject, path: string, value: unknown): void {
   const [first = "", ...rest] = path.split(".");
   if (rest.length === 0) root[first] = value;

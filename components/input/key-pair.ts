@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readable } from "./fields";
 
-/** Why a server could not load this chain with this key. Nothing is said of a key that cannot be read here. */
+/** Why a server could not load this certificate chain with this private key. An unreadable private key is skipped. */
 export function keyPairProblem(chain: string, privateKey: unknown): string | undefined {
   const keyText = readable(privateKey);
   if (!keyText) return undefined;

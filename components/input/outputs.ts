@@ -1,16 +1,16 @@
 import { isPlainObject } from "./json";
 
-// Pulumi's own test, repeated so that checking a stack file does not load Pulumi.
+// A copy of Pulumi's `Output.isInstance`, so that validating a stack file does not load Pulumi.
 export function isOutput(value: unknown): boolean {
   return (value as { __pulumiOutput?: unknown } | null)?.__pulumiOutput === true;
 }
 
-/** Whether a program has given an output or a promise, whose value is not known while it declares its resources. */
+/** Whether a value is an output or a promise, and so is not known while the program declares its resources. */
 export function isLate(value: unknown): boolean {
   return value instanceof Promise || isOutput(value);
 }
 
-/** Whether data has a part that a program gives as an output or a promise, and that is therefore not known yet. */
+/** Whether a value is, or contains at any depth, an output or a promise. */
 export function holdsOutput(value: unknown): boolean {
   if (Array.isArray(value) || isPlainObject(value)) return Object.values(value).some(holdsOutput);
   return isLate(value);

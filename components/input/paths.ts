@@ -1,6 +1,6 @@
 import type { OutputInstance } from "@pulumi/pulumi";
 
-/** Every dotted path into a type, such as `dns.baseDomain`. A list, and a map with keys of the user's choice, end a path. */
+/** Every dotted path into a type, such as `dns.baseDomain`. Paths stop at lists and at maps with user-chosen keys. */
 export type Path<T> = T extends readonly unknown[]
   ? never
   : T extends object

@@ -10,7 +10,7 @@ export const UNREADABLE_SECRET = "<secure value>";
 
 export const NOT_KEPT_SECRET = "a secure value, but this key is not kept secret";
 
-/** What `xFile: path` puts in the place of `x`, so that both are checked by the same field. */
+/** Replaces the value of `x` when the user sets `xFile: path`, so that the field of `x` parses the file's text. */
 class FileReference {
   constructor(
     readonly path: unknown,
@@ -24,7 +24,9 @@ class FileReference {
   }
 }
 
-/** A single value. `parse` gives its normal form or throws `Invalid`, and must accept its own result. */
+/**
+ * The schema of a single value. `parse` returns its normal form or throws `Invalid`, and must accept its own result.
+ */
 export function field<T>(jsonSchema: z.GlobalMeta, parse: (input: unknown) => T): z.ZodType<T, T> {
   const schema = z.unknown().transform((input, context) => {
     const fromFile = input instanceof FileReference;
@@ -58,9 +60,9 @@ export function fileFor(key: string): z.ZodOptional<z.ZodString> {
   return optional(z.string(), `A file that holds \`${key}\`.`);
 }
 
-/** What a rule that spans several keys can do. */
+/** What a validation uses to see which keys parsed, and to report errors. */
 export interface Validator {
-  /** Whether the value at this dotted path, and all below it, passed its own checks. Ask before reading it. */
+  /** Whether the values at these dotted paths, and all below them, parsed without error. Ask before reading them. */
   valid(...paths: string[]): boolean;
   /** Whether this dotted path holds a map, whatever is wrong inside it. */
   isMap(path: string): boolean;
@@ -69,7 +71,10 @@ export interface Validator {
   attempt(path: string, action: () => void): void;
 }
 
-/** For what only one key may have. Each call takes `what`, such as `MAC 52:54:00:ab:cd:01`, for the key `at`. */
+/**
+ * Returns a function that refuses a value if an earlier key already had it. `what` describes the value, such as
+ * `MAC 52:54:00:ab:cd:01`, and `at` is the key that has it.
+ */
 export function uniqueValues(validator: Validator): (what: string, at: string) => void {
   const holders = new Map<string, string>();
   return (what, at) => {
@@ -83,7 +88,7 @@ export type Shape = z.core.$ZodShape;
 export type Section<S extends Shape> = z.ZodType<z.output<z.ZodObject<S>>, z.input<z.ZodObject<S>>>;
 export type Validation<S extends Shape> = (value: z.output<z.ZodObject<S>>, validator: Validator) => void;
 
-/** A map with fixed keys. Its rules run even when a key is wrong, so that all errors come together. */
+/** A map with fixed keys. Its validations run even when a key is wrong, so that all errors are reported together. */
 export function section<S extends Shape>(shape: S, ...validations: Validation<S>[]): Section<S> {
   const keys = Object.keys(shape);
   const fileKeys = keys.filter((key) => key.endsWith("File") && key.slice(0, -4) in shape);
@@ -94,7 +99,7 @@ export function section<S extends Shape>(shape: S, ...validations: Validation<S>
         return `${issue.input === undefined ? "is required" : "is not a map"}. Its keys are ${keys.join(", ")}.`;
       },
     })
-    .superRefine((value, context) => validations.forEach((rule) => rule(value, validatorFor(value, context))), {
+    .superRefine((value, context) => validations.forEach((validate) => validate(value, validatorFor(value, context))), {
       when: ({ value }) => isPlainObject(value),
     });
   return z.preprocess(
@@ -103,7 +108,7 @@ export function section<S extends Shape>(shape: S, ...validations: Validation<S>
   ) as Section<S>;
 }
 
-/** zod would take an output for a map, and report its members as unknown keys. */
+/** Refuses an output or a promise. zod would treat an output as a map, and report its members as unknown keys. */
 function plainOnly(input: unknown, context: z.RefinementCtx): unknown {
   if (!isLate(input)) return input;
   context.addIssue({ code: "custom", message: NOT_AN_OUTPUT });
@@ -111,7 +116,7 @@ function plainOnly(input: unknown, context: z.RefinementCtx): unknown {
 }
 
 function withFileReferences(input: unknown, fileKeys: string[]): unknown {
-  // Pulumi hands a key with nothing under it to the program as an empty text.
+  // Pulumi passes a key that has no value to the program as an empty string.
   if (input === null || input === "") return {};
   if (!isPlainObject(input)) return input;
   const values = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
@@ -166,7 +171,7 @@ export function mapOf<S extends z.ZodType>(
   keys: z.ZodType<string, string>,
   values: S,
 ): z.ZodType<Record<string, z.output<S>>, Record<string, z.input<S>>> {
-  // Keys are checked apart from the record, which would skip the value under a bad key.
+  // The keys are validated separately, because `z.record` would skip the value under a bad key.
   const record = z.record(z.string(), values, { error: "is not a map. Write one `name: value` entry per line." });
   const checked = record.superRefine(
     (map, context) => {
@@ -204,7 +209,7 @@ export function problemsOf(error: z.ZodError, root = ""): Problem[] {
   });
 }
 
-/** The keys of a map's entries that are maps themselves, so that rules can look inside whatever else is wrong. */
+/** The entries of a map that are maps themselves, so that a validation can look inside them despite other errors. */
 export function entriesAt<T>(
   map: Record<string, T>,
   path: string,
@@ -216,5 +221,5 @@ export function entriesAt<T>(
     .filter(([, , at]) => validator.isMap(at));
 }
 
-/** The values that a shape gives once they are checked. */
+/** The type of a shape's values after parsing. */
 export type SettingsOf<S extends Shape> = z.output<z.ZodObject<S>>;

@@ -15,7 +15,7 @@ export function durationSeconds(input: string): number {
   return Math.round(seconds);
 }
 
-/** As Go prints it. The operator rewrites any other form, and the next apply then conflicts. */
+/** Formats a duration as Go does. The operator rewrites any other form, and the next apply then conflicts. */
 export function formatDuration(seconds: number): string {
   const hours = seconds >= 3600 ? `${Math.floor(seconds / 3600)}h` : "";
   const minutes = seconds >= 60 ? `${Math.floor(seconds / 60) % 60}m` : "";
@@ -35,7 +35,7 @@ export function quantityValue(quantity: string): number {
   return DECIMAL_UNITS.includes(unit) ? Number(amount) * 1000 ** DECIMAL_UNITS.indexOf(unit) : NaN;
 }
 
-/** As Kubernetes prints it. With `8192Mi`, the operator's rewrite to `8Gi` breaks an immutability rule. */
+/** Formats a size as Kubernetes does. The operator would rewrite `8192Mi` to `8Gi`, and break an immutability rule. */
 export function canonicalSize(input: string): string {
   const written = input.trim();
   let amount = Math.round(quantityValue(written));

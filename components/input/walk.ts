@@ -7,7 +7,7 @@ type Definition = z.core.$ZodTypes["_zod"]["def"];
 
 const definitionOf = (schema: z.core.$ZodType): Definition => (schema as z.core.$ZodTypes)._zod.def;
 
-/** A schema and all that it wraps, such as an optional section and its object. */
+/** A schema and every schema that it wraps, such as an optional section and the object inside it. */
 function layers(schema: z.core.$ZodType | undefined): z.core.$ZodType[] {
   if (!schema) return [];
   const definition = definitionOf(schema);
@@ -27,7 +27,7 @@ export function fixedKeys(schema: z.core.$ZodType | undefined): string[] {
   return definition?.type === "object" ? Object.keys(definition.shape) : [];
 }
 
-/** The schema of what stands under a key, or at a place of a list. Inside a single field there is none. */
+/** The schema of the value under a key or a list index. A single field has no schemas below it. */
 export function schemaUnder(schema: z.core.$ZodType | undefined, key: string): z.core.$ZodType | undefined {
   const definition = innermost(schema);
   if (definition?.type === "record") return definition.valueType;
@@ -39,7 +39,7 @@ export function schemaUnder(schema: z.core.$ZodType | undefined, key: string): z
 export interface Leaf {
   readonly path: readonly string[];
   readonly value: unknown;
-  /** Whether its key is of the type secret. */
+  /** Whether the schema declares this key as a secret. */
   readonly isKeptSecret: boolean;
 }
 

@@ -3,18 +3,18 @@ import { Invalid } from "./invalid";
 
 export interface YamlOptions {
   readonly schema?: "core" | "failsafe";
-  /** May give another value to each scalar that has neither quotes nor a tag. */
+  /** Called for each scalar that has neither quotes nor a tag. It may change the scalar's value. */
   readonly onPlainScalar?: (scalar: Scalar, ancestors: readonly unknown[]) => void;
 }
 
-/** Errors give the place and not the line's text, which may hold a secret. */
+/** Parses YAML. An error gives the line's number but not its text, which may hold a secret. */
 export function readYaml(text: string, name: string, { schema = "core", onPlainScalar }: YamlOptions): unknown {
   const lineAt = (position: number): number => text.slice(0, position).split("\n").length;
-  // It looks like a space, but YAML takes it for a part of the key.
+  // A no-break space looks like a space, but YAML reads it as part of the key.
   const pasted = text.search(/^ *([\w:-]+:|-)?\u00a0/m);
   if (pasted >= 0) throw new Invalid(`${name} has a no-break space at line ${lineAt(pasted)}. Type a plain one there.`);
   try {
-    // The library's own search for a repeated key compares each key with every other.
+    // `uniqueKeys` is off because it compares each key with every other. `refuseRepeatsAndCycles` finds repeats.
     const document = parseDocument(text, {
       schema,
       merge: true,

@@ -22,7 +22,7 @@ interface RequestDetails {
 
 const WATCH_SECONDS = 30;
 
-/** Plain JSON over the client library's sign-in. */
+/** A small Kubernetes API client that sends and receives plain JSON, and signs in as the kubeconfig says. */
 export class KubeApi {
   private readonly plurals = new Plurals(this);
 
@@ -37,7 +37,7 @@ export class KubeApi {
     return new KubeApi(endpoint.server, access, Promise.resolve(endpoint));
   }
 
-  /** With `once`, a failure is left to a caller that has a loop of its own. */
+  /** `once` turns off retries, for a caller that has its own retry loop. */
   request<T>(path: string, { once, ...details }: RequestDetails & { readonly once?: boolean } = {}): Promise<T> {
     const attempt = async (): Promise<T> => (await json(await this.open(path, details))) as T;
     return once ? attempt() : withRetries(attempt, { idempotent: details.method !== "POST" });
@@ -61,7 +61,7 @@ export class KubeApi {
     return unlessMissing(this.requestFor<T>(ref));
   }
 
-  /** A kind that the cluster does not know has no objects. */
+  /** Gives an empty list for a kind that the cluster does not serve. */
   async list<T extends AnyObject = KubeObject>(collection: Collection, query = ""): Promise<T[]> {
     return (await unlessMissing(this.requestFor<Listing<T>>(collection, query)))?.items ?? [];
   }
@@ -75,7 +75,7 @@ export class KubeApi {
     });
   }
 
-  /** An object that is gone already is no error. */
+  /** Succeeds if the object is already gone. */
   async delete(ref: ObjectRef): Promise<void> {
     await unlessMissing(this.requestFor(ref, "", { method: "DELETE" }));
   }
@@ -86,7 +86,7 @@ export class KubeApi {
     await this.requestFor(ref, query, { method: "PATCH", contentType: "application/apply-patch+yaml", body });
   }
 
-  /** One JSON event per line. The server ends it after a while, so a longer silence exposes a dead connection. */
+  /** Streams one JSON event per line. The server ends it after a while, so a longer silence means a dead connection. */
   watch(collection: Collection, resourceVersion: string): Promise<IncomingMessage> {
     const query = `?watch=true&allowWatchBookmarks=true&resourceVersion=${resourceVersion}&timeoutSeconds=${WATCH_SECONDS}`;
     return this.plurals.send(
@@ -96,7 +96,10 @@ export class KubeApi {
     );
   }
 
-  /** A token may expire during a long run. By then the caller may have signed in again, or a plugin can. */
+  /**
+   * Reloads the kubeconfig and retries after a 401, since a token may expire during a long run. By then the user may
+   * have signed in again, or a credential plugin can issue a new token.
+   */
   private async open(path: string, details: RequestDetails): Promise<IncomingMessage> {
     const used = this.endpoint;
     try {
@@ -108,7 +111,7 @@ export class KubeApi {
     }
   }
 
-  /** Never follows a kubeconfig that was switched to another cluster since the run began. */
+  /** Keeps the old endpoint if the kubeconfig has been switched to another cluster since the run began. */
   private async reload(old: Endpoint): Promise<Endpoint> {
     for (const context of new Set([this.access.context, old.context])) {
       const fresh = await loadKubeconfig({ ...this.access, context }).catch(() => undefined);

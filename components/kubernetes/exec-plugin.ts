@@ -24,7 +24,7 @@ export class ExecPlugin {
     private readonly authority: string | undefined,
   ) {}
 
-  /** Requests share one run of the plugin, and its answer until that expires. */
+  /** Concurrent requests share one run of the plugin, and its credential is reused until it expires. */
   async credential(): Promise<Credential> {
     const expiry = this.last?.expirationTimestamp;
     if (this.last && (!expiry || Date.parse(expiry) > Date.now())) return this.last;
@@ -67,7 +67,7 @@ export class ExecPlugin {
   }
 }
 
-/** A parser's error would quote the output, and with it the token. */
+/** Swallows a parse error, because its message would quote the plugin's output, and with it the token. */
 function statusOf(output: string): Credential | undefined {
   try {
     return (JSON.parse(output) as { status?: Credential }).status;

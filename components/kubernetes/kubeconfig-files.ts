@@ -50,7 +50,7 @@ export interface UserEntry {
   readonly "as-groups"?: string[];
 }
 
-/** One context, with the files that it names as absolute paths. */
+/** One kubeconfig context. The paths of the files that it names are absolute. */
 export interface Context {
   readonly name?: string;
   readonly cluster: ClusterEntry;
@@ -82,7 +82,7 @@ function readSources({ kubeconfigFile, kubeconfig }: ClusterAccess): Source[] {
   return files.map((file) => readSource(file, dirname(file), () => readFileSync(file, "utf8")));
 }
 
-/** The first file that has the name wins. No other entry is looked at, so an unfinished one does no harm. */
+/** The first file with an entry of this name wins. Other entries are not read, so an incomplete one does no harm. */
 function findEntry<T>(sources: Source[], kind: "cluster" | "user" | "context", name: unknown): T | undefined {
   for (const { folder, content } of sources) {
     const named = [content[`${kind}s`]].flat().find((item) => isPlainObject(item) && item.name === name);
@@ -97,7 +97,7 @@ function findEntry<T>(sources: Source[], kind: "cluster" | "user" | "context", n
   return undefined;
 }
 
-/** In a pod, the cluster that runs it. */
+/** When this process runs in a pod, the context of that pod's cluster and service account. */
 function podContext(): Context | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
   const tokenFile = join(SERVICE_ACCOUNT, "token");

@@ -19,7 +19,7 @@ function pemOf(data: string | undefined, file: string | undefined): string | und
   return file ? readFileSync(file, "utf8") : undefined;
 }
 
-/** The file is read for each request, since whoever provides it replaces it before the token expires. */
+/** The token file is read for each request, because its provider replaces it before the token expires. */
 function tokenOf({ token, tokenFile }: UserEntry): string | undefined {
   try {
     return (tokenFile && readFileSync(tokenFile, "utf8").trim()) || token;
@@ -39,8 +39,8 @@ function impersonation(user: UserEntry): Record<string, string | string[]> {
 }
 
 /**
- * Gives what completes a request's options. The library has the agents for each kind of proxy, and `auth-provider`.
- * It takes a second to load, in the program and again in each step, so a direct connection does without it.
+ * Returns a function that adds the connection's options to a request. @kubernetes/client-node handles each kind of
+ * proxy and `auth-provider`, but takes a second to load, in the program and in each step. A direct connection skips it.
  */
 async function connectorFor(cluster: Cluster, user: UserEntry): Promise<(options: RequestOptions) => unknown> {
   const { username, password, "auth-provider": authProvider } = user;

@@ -3,7 +3,7 @@ import type { JsonObject } from "../input/json";
 export interface Kind {
   readonly apiVersion: string;
   readonly kind: string;
-  /** Read it from all namespaces in one request, where the identity may. */
+  /** Whether to read this kind from all namespaces in one request, if the caller is allowed to. */
   readonly acrossNamespaces?: boolean;
 }
 
@@ -52,10 +52,10 @@ export interface KubeObject<Spec = JsonObject, Status = JsonObject> {
   readonly data?: Record<string, string>;
 }
 
-/** What holds for a live object of any kind. */
+/** A live object of any kind. */
 export type AnyObject = KubeObject<unknown, object>;
 
-/** An object to be sent. Values other than its identity may be outputs. */
+/** An object to send to the API server. Any value but its API version, kind, name and namespace may be an output. */
 export interface Manifest extends JsonObject {
   readonly apiVersion: string;
   readonly kind: string;
@@ -81,7 +81,7 @@ export function qualifiedName({ namespace, name }: { namespace?: string; name: s
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** Right for most kinds, and not for all: only the server knows. */
+/** Guesses a kind's plural. The guess is right for most kinds, but only the server's discovery knows for sure. */
 export function usualPlural(kind: string): string {
   return `${kind
     .toLowerCase()
@@ -89,14 +89,14 @@ export function usualPlural(kind: string): string {
     .replace(/([^aeiou])y$/, "$1ie")}s`;
 }
 
-/** Whether the usual plural is known to be this kind's. */
+/** Whether `usualPlural` is known to be right for this kind. */
 export function hasUsualPlural({ apiVersion, kind }: Kind): boolean {
   return [HOSTED_CLUSTER, NODE_POOL, CONFIG_MAP, DEPLOYMENT, NAMESPACE, POD, SECRET].some(
     (known) => known.apiVersion === apiVersion && known.kind === kind,
   );
 }
 
-/** Where the server lists the kinds of one API version. */
+/** The discovery path at which the server lists the kinds of one API version. */
 export function versionPath(apiVersion: string): string {
   return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
 }

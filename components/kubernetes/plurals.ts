@@ -16,7 +16,10 @@ export class Plurals {
 
   constructor(private readonly api: { request<T>(path: string, details: { once: boolean }): Promise<T> }) {}
 
-  /** A wrong plural is answered by 404 or 403, which callers take for "no objects" or "not allowed". So it is ruled out first. */
+  /**
+   * A wrong plural gets a 404 or a 403, which callers read as "no objects" or "not allowed". So before passing on
+   * either error, this looks up the plural and retries if the guess was wrong.
+   */
   async send<T>(target: Collection & { name?: string }, send: (path: string) => Promise<T>, once = false): Promise<T> {
     const known = this.known(target);
     try {
@@ -34,7 +37,7 @@ export class Plurals {
     return hasUsualPlural(kind) ? usualPlural(kind.kind) : this.confirmed.get(`${kind.apiVersion} ${kind.kind}`);
   }
 
-  /** Every identity may read this. That a kind is absent is not remembered, since the run may install it. */
+  /** Every identity may read discovery. A missing kind is not cached, since this run may install it. */
   private discover(apiVersion: string, once: boolean): Promise<void> {
     const ask = async (): Promise<void> => {
       const { resources = [] } =

@@ -5,7 +5,7 @@ import { UNKNOWN } from "../run/unknown";
 import { resolveInputs } from "../run/values";
 import { type Manifest, type Metadata, type ObjectRef, refOf } from "./objects";
 
-// On loading, so that it also covers what a program declares before its first component.
+// This runs on import, so that it also covers the resources that a program declares before its first component.
 keepValuesOutOfDebugLog();
 
 function outputsIn(value: unknown): pulumi.Output<unknown>[] {
@@ -14,25 +14,25 @@ function outputsIn(value: unknown): pulumi.Output<unknown>[] {
 }
 
 /**
- * `kubectl apply` copies the whole object into an annotation, which Pulumi reads back into the state. So the metadata of
- * an object that holds a secret is secret too.
+ * `kubectl apply` copies the whole object into an annotation, which Pulumi reads back into the state. So the metadata
+ * of an object that holds a secret is secret too.
  */
 function secretOutputsOf(manifest: Manifest, given: readonly string[] = []): string[] {
   if (manifest.kind === "Secret") return [...given, "data", "stringData", "metadata"];
   if (given.includes("spec")) return [...given, "metadata"];
   const outputs = outputsIn({ ...manifest, metadata: undefined });
   if (outputs.length === 0) return [...given];
-  // Whether an output is secret comes out only with its value. The SDK reads this list once it has all values, and if
-  // it ever read it sooner, the metadata would only stay hidden.
+  // Whether an output is secret is known only once it resolves, so `metadata` is listed now and removed if none is. The
+  // SDK reads the list after all inputs resolve. If it ever read it sooner, the metadata would merely stay secret.
   const names = [...given, "metadata"];
   Promise.all(outputs.map((output) => pulumi.isSecret(output))).then(
-    (marks) => marks.includes(true) || names.pop(),
+    (areSecret) => areSecret.includes(true) || names.pop(),
     () => undefined,
   );
   return names;
 }
 
-/** Any Kubernetes object, under the type token that the SDK's own class has, without loading those classes. */
+/** Any Kubernetes object. It has the same type token as the class in @pulumi/kubernetes, without loading that class. */
 export class KubernetesObject extends pulumi.CustomResource {
   declare readonly metadata: pulumi.Output<Metadata>;
   readonly ref: ObjectRef;

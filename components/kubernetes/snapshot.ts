@@ -19,17 +19,17 @@ export class Snapshot {
     return (await this.once(path, () => unlessMissing(this.api.request(path)))) !== undefined;
   }
 
-  /** One object, by a request of its own. */
+  /** Reads one object with a request of its own. */
   get<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
     return this.once(apiPath(ref), () => this.api.get<T>(ref));
   }
 
-  /** One object, out of the list of its kind. For kinds of which each cluster has some. */
+  /** Finds one object in the cached list of its kind. Use it for kinds that every hosted cluster has objects of. */
   async find<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined> {
     try {
       return (await this.index(ref)).get(qualifiedName(ref)) as T | undefined;
     } catch (error) {
-      // Whoever may write an object may get it, so a run that writes never skips a check for want of `list`.
+      // An identity that may write an object may also `get` it, so a run that writes skips no check for lack of `list`.
       if (!hasStatus(error, 403)) throw error;
       return this.get<T>(ref);
     }

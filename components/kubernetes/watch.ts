@@ -17,11 +17,11 @@ interface WatchEvent {
   readonly object: AnyObject & { readonly metadata: { readonly resourceVersion?: string } };
 }
 
-/** A live copy of one collection, which outlasts dropped connections. It never keeps the program running. */
+/** A live copy of one collection, which reconnects when a connection drops. It never keeps the process alive. */
 export class Watch {
   /** Why the copy may be out of date. */
   trouble?: string;
-  /** The trouble is that the server no longer accepts the caller's credentials. */
+  /** Whether `trouble` is that the server no longer accepts the caller's credentials. */
   isSignedOut = false;
   private objects = new Map<string, AnyObject>();
   private readonly events = new EventEmitter().setMaxListeners(0);
@@ -62,7 +62,7 @@ export class Watch {
     this.trouble = this.isSignedOut ? "the sign-in has expired or was revoked. Sign in again" : messageOf(error);
   }
 
-  /** Gives no version while the kind is not installed. */
+  /** Lists the collection again and returns its resource version, or nothing while the kind is not installed. */
   private async relist(details: { once: boolean }): Promise<string | undefined> {
     const list = (path: string): Promise<Listing<AnyObject>> => this.api.request(path, details);
     const listing = await unlessMissing(this.plurals.send(this.collection, list, details.once));
@@ -76,7 +76,7 @@ export class Watch {
   private async follow(firstVersion: string | undefined): Promise<void> {
     for (let version = firstVersion; ;) {
       try {
-        // The pauses between a request's own repeats would keep the program running.
+        // The request must not retry by itself, because its pauses would keep the process alive.
         version ??= await this.relist({ once: true });
         if (version) version = await this.readEvents(version);
       } catch (error) {
@@ -87,7 +87,7 @@ export class Watch {
     }
   }
 
-  /** Gives the version to go on from, or nothing if the server wants a new listing. */
+  /** Returns the resource version to resume from, or nothing if the server wants a new listing. */
   private async readEvents(from: string): Promise<string | undefined> {
     let version: string | undefined = from;
     const stream = await this.api.watch(this.collection, from);
@@ -111,7 +111,7 @@ export class Watch {
   }
 }
 
-/** One watch per kind, or per kind and namespace for an identity that may see no more. */
+/** Shares one watch per kind, or one per kind and namespace if the identity may not watch all namespaces. */
 export class Watches {
   private readonly started = new Map<string, Promise<Watch>>();
 

@@ -10,8 +10,9 @@ const CPUS_PER_CLUSTER = 4;
 const GIGABYTES_PER_CLUSTER = 8;
 
 /**
- * Finds a renamed stack, lost state or a namesake in another repository, whichever clusters the stack declares. Two
- * stacks of one name that each have clusters already cannot change their owners, so they go on with a warning.
+ * Detects a renamed stack, lost state, or a stack of the same name in another repository, from the marks of all live
+ * clusters, declared or not. If two stacks of one name both have clusters already, neither can change its owner, so
+ * they go on with a warning.
  */
 export function checkStackMarks(clusters: readonly AnyObject[], writer: Writer, report: Report): void {
   const held = clusters.filter((cluster) => !isReleased(cluster));
@@ -23,7 +24,10 @@ export function checkStackMarks(clusters: readonly AnyObject[], writer: Writer, 
   }
 }
 
-/** Whether a cluster that this stack made runs on outside its state, or is about to, and so may still use what the stack shares. */
+/**
+ * Whether a cluster that this stack made has left its state, or is about to, and keeps running. Such a cluster may
+ * still use the stack's shared resources.
+ */
 export function hasLetGo(
   clusters: readonly AnyObject[],
   { owner }: StackMarks,

@@ -93,7 +93,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     const takesText = kubeconfig !== undefined || ("kubeconfig" in given && !file);
 
     const reached = this.check(name, "the management cluster", async (report) => {
-      // Inside `access`, a kubeconfig that is unknown or empty reads as none, which would mean the caller's own.
+      // In `access`, an unknown or empty kubeconfig looks like none, and the caller's KUBECONFIG would then be used.
       const value = await resolveInputs(text);
       if (value === UNKNOWN) return undefined;
       if (!takesText || value) return this.connect(server, report);
@@ -239,7 +239,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     );
   }
 
-  /** Every cluster depends on it, so its `remove` runs once all clusters that the state knows are gone. */
+  /** Every cluster depends on this guard, so its `remove` runs after all clusters in the state have been deleted. */
   private createLastGuard(): pulumi.Resource {
     const { access, identity, owner, stackId } = this;
     return step(
@@ -249,7 +249,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     );
   }
 
-  /** `deletedWith` skips a delete only in the run that deletes the stack's id too, which is a `destroy`. */
+  /** `deletedWith` skips a shared resource's delete only if the stack's id is deleted too, as in a `destroy`. */
   private async findSharedOptions(stackMemory: pulumi.Resource): Promise<pulumi.ResourceOptions> {
     const runsOn = await this.inspect(this.name, "the clusters that it has let go of", async (live) =>
       hasLetGo(await live.list(HOSTED_CLUSTER), await this.writer, ({ metadata }) =>
@@ -260,16 +260,16 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   }
 
   private createProvider(kubeconfig: pulumi.Input<string> | undefined, context: string | undefined): Provider {
-    // A run that fails over the wrong cluster must not leave that one in the state, where a `destroy` would use it.
+    // If a run reaches the wrong cluster, the provider must not be saved with it, or a later `destroy` would use it.
     const checked = this.checked();
     const dependsOn = this.connection.then((connection) => (connection ? undefined : checked)).then(() => []);
     return new Provider(
       `${this.name}-provider`,
       {
-        // Left out, the SDK would store the caller's own KUBECONFIG path.
+        // If this were undefined, the SDK would store the caller's own KUBECONFIG path in the state.
         kubeconfig: kubeconfig ?? "",
         context,
-        // While this is constant, no other setting replaces the provider and with it every cluster.
+        // With a constant identifier, changing another setting never replaces the provider, and with it every cluster.
         clusterIdentifier: "management",
         deleteUnreachable: false,
         enableServerSideApply: true,

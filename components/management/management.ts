@@ -13,20 +13,20 @@ import type { Wait } from "./wait";
 /** The one way in which components reach the management cluster. */
 export interface Management extends Scope {
   readonly provider: pulumi.ProviderResource;
-  /** For the arguments of steps. */
+  /** How to reach the cluster, to be passed in the arguments of steps. */
   readonly access: pulumi.Input<ClusterAccess>;
-  /** The identity of the cluster that the stack was first deployed to, for steps that delete. */
+  /** The identity of the cluster that the stack was first deployed to. Steps compare it before they delete. */
   readonly identity: pulumi.Input<string>;
   readonly timeouts: Timeouts;
-  /** The random id of this stack's state, for the inputs of resources. `render` has no state, and so none. */
+  /** The random id of this stack's state, for use in resource inputs. It is absent in `render`, which has no state. */
   readonly stackId?: pulumi.Output<string>;
   /** Whether `recoverFrom` is set. */
   readonly recovers?: boolean;
-  /** The owner, the id and `recoverFrom`, for the checks. */
+  /** The owner, the stack id and `recoverFrom` as plain values, for the checks. */
   readonly writer: Promise<Writer>;
   /**
-   * The options of what clusters share, such as the operator. While a cluster is retained, or runs on after this stack
-   * let go of it, they make `destroy` leave those things in place.
+   * The resource options for things that clusters share, such as the operator. While a cluster is retained, or still
+   * runs after this stack released it, they make `destroy` leave those things in place.
    */
   readonly sharedOptions: Promise<pulumi.ResourceOptions>;
   /** A `check` that reads the cluster. It does not run if the cluster does not answer, or does not exist yet. */
@@ -35,22 +35,22 @@ export interface Management extends Scope {
   addLateCheck?(passed: Promise<void>): void;
   /** An object as it is now, or nothing if it is absent or this identity may not read it. */
   read<T extends AnyObject = KubeObject>(ref: ObjectRef): Promise<T | undefined>;
-  /** Waits in `up`. In a preview it looks once, and always passes. */
+  /** In `up`, follows the objects until the wait ends. In a preview, reads them once and always succeeds. */
   until<T extends AnyObject>(wait: Wait<T>): Promise<WaitResult<T[]>>;
   /** A namespace that stacks share: made if absent, never deleted. */
   sharedNamespace(name: string): pulumi.Resource;
   /**
-   * Makes `destroy` confirm which cluster it is talking to before it deletes these. A guard is written only once all
-   * that it covers exists, so what is made after a long wait goes in the group `late-guard`.
+   * Covers these resources with a guard, so that `destroy` confirms it has the right cluster before deleting them. A
+   * guard is created only after all that it covers, so resources made after a long wait go in the group `late-guard`.
    */
   guard(resources: Ready | pulumi.Resource, group?: "guard" | "late-guard"): void;
   /**
-   * Records that the program declares this object, so that the preview can tell which ones it no longer does. Gives the
-   * key of an earlier declaration of the same object.
+   * Records that the program declares this object, so that a preview can tell which live objects are no longer
+   * declared. If the same object was declared before, returns the key of that declaration.
    */
   declare(ref: ObjectRef, key?: string): string | undefined;
   /** Records that a cluster has `onRemove: retain`. */
   declareRetained(key: string): void;
-  /** A step about one cluster. It is named after the cluster's object, so that it stays when components are renamed. */
+  /** Declares a step for one hosted cluster. It is named after the HostedCluster, so it survives a component rename. */
   clusterStep<Args>(role: string, options: StepOptions<Args>, opts: pulumi.CustomResourceOptions): pulumi.Resource;
 }

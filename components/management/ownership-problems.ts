@@ -3,7 +3,9 @@ import { type AnyObject, qualifiedName } from "../kubernetes/objects";
 import { RESOURCE_ANNOTATION } from "../run/mark";
 import { isOwnedBy, ownerOf, stackIdOf, type StackMarks } from "./marks";
 
-/** A cluster's `adopt`: `true` takes what no stack made, and `from` also what that owner has released. */
+/**
+ * A cluster's `adopt` key. `true` takes over objects that no stack made; `from` also those that this owner released.
+ */
 export type Adoption = boolean | { readonly from: string };
 
 export function adoptedFrom(adopt: Adoption | undefined): string | undefined {
@@ -36,7 +38,7 @@ export function otherState(liveId: string, { owner, recoverFrom }: Writer): Prob
   };
 }
 
-/** What is wrong with the state that an object of the writer's own owner, or of its own state, belongs to. */
+/** Reports an object that has the writer's owner but another stack id, or the writer's stack id but another owner. */
 export function stateProblem(object: AnyObject | undefined, writer: Writer): Problem | undefined {
   const [liveOwner, liveId] = [ownerOf(object), stackIdOf(object)];
   if (!liveOwner || !liveId) return undefined;
@@ -52,11 +54,11 @@ export function ownershipProblem(kind: string, object: AnyObject, writer: Writer
     const fix = "Choose another name, or take its cluster over with `pulumi-hypershift adopt`.";
     return writer.adopt ? undefined : { key, message: `${subject} exists, and no stack made it. ${fix}` };
   }
-  // The cluster's own check makes sure that its owner has released it.
+  // The hosted cluster's own check makes sure that the previous owner has released it.
   if (liveOwner === adoptedFrom(writer.adopt)) return undefined;
   const problem = stateProblem(object, writer);
   if (problem || liveOwner === writer.owner) return problem;
-  // Release 0.1.0 wrote no id, so its objects cannot show whether they are this state's under an earlier name.
+  // Release 0.1.0 wrote no stack id, so an object without one may be this stack's own, from before a rename.
   const ifRenamed = stackIdOf(object)
     ? ""
     : ` If this is that stack under a new name, set \`hypershift:owner: ${liveOwner}\` instead.`;
@@ -66,7 +68,7 @@ export function ownershipProblem(kind: string, object: AnyObject, writer: Writer
   };
 }
 
-/** `names` are the resource's name and those that it has aliases for. */
+/** Reports an object that this stack made under another resource name. `names` are the current name and its aliases. */
 export function renamedResource(
   kind: string,
   object: AnyObject,

@@ -13,13 +13,15 @@ import { MANAGEMENT_STEPS } from "./step-list";
 
 const FIELD_MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
 
-/** The manifest with more annotations. Pulumi resolves those that are known only later, and drops undefined ones. */
+/**
+ * Adds annotations to a manifest. Pulumi resolves the values that are outputs or promises, and drops undefined ones.
+ */
 export function annotated(manifest: Manifest, more: Record<string, pulumi.Input<string | undefined>>): Manifest {
   const annotations = { ...manifest.metadata.annotations, ...more } as Record<string, string>;
   return { ...manifest, metadata: { ...manifest.metadata, annotations } };
 }
 
-/** The manifest with the marks that say which stack, and which resource in it, the object belongs to. */
+/** Adds the mark, which says which stack, and which resource in it, the object belongs to. */
 export function marked(
   manifest: Manifest,
   { owner, stackId }: Pick<Management, "owner" | "stackId">,
@@ -33,7 +35,7 @@ export function marked(
       ...(stackId && { [STACK_ID_ANNOTATION]: stackId }),
       // What the stack declares wins over a later `oc scale` or `oc edit`.
       "pulumi.com/patchForce": "true",
-      // As kubectl deletes. Pulumi's default, foreground, stalls some controllers.
+      // kubectl also deletes in the background. Pulumi's default, foreground deletion, stalls some controllers.
       "pulumi.com/deletionPropagationPolicy": "background",
     },
   );
@@ -46,7 +48,10 @@ export interface OwnershipOptions {
   readonly adopt?: Adoption;
 }
 
-/** For the check that decides whether to make a shared thing or use another's. Skipping it would mean a takeover. */
+/**
+ * Makes a 403 fail a check that would otherwise be skipped. Use it where the check decides between making a shared
+ * object and using somebody else's, since skipping it would take that object over.
+ */
 export async function neverSkipped<T>(reading: Promise<T>): Promise<T> {
   try {
     return await reading;
@@ -55,7 +60,7 @@ export async function neverSkipped<T>(reading: Promise<T>): Promise<T> {
   }
 }
 
-/** For a shared object, such as the operator: refuses one that has this stack's owner or its id, but not both. */
+/** Refuses a shared object, such as the operator, that has this stack's owner or its stack id, but not both. */
 export function checkSameState(
   management: Management,
   key: string,
@@ -68,8 +73,8 @@ export function checkSameState(
 }
 
 /**
- * Declares an object of this stack, and gives it as it is now. The checks refuse to take over one that is somebody
- * else's. `names` are the resource's name and its former names.
+ * Records that this stack declares an object, and adds a check that refuses to take over somebody else's. Returns the
+ * live object, if there is one. `names` are the resource's name and its former names.
  */
 export function checkOwnership(
   management: Management,
@@ -91,8 +96,8 @@ export function checkOwnership(
 }
 
 /**
- * Makes an object that may be there already, after a killed run, lost state or a hand-over. The provider would write
- * under a new field manager, and the old one would keep alive every field that the stack later removes.
+ * Makes an object that may exist already, after a killed run, lost state or adoption, and reuses its field manager. The
+ * provider would write under a new one, and the old manager would keep every field that the stack later removes.
  */
 export function markedObject(
   management: Management,
@@ -109,7 +114,7 @@ export function markedObject(
     resourceName,
     annotated(marked(manifest, management, resourceName), { [FIELD_MANAGER_ANNOTATION]: manager }),
     {
-      // Only a create needs the name, since the state keeps it from then on.
+      // Only a create needs the field manager's name, since the state keeps it from then on.
       ...pulumi.mergeOptions(opts, { ignoreChanges: [`metadata.annotations["${FIELD_MANAGER_ANNOTATION}"]`] }),
       provider: management.provider,
     },

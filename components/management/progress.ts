@@ -12,7 +12,7 @@ export function waiting(message: string, detail?: string): Progress {
   return { state: "waiting", message, detail };
 }
 
-/** A fault that sometimes passes. It fails the wait once it has stood for the grace period. */
+/** A fault that may clear by itself. It fails the wait once it has lasted for the grace period. */
 export function failing(message: string): Progress {
   return { state: "failing", message };
 }
@@ -28,7 +28,7 @@ export function explained(progress: Progress, explanation: string | undefined): 
   return { ...progress, message: `${progress.message}; ${explanation}` };
 }
 
-/** The controller's words for the first of these conditions that is False for the present spec. */
+/** Describes the first of these conditions that is False for the object's current generation. */
 export function firstFalse(object: AnyObject, types: readonly string[]): string | undefined {
   const found = types.map((type) => currentCondition(object, type)).find((candidate) => candidate?.status === "False");
   return found && describeCondition(found);

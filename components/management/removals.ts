@@ -22,7 +22,10 @@ function fateOf(cluster: AnyObject, marks: StackMarks): string {
   );
 }
 
-/** The program cannot read its state, but what carries its marks and is no longer declared is about to go. */
+/**
+ * Warns of the clusters and pools that are no longer declared. The program cannot read its state, so it finds them
+ * among the live objects by their marks.
+ */
 export function removalWarnings(
   { clusters, pools }: { clusters: readonly AnyObject[]; pools: readonly LivePool[] },
   marks: StackMarks,
@@ -61,7 +64,7 @@ export async function checkRemovals(
     return;
   }
   if (!declarations.atOnce) {
-    // The program may declare more after an `await`. The engine deletes nothing before the program has ended.
+    // Warn at exit, since the program may declare more after an `await`. The engine deletes nothing before then.
     process.once("beforeExit", () => {
       if (!hasFailed()) for (const { key, message } of warnings()) void pulumi.log.warn(`${key}: ${message}`);
     });

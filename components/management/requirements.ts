@@ -3,7 +3,7 @@ import { minorsBetween } from "../input/release";
 import type { KubeObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 
-// Each `lacks` function gives what the management cluster lacks, or nothing if it lacks nothing.
+// Each `lacks` function returns a message if the management cluster misses a requirement, and otherwise nothing.
 
 interface Taint {
   readonly key?: string;
@@ -52,7 +52,7 @@ export async function lacksThreeWorkers(live: Snapshot, placement: Placement): P
 
 const STORAGE_CLASS = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };
 
-/** The class of this name, or with no name the default one. */
+/** The StorageClass of this name, or the default StorageClass if no name is given. */
 export async function storageClass(live: Snapshot, name: string | undefined): Promise<KubeObject | undefined> {
   return (await live.list(STORAGE_CLASS)).find(({ metadata }) =>
     name ? metadata.name === name : metadata.annotations?.["storageclass.kubernetes.io/is-default-class"] === "true",

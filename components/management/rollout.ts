@@ -32,7 +32,9 @@ type Pod = KubeObject<PodSpec, { containerStatuses?: ContainerStatus[]; initCont
 
 const STUCK = /BackOff|ErrImage|InvalidImageName|ContainerConfigError|ContainerError/;
 
-/** Done when every pod is of the present template and available. `pods` are those of its namespace. */
+/**
+ * Done when every pod runs the current template and is available. `pods` are all pods of the Deployment's namespace.
+ */
 export function assessRollout(deployment: Deployment, pods: AnyObject[]): Progress {
   const { replicas: wanted = 1, selector, template } = deployment.spec ?? {};
   const { observedGeneration, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {};

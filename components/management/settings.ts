@@ -29,7 +29,7 @@ export const ownerShape = {
   ),
 };
 
-/** A duration that something may take. */
+/** A duration greater than zero. */
 export const timeLimit = textField((input) => {
   const seconds = durationSeconds(input);
   if (seconds === 0) throw new Invalid("is zero, which leaves no time. Write a duration such as 45m.");

@@ -5,16 +5,16 @@ import { UNKNOWN } from "../run/unknown";
 import { resolveInputs } from "../run/values";
 
 export interface StackId {
-  /** For inputs. What takes it depends on `memory`, so a `destroy` that stops half-way keeps the id. */
+  /** The id for resource inputs. Its users depend on `memory`, so a `destroy` that stops half-way keeps the id. */
   readonly id: pulumi.Output<string>;
-  /** For the checks. */
+  /** The id as a plain value, for the checks. */
   readonly known: Promise<string>;
   readonly memory: pulumi.Resource;
 }
 
-/** Tells this state from any other that has the same owner. A command that ignores changes keeps the first id. */
+/** A random id that tells this state from others with the same owner. `ignoreChanges` keeps the first run's id. */
 export function rememberStackId(name: string, parent: pulumi.Resource): StackId {
-  // With a word in front, YAML never reads it as a number.
+  // The prefix keeps YAML from reading the id as a number.
   const fresh = `stack-${randomBytes(6).toString("hex")}`;
   const memory = new Command(name, { environment: { VALUE: fresh } }, { parent, ignoreChanges: ["environment"] });
   const known = resolveInputs(memory.environment).then((kept) => (kept !== UNKNOWN && kept?.VALUE) || fresh);

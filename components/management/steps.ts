@@ -4,7 +4,7 @@ import { hasStatus } from "../run/http";
 import type { Step } from "../run/step-definition";
 import { isOutsider, isOwnedBy, isReleased, stackIdOf, type StackMarks } from "./marks";
 
-/** A cluster's lasting identity: it survives new addresses, certificates and users. */
+/** Identifies a cluster by the UID of `kube-system`, which survives new addresses, certificates and users. */
 export async function clusterIdentity(api: KubeApi): Promise<string> {
   return (await api.get({ ...NAMESPACE, name: "kube-system" }))?.metadata.uid ?? "";
 }
@@ -24,7 +24,7 @@ export async function connectToSame({ access, identity }: KnownCluster): Promise
   return api;
 }
 
-/** Against another cluster, a destroy would find all "already gone", and go on to delete what the real one needs. */
+/** On the wrong cluster, a destroy would find every object "already gone", then delete what the real cluster needs. */
 export const sameCluster: Step<KnownCluster> = {
   async remove(target) {
     await connectToSame(target);
@@ -59,7 +59,7 @@ export function missingFromState(clusters: readonly AnyObject[]): Error {
   );
 }
 
-/** Release 0.1.0 wrote no stack id, so its clusters do not show which of two stacks of one name has them. */
+/** Release 0.1.0 wrote no stack id, so its clusters could belong to either of two stacks with the same name. */
 function ofUnknownState(clusters: readonly AnyObject[]): Error {
   const names = clusters.map(({ metadata }) => qualifiedName(metadata)).join(", ");
   return new Error(
@@ -68,7 +68,7 @@ function ofUnknownState(clusters: readonly AnyObject[]): Error {
   );
 }
 
-/** An identity that is limited to its own namespace must still be able to delete its cluster. */
+/** Falls back to one namespace, because an identity that is limited to it must still be able to delete its cluster. */
 export async function visibleClusters(api: KubeApi, fallbackNamespace?: string): Promise<AnyObject[]> {
   for (const namespace of new Set([undefined, fallbackNamespace])) {
     try {
@@ -80,7 +80,7 @@ export async function visibleClusters(api: KubeApi, fallbackNamespace?: string):
   return [];
 }
 
-/** Finds the clusters of which the state has no trace, as after an older copy of it was restored. */
+/** Stops a destroy if this stack has live clusters that its state lacks, as after an older state was restored. */
 export const clustersGone: Step<KnownCluster & StackMarks> = {
   async remove(args) {
     const clusters = await visibleClusters(await connectToSame(args));

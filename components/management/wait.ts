@@ -7,20 +7,20 @@ import { failure, type WaitResult } from "../run/failure";
 import { passiveOperation } from "../run/operation";
 import { failing, type Progress, waiting } from "./progress";
 
-/** The objects of one of a wait's `optional` selections, or nothing if this identity may not watch them. */
+/** Returns the objects of one of a wait's `optional` selections, or nothing if this identity may not watch them. */
 export type Look = (selection: Selection) => AnyObject[] | undefined;
 
 export interface Wait<T extends AnyObject> {
   /** Starts each message, such as `cluster web`. */
   readonly subject: string;
-  /** The row of Pulumi's display that shows the progress. */
+  /** The resource whose row in Pulumi's display shows the progress. */
   readonly shownOn: pulumi.Resource;
   /** The limit, and the key that sets it. */
   readonly timeout: { readonly key: string; readonly duration: string };
   readonly of: Selection;
   /** Objects that explain a delay, such as the pods of a Deployment. */
   readonly related?: Selection;
-  /** Objects that the wait can do without. */
+  /** More objects to watch. The wait goes on without them if this identity may not watch them. */
   readonly optional?: readonly Selection[];
   assess(objects: T[], related: AnyObject[], look: Look): Progress;
 }
@@ -41,7 +41,7 @@ async function byDeadline<T>(work: Promise<T>, deadline: number): Promise<T | un
   return Promise.race([work, expiry]).finally(() => clearInterval(timer));
 }
 
-/** Assesses on every change, and each second for the sake of the clocks. */
+/** Runs a wait. It assesses the objects on every change, and each second to notice the timeout and the grace period. */
 export async function follow<T extends AnyObject>(
   watches: Watches,
   wait: Wait<T>,

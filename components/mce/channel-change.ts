@@ -12,7 +12,7 @@ import { MCE, SUBSCRIPTION } from "./manifests";
 import { awaitsApproval, type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
 import type { Survey } from "./survey";
 
-/** An upgrade of the engine that this run starts. Until it is over, every condition describes the old engine. */
+/** An upgrade of MCE that this run starts. Until it is over, every condition describes the old version of MCE. */
 export interface ChannelChange {
   readonly channel: string;
   readonly subscription: LiveSubscription;
@@ -22,7 +22,7 @@ export interface ChannelChange {
 
 type Stage = Pick<Wait<LiveMce & Deployment>, "of" | "related" | "assess">;
 
-/** The engine sets `currentVersion` only once all of its components run at that version. */
+/** MCE sets `currentVersion` only once all of its components run at that version. */
 function isBehind(mceObject: LiveMce | undefined, channel: string): boolean {
   const [running, wanted] = [semver.coerce(mceObject?.status?.currentVersion), semver.coerce(channel)];
   return running !== null && wanted !== null && semver.lt(running, wanted);
@@ -32,7 +32,7 @@ function imageOf(operator: Deployment | undefined): string | undefined {
   return operator?.spec?.template.spec.containers[0]?.image;
 }
 
-/** Gives nothing for a channel whose version runs already, or for an older one, since OLM never goes back. */
+/** Gives nothing if MCE already runs the channel's version or a newer one, since OLM never downgrades. */
 export async function channelChange(
   live: Snapshot,
   { owner, settings: { channel } }: Pick<Survey, "owner" | "settings">,
@@ -54,7 +54,7 @@ function assessUpgrade(channel: string, mceObject?: LiveMce, subscription?: Live
   return waiting(`upgrading from ${mceObject?.status?.currentVersion} to ${channel}`);
 }
 
-/** Waits for the new engine, and then for its operator's Deployment, which `hypershift install` writes after the CRDs. */
+/** Waits for the new MCE, then for the new HyperShift Deployment, which `hypershift install` writes after the CRDs. */
 export async function followChannel(
   { channel, subscription, earlierImage }: ChannelChange,
   until: (stage: Stage) => Promise<WaitResult>,

@@ -4,8 +4,8 @@ import { type Concern, refusedIfNew } from "../input/concerns";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { MceSettings } from "./settings";
 
-// The engine imports each hosted cluster as a ManagedCluster of the same name. It takes the namespace of that name for
-// the ManagedCluster, even one that exists, and deletes it afterwards (stolostron/managedcluster-import-controller).
+// MCE imports each hosted cluster as a ManagedCluster of the same name. It takes over the namespace of that name, even
+// one that exists already, and deletes it with the ManagedCluster (stolostron/managedcluster-import-controller).
 
 const SYSTEM_NAMESPACE =
   /^(default|hive|openshift|kube-(system|public|node-lease)|open-cluster-management(-hub|-agent|-agent-addon|-global-set)?)$/;
@@ -14,7 +14,7 @@ export function takenNamespace(name: string, holds: string): string {
   return `the namespace ${name} ${holds}. The engine takes the namespace of a cluster's name for that cluster, and deletes it with all that it holds once the cluster is gone.`;
 }
 
-/** Where the engine runs a cluster's agents. The klusterlet operator deletes it when the cluster is detached. */
+/** The namespace in which MCE runs a cluster's agents. The klusterlet operator deletes it when the cluster detaches. */
 export function klusterletNamespace(name: string): string {
   return `klusterlet-${name}`;
 }
@@ -23,7 +23,7 @@ export function takenForKlusterlet(name: string, holds: string): string {
   return `the namespace ${klusterletNamespace(name)} ${holds}. The engine runs the agents of the cluster ${name} there, and deletes it with all that it holds once that cluster is gone.`;
 }
 
-/** What is wrong with the names of the clusters that one engine will import. The keys are whole. */
+/** What is wrong with the names of the clusters that MCE will import. Each concern has its full key. */
 export function clusterNameConcerns(
   clusters: readonly PlacedCluster[],
   { targetNamespace, localClusterName }: Pick<MceSettings, "targetNamespace" | "localClusterName">,

@@ -25,17 +25,17 @@ function createdAt(object: AnyObject): number {
   return Date.parse(object.metadata.creationTimestamp ?? "");
 }
 
-/** Why the engine should not take the namespace of this cluster's name. */
+/** Why MCE should not take over the namespace that has this cluster's name. `own` is the live cluster, if it exists. */
 async function namespaceProblem(live: Snapshot, name: string, own: AnyObject | undefined): Promise<string | undefined> {
   const namespace = await live.find({ ...NAMESPACE, name });
   if (!namespace || namespace.metadata.deletionTimestamp) return undefined;
   if (own) {
-    // The engine makes the namespace after the cluster, so an older one was made for something else.
+    // MCE makes the namespace after the cluster, so an older namespace was made for something else.
     if (isRetained(namespace) || createdAt(namespace) >= createdAt(own)) return undefined;
     return `${takenNamespace(name, "is older than the cluster")} If you need it, ${howToRetain(name)}.`;
   }
   if (namespace.metadata.labels?.[IMPORTED]) {
-    // The namespace of a hosted cluster that has just gone lingers for a while, and is the engine's already.
+    // The namespace of a hosted cluster that was just deleted lingers for a while, and belongs to MCE already.
     const managed = await live.find({ ...MANAGED_CLUSTER, name });
     if (!managed || managed.metadata.annotations?.[DEPLOY_MODE] === "Hosted") return undefined;
     return `the engine manages another cluster under the name ${name}. Give this one another name.`;
@@ -44,7 +44,7 @@ async function namespaceProblem(live: Snapshot, name: string, own: AnyObject | u
   return `${takenNamespace(name, "exists")} Give the cluster another name, or ${howToRetain(name)}.`;
 }
 
-/** Holds a cluster against the live ones that the program does not declare, for the namespaces of their klusterlets. */
+/** Finds clashes over klusterlet namespaces between a cluster and live clusters that the program does not declare. */
 function klusterletConcerns(cluster: PlacedCluster, others: readonly PlacedCluster[]): Concern[] {
   const { key, name } = cluster;
   return others.flatMap((other) => {
@@ -61,7 +61,7 @@ function klusterletConcerns(cluster: PlacedCluster, others: readonly PlacedClust
   });
 }
 
-/** Holds the names of a stack's clusters against each other, and against all that the management cluster has. */
+/** Checks the names of a stack's clusters against each other, and against the live clusters and namespaces. */
 export async function checkImports(
   live: Snapshot,
   clusters: readonly PlacedCluster[],

@@ -26,7 +26,7 @@ export function subscriptionManifest(settings: MceSettings): Manifest {
   };
 }
 
-/** It lists only the components that the user chose. The engine writes its defaults in beside them. */
+/** Lists only the components that the user set. MCE adds its defaults for the others to the object. */
 export function mceManifest(settings: MceSettings): Manifest {
   const { targetNamespace, availabilityConfig, localClusterName, components = {} } = settings;
   const chosen = Object.keys(components)
@@ -38,7 +38,7 @@ export function mceManifest(settings: MceSettings): Manifest {
     spec: withoutEmpty({
       targetNamespace,
       availabilityConfig,
-      // Older engines do not know the field.
+      // The default is left out, because older versions of MCE do not know the field.
       localClusterName: localClusterName === "local-cluster" ? undefined : localClusterName,
       overrides: { components: chosen },
     }),

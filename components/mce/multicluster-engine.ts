@@ -36,12 +36,12 @@ export interface MulticlusterEngineArgs extends ComponentArgs {
   /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
-   * The settings of the Subscription and the engine.
-   * @default the catalog's default channel, and the engine's default components
+   * The settings of the Subscription and of the MultiClusterEngine object.
+   * @default the catalog's default channel, and MCE's default components
    */
   readonly mce?: z.input<typeof mceSchema>;
   /**
-   * The platform of the clusters to come, which decides the operator's flags.
+   * The platform that the hosted clusters will use, which decides the operator's flags.
    * @default any
    */
   readonly platform?: CrdPlatform;
@@ -51,7 +51,7 @@ export interface MulticlusterEngineArgs extends ComponentArgs {
    */
   readonly techPreview?: boolean;
   /**
-   * The components that an engine of somebody else's must have on, besides those that host clusters.
+   * The components that must be on in an MCE that somebody else installed, besides those that host clusters.
    * @default those that the platform needs
    */
   readonly neededComponents?: readonly string[];
@@ -62,7 +62,7 @@ export interface MulticlusterEngineArgs extends ComponentArgs {
   readonly extraArgs?: readonly string[];
 }
 
-/** Installs the multicluster engine, which installs the HyperShift operator, or uses the engine that is there. */
+/** Installs the multicluster engine (MCE), which installs the HyperShift operator, or uses the MCE that is there. */
 export class MulticlusterEngine extends CheckedComponent implements Operator {
   readonly ready: Ready;
   readonly releases: Promise<SupportedReleases | undefined>;
@@ -72,9 +72,9 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   private readonly needs: OperatorNeeds;
   private readonly flags: string[];
   private readonly key: string;
-  /** The options of all that a `destroy` leaves to a retained cluster. They are known once the checks have passed. */
+  /** Options that make `destroy` keep these resources for a retained cluster. They are set once the checks pass. */
   private shared: pulumi.ResourceOptions = {};
-  /** Those that the next round of checks will look at. */
+  /** The clusters whose names the next round of checks will look at. */
   private readonly unchecked: PlacedCluster[] = [];
 
   constructor(
@@ -135,7 +135,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     this.registerOutputs();
   }
 
-  /** The engine imports every hosted cluster, so the names of all that are declared together are checked at once. */
+  /** MCE imports every hosted cluster, so one check compares the names of all clusters that are declared together. */
   addCluster(cluster: PlacedCluster): void {
     if (this.unchecked.push(cluster) > 1) return;
     void this.management.inspect(this.key, "the names of the clusters", (live, report) =>
@@ -181,7 +181,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     await this.confirm(mceObject);
     await this.waitForMce(manifest.metadata.name);
 
-    // The engine makes this namespace, and removes it with all that it holds.
+    // MCE makes the namespace of the flags' ConfigMap, and deletes it with all that it holds.
     if (this.flags.length > 0) {
       const flags = manifests.flagsManifest(localClusterName, this.flags);
       await this.confirm(this.create("flags", flags, { dependsOn: mceObject, deletedWith: mceObject }));
@@ -190,7 +190,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     return [guard];
   }
 
-  /** Each part depends on the one before, so they go in the reverse order: Subscription, CSV, group, namespace. */
+  /** Each part depends on the one before, so they are deleted in reverse: Subscription, CSV, group, namespace. */
   private async subscribe(foreign: ForeignParts): Ready {
     const { settings } = this;
     const { access, identity } = this.management;
@@ -217,7 +217,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     return made;
   }
 
-  /** The old engine still works, so an upgrade that does not come holds no cluster back. */
+  /** Only warns if the upgrade does not finish, since the old MCE still works and the clusters can go on. */
   private async waitForUpgrade(change: ChannelChange): Promise<void> {
     const waitResult = await followChannel(change, (stage) => this.until(stage));
     if (waitResult.ok) return;
@@ -249,7 +249,7 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     });
   }
 
-  /** Resolves once they are written. A wait for one that was deleted by hand would last until its limit. */
+  /** Resolves once the objects are written. Fails if one was deleted by hand, since a wait for it would time out. */
   private confirm(...objects: KubernetesObject[]): Promise<void> {
     return gate(confirmPresent(this.management, objects, "the multicluster engine"), undefined);
   }

@@ -6,7 +6,7 @@ import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import { SUBSCRIPTION } from "./manifests";
 import type { Survey } from "./survey";
 
-/** Whether this run installs the operator or changes its CRDs, so that the present ones say nothing about the clusters. */
+/** Whether this run installs the operator or changes its CRDs. If so, the live CRDs cannot validate the clusters. */
 export async function operatorWillChange(live: Snapshot, { owner, settings, needs }: Survey): Promise<boolean> {
   const operator = await runningOperator(live, DEFAULT_OPERATOR_NAMESPACE);
   if (!operator || unmetNeed(operator, needs)) return true;

@@ -2,10 +2,10 @@ import type { z } from "zod";
 import { boolean, dnsLabel, matching, objectName, oneOf, text } from "../input/fields";
 import { mapOf, optional, section, withDefault } from "../input/schema";
 
-/** Without these, the engine runs no HyperShift operator. */
+/** The MCE components without which MCE runs no HyperShift operator. */
 export const HOSTING_COMPONENTS = ["hypershift", "hypershift-local-hosting", "local-cluster"];
 
-/** An engine ships the HyperShift operator of one OpenShift release, which takes no newer cluster. */
+/** Each MCE channel ships the HyperShift operator of one OpenShift release, which accepts no newer cluster. */
 const NEWEST_RELEASES = new Map([
   ["stable-2.9", "4.19"],
   ["stable-2.10", "4.20"],

@@ -19,7 +19,7 @@ export type LiveMce = KubeObject<
   { phase?: string; currentVersion?: string; components?: { name?: string; status?: string; type?: string }[] }
 >;
 
-/** What keeps OLM from installing or upgrading. Any catalog's fault shows on every Subscription of the namespace. */
+/** What keeps OLM from installing or upgrading. A fault in any catalog shows on every Subscription of the namespace. */
 export function subscriptionFault(subscription: LiveSubscription | undefined): string | undefined {
   const fault = ["ResolutionFailed", "InstallPlanFailed", "BundleUnpackFailed"]
     .map((type) => condition(subscription, type))
@@ -31,7 +31,7 @@ export function awaitsApproval(subscription: LiveSubscription | undefined): bool
   return condition(subscription, "InstallPlanPending")?.reason === "RequiresApproval";
 }
 
-/** `CatalogSourcesUnhealthy` describes the catalog alone. Only the CSV tells that the operator and its CRDs are there. */
+/** Only the CSV shows that the operator and its CRDs are installed. `CatalogSourcesUnhealthy` is about the catalog. */
 export function assessSubscription(subscription: LiveSubscription | undefined, csvs: AnyObject[]): Progress {
   const { installedCSV, currentCSV } = subscription?.status ?? {};
   const name = installedCSV ?? currentCSV;
@@ -48,8 +48,8 @@ export function assessSubscription(subscription: LiveSubscription | undefined, c
 }
 
 /**
- * The phase `Error` alone means little. The engine shows it after any round in which one object could not be applied,
- * as while a webhook's image is pulled, and tries again every 15 seconds. Only `Progressing=False` says that it is stuck.
+ * The phase `Error` alone means little. MCE shows it whenever one object could not be applied, as while a webhook's
+ * image is pulled, and tries again every 15 seconds. Only `Progressing=False` says that MCE is stuck.
  */
 export function assessMce(mceObject: LiveMce | undefined): Progress {
   const available = condition(mceObject, "Available");
@@ -62,7 +62,7 @@ export function assessMce(mceObject: LiveMce | undefined): Progress {
   return waiting(failure ? `starting, and trying again after: ${failure.message}` : "starting", detail);
 }
 
-/** The add-on is available long before the operator runs, and degraded until it does. */
+/** The add-on reports `Available` long before the operator runs, but stays `Degraded` until it does. */
 export function assessAddOn(addOn: AnyObject | undefined): Progress {
   const degraded = condition(addOn, "Degraded");
   if (condition(addOn, "Available")?.status === "True" && degraded?.status === "False") return DONE;

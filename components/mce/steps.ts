@@ -9,7 +9,10 @@ import { poll } from "../run/poll";
 import type { Step } from "../run/step-definition";
 import { CSV, MANAGED_CLUSTER, PACKAGE } from "./manifests";
 
-/** A kind and its webhook arrive some time after their operator reports success, and the provider soon gives up. */
+/**
+ * Retries a dry run of the manifest until the server accepts it. A CRD and its webhook start to work some time after
+ * their operator reports success, and the Kubernetes provider would give up too soon.
+ */
 export const objectAccepted: Step<{ access: ClusterAccess; manifest: Manifest; timeout: string }> = {
   async apply({ access, manifest, timeout }) {
     const api = await KubeApi.connect(access);
@@ -17,7 +20,7 @@ export const objectAccepted: Step<{ access: ClusterAccess; manifest: Manifest; t
       try {
         return void (await api.apply(refOf(manifest), JSON.stringify(manifest), "pulumi-hypershift", true));
       } catch (error) {
-        // An error with no status is the connection's, as while the only API server of a small cluster restarts.
+        // An error with no status is a connection error, as while the only API server of a small cluster restarts.
         if (!(error instanceof HttpError) || hasStatus(error, 404, 429, 500, 502, 503, 504)) return messageOf(error);
         throw new Error(`The ${manifest.kind} is refused: ${messageOf(error)}. Correct its settings.`);
       }
@@ -30,7 +33,7 @@ export const objectAccepted: Step<{ access: ClusterAccess; manifest: Manifest; t
   },
 };
 
-/** The engine imports each hosted cluster, and cannot be deleted until it has let go of them. */
+/** MCE imports each hosted cluster, and cannot be deleted until it has detached them all. */
 export const mceUnused: Step<KnownCluster & { localClusterName: string; timeout: string }> = {
   async remove({ localClusterName, timeout, ...target }) {
     await operatorUnused.remove?.(target);
@@ -44,7 +47,7 @@ export const mceUnused: Step<KnownCluster & { localClusterName: string; timeout:
   },
 };
 
-/** Deleting a Subscription leaves its operator running. */
+/** Deletes MCE's CSV, because deleting a Subscription leaves its operator running. */
 export const mceOperator: Step<KnownCluster & { namespace: string }> = {
   async remove({ namespace, ...target }) {
     const api = await connectToSame(target);

@@ -9,7 +9,7 @@ import { MCE, FLAGS_NAME, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manife
 import { type MceSettings, HOSTING_COMPONENTS } from "./settings";
 import { type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
 
-/** The parts that exist and that this stack did not make. They are used as they are, and never deleted. */
+/** The parts of an MCE installation that this stack did not make. They are used as they are, and never deleted. */
 export interface ForeignParts {
   readonly namespace?: AnyObject;
   readonly operatorGroup?: AnyObject;
@@ -93,11 +93,11 @@ export async function surveyMce(live: Snapshot, survey: Survey, report: Report):
 }
 
 /**
- * The add-on never looks at the operator's CRDs. It installs them again only when its settings change, as `Start` in
- * pkg/install/upgrade.go of stolostron/hypershift-addon-operator shows.
+ * Reports deleted HyperShift CRDs. MCE's add-on does not watch them, and installs them again only when its settings
+ * change. See `Start` in pkg/install/upgrade.go of stolostron/hypershift-addon-operator.
  */
 export async function lostCrds(live: Snapshot, mceObject: LiveMce | undefined): Promise<string | undefined> {
-  // The operator writes this listing, so without it the first installation may still be under way.
+  // The operator writes this ConfigMap, so without it the first installation may still be under way.
   const listing = { ...CONFIG_MAP, namespace: DEFAULT_OPERATOR_NAMESPACE, name: "supported-versions" };
   if (!mceObject || !(await live.get(listing))) return undefined;
   const missing = await missingKinds(live);

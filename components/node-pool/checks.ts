@@ -9,7 +9,9 @@ import type { Report } from "../run/scope";
 import { sizeOf } from "./manifest";
 import { describeSize } from "./status";
 
-/** After `oc scale`, the count belongs to whoever scaled, and Pulumi can neither see it without a refresh nor remove it. */
+/**
+ * After `oc scale`, another field manager owns `replicas`. Pulumi sees that only on a refresh, and cannot remove it.
+ */
 export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, report: Report): void {
   if ("replicas" in size && ownerOf(pool) && managersOf(pool, "autoScaling").some(isOutsider)) {
     const { name, namespace } = pool.metadata;
@@ -38,7 +40,10 @@ export function checkScaledOutside(pool: LivePool, size: PoolSize, key: string, 
   }
 }
 
-/** A cluster with no nodes cannot complete an upgrade, and the operator holds back a pool that is a minor ahead of it. */
+/**
+ * Whether the operator holds the pool back. It does so while the pool is a minor release ahead of the cluster's last
+ * completed version, and a cluster with no nodes cannot complete an upgrade.
+ */
 export function isHeldBack(version: string | undefined, cluster: ClusterBefore | undefined): boolean {
   const completed = lastCompleted(cluster?.object)?.version;
   return Boolean(version && completed && cluster?.nodes === 0 && minorsBetween(completed, version) > 0);

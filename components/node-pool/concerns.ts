@@ -30,7 +30,7 @@ interface Entry {
   readonly documents: unknown[];
 }
 
-/** What is wrong with a pool's settings on any platform. The keys start below the pool. */
+/** What is wrong with a pool's settings on any platform. The keys are relative to the pool. */
 export function poolConcerns(settings: PoolSettings): Concern[] {
   const entries = (["config", "tuningConfig"] as const)
     .filter((list) => settings.overrides?.[list] === undefined)

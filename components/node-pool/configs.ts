@@ -9,11 +9,11 @@ import type { PoolPlan } from "./manifest";
 export interface ConfigChanges {
   /** The ConfigMaps whose content changes under the same name. */
   readonly causes: Cause[];
-  /** The pool's `config` names other ConfigMaps, which hold the same objects as before. */
+  /** Whether the pool's `config` now names different ConfigMaps that hold the same objects as before. */
   readonly sameConfig: boolean;
 }
 
-/** The operator parses these kinds and sets these fields itself before it hashes them. Other kinds count as text. */
+/** The operator parses these kinds and overwrites these fields before hashing. Other kinds are hashed as text. */
 const OVERWRITTEN: Record<string, JsonObject> = {
   MachineConfig: { metadata: { labels: { "machineconfiguration.openshift.io/role": "worker" } } },
   KubeletConfig: { spec: { machineConfigPoolSelector: null } },
@@ -26,7 +26,7 @@ function sortedKeys(_key: string, value: unknown): unknown {
   return isPlainObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
-/** Equal for two sets of manifests if the operator gives both the same hash. */
+/** Two sets of manifests have the same fingerprint if the operator gives both the same hash. */
 export function fingerprint(manifests: readonly string[]): string {
   const documents = manifests
     .flatMap((text) => text.split(/^---[ \t]*(?:#.*)?(?:\n|$)/m))

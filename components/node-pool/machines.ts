@@ -19,7 +19,7 @@ const TARGET_CONFIG = "hypershift.openshift.io/nodePoolTargetConfigVersion";
 const UPDATE_PROGRESS = "hypershift.openshift.io/nodePoolUpgradeInProgressTrue";
 const UPDATE_FAILURE = "hypershift.openshift.io/nodePoolUpgradeInProgressFalse";
 
-/** What holds a pool's machines: a MachineDeployment, or under `InPlace` a MachineSet. */
+/** The Cluster API object that holds a pool's machines: a MachineDeployment, or under `InPlace` a MachineSet. */
 export type MachineGroup = KubeObject<
   {
     replicas?: number;
@@ -47,7 +47,7 @@ export function machineGroupRef({ manifest: { metadata, spec } }: PoolPlan): Obj
   };
 }
 
-/** Each cluster has a namespace of its own, so only one list across all of them keeps the number of requests constant. */
+/** Lists across all namespaces, because each cluster has its own and would otherwise need its own request. */
 export async function findMachineGroup(
   live: Snapshot,
   ref: ObjectRef,
@@ -70,7 +70,7 @@ export async function findMachineGroup(
   }
 }
 
-/** Whether the operator has asked for other nodes since `before`. */
+/** Whether the operator has changed the machine template since `before` in a way that rolls the nodes. */
 export function targetChanged(group: MachineGroup, before: MachineGroup, inPlace: boolean): boolean {
   const target = ({ spec }: MachineGroup): string => {
     const { bootstrap, infrastructureRef, failureDomain } = spec?.template?.spec ?? {};
@@ -79,14 +79,16 @@ export function targetChanged(group: MachineGroup, before: MachineGroup, inPlace
   return target(group) !== target(before);
 }
 
-/** The operator notes the hash on the pool a moment after the last node has it. */
+/**
+ * Whether the pool's annotation still has the old config hash. The operator updates it a moment after the last node.
+ */
 export function operatorLags(pool: LivePool, { spec }: MachineGroup): boolean {
   const hash = /^user-data-.*-([0-9a-f]{8})$/.exec(spec?.template?.spec?.bootstrap?.dataSecretName ?? "")?.[1];
   return hash !== undefined && hash !== pool.metadata.annotations?.[CURRENT_CONFIG];
 }
 
 function upToDate({ status }: MachineGroup): number {
-  // After a conversion from v1beta2, the older count can run ahead of the newer one.
+  // After a conversion from v1beta2, `updatedReplicas` can run ahead of `upToDateReplicas`.
   return Math.min(status?.updatedReplicas ?? 0, status?.v1beta2?.upToDateReplicas ?? Infinity);
 }
 
@@ -98,7 +100,7 @@ export function isRolling(group: MachineGroup, inPlace: boolean): boolean {
     : (group.status?.updatedReplicas ?? 0) < (group.status?.replicas ?? 0);
 }
 
-/** Done once no old machine is left. An autoscaled pool may always have a new one on its way. */
+/** Done once no old machine is left. An autoscaled pool may always be adding a machine, so it need not be complete. */
 export function assessMachines(group: MachineGroup, inPlace: boolean, autoscaled: boolean): Progress {
   const { generation = 0, annotations = {} } = group.metadata;
   if (inPlace) {

@@ -7,21 +7,23 @@ import { valueAt } from "../input/json";
 /** Where Kubernetes' YAML reader, and so the operator, cuts a text into documents. */
 const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
 
-/** A version directive with the comments around it. That reader would take it for a document of its own. */
+/** A `%YAML` directive with the comments around it. Kubernetes' YAML reader would treat it as a document of its own. */
 const DIRECTIVE = /^(?:[ \t]*(?:#.*)?\n)*%YAML .*\n(?:[ \t]*(?:#.*)?\n)*(?=---[ \t]*\n)/;
 
-/** The objects of a text, with `null` for each document that holds something, such as a comment, but no object. */
+/**
+ * Parses each YAML document of a text. A document that is not blank but has no object, only a comment say, is `null`.
+ */
 export function documentsOf(text: string): unknown[] {
   let linesBefore = 0;
   return text.split(SEPARATOR).flatMap((document) => {
-    // The padding makes an error name the line of the whole text.
+    // The padding makes the line number in an error count from the start of the whole text.
     const padded = "\n".repeat(linesBefore) + document.replace(/^%YAML .*/m, "");
     linesBefore += document.split("\n").length - 1;
     return document.trim() === "" ? [] : [parseYaml(padded, "it")];
   });
 }
 
-function holds(text: string, documents: unknown[]): boolean {
+function parsesTo(text: string, documents: unknown[]): boolean {
   try {
     return isDeepStrictEqual(documentsOf(text), documents);
   } catch (error) {
@@ -30,7 +32,7 @@ function holds(text: string, documents: unknown[]): boolean {
   }
 }
 
-/** The text for a pool's ConfigMap. */
+/** Normalizes a manifest into the text that goes in a pool's ConfigMap. */
 export function normalizeManifest(input: string): string {
   const text = input.replaceAll("\r\n", "\n").replace(/^\ufeff/, "");
   const aligned = `${dedent(text).trimEnd()}\n`;
@@ -43,7 +45,7 @@ export function normalizeManifest(input: string): string {
   ) {
     throw new Invalid("is not a manifest: it has no `kind`. Give an object such as a MachineConfig.");
   }
-  // Other bytes in a ConfigMap can roll the pool, so a text that survives being trimmed is never shifted to the left.
+  // Any changed byte in a ConfigMap can roll the pool, so the text is dedented only if trimming alone would break it.
   const trimmed = `${text.trim()}\n`;
-  return (holds(trimmed, documents) ? trimmed : aligned.replace(/^\s*\n/, "")).replace(DIRECTIVE, "");
+  return (parsesTo(trimmed, documents) ? trimmed : aligned.replace(/^\s*\n/, "")).replace(DIRECTIVE, "");
 }

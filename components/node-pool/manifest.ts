@@ -9,7 +9,7 @@ import { POOL_KEYS } from "./spec-keys";
 
 export interface PoolPlan {
   readonly manifest: Manifest & { spec: NodePoolSpec };
-  /** Its ConfigMaps. The role of each is the key that gives it. */
+  /** The pool's ConfigMaps. The `role` of each is the key that it comes from, such as `config.<name>`. */
   readonly attachments: readonly (NamedAttachment & { entry: string })[];
 }
 

@@ -42,7 +42,7 @@ import { interruptedCauses, Waker } from "./wake";
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
   /** The cluster that its nodes join. */
   readonly cluster: AnyHostedCluster;
-  /** What its nodes are, such as `openstackPool(...)`. */
+  /** The platform that provides its nodes, such as `openstackPool(...)`. */
   readonly platform: PoolPlatform;
 }
 
@@ -56,18 +56,18 @@ export interface PoolOutputs {
 interface PoolBefore extends PoolCauses {
   readonly object?: LivePool;
   readonly group?: MachineGroup;
-  /** The forecast depends on what the engine writes, so the checks have not given it. */
+  /** Whether the checks left the forecast for later, because it depends on what the engine writes. */
   readonly forecastLater: boolean;
   readonly api: KubeApi;
 }
 
-// On top of the time that its nodes may take to drain and to detach their volumes.
+// A pool's delete timeout allows this on top of the time that its nodes may take to drain and detach their volumes.
 const DELETE_MARGIN_SECONDS = 600;
 
 const ROLLS_BEFORE_UPGRADE =
   "would roll nodes before the upgrade in the same run, and even if that fails. Apply it and the new `release` in two runs.";
 
-/** A set of like nodes in a hosted cluster. */
+/** A set of identical nodes in a hosted cluster. */
 export class NodePool extends CheckedComponent {
   /** Resolves when the pool has the wanted number of nodes, at the wanted version. */
   readonly ready: Ready;
@@ -142,15 +142,15 @@ export class NodePool extends CheckedComponent {
         resolveInputs(this.urn).then(() => name),
       );
     review.follow(object, existing);
-    // A resource or a read that fails is reported by the verdict.
+    // `waitResult` reports a resource or a read that fails, so the error is ignored here.
     void this.forecastOnceWritten(object, before, mayWrite).catch(() => undefined);
 
-    const waitResult = mayWrite.then((cleared): Promise<WaitResult<LivePool>> | WaitResult<LivePool> =>
-      cleared.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: cleared.error },
+    const waitResult = mayWrite.then((permission): Promise<WaitResult<LivePool>> | WaitResult<LivePool> =>
+      permission.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: permission.error },
     );
     let wantsNodes = boundsOf(this.size)[0] > 0;
     const judged = waitResult.then(async (outcome) => {
-      // A pool that the run left out brings no nodes but those that it has.
+      // If `--target` left the pool out, the cluster can count only on the nodes that the pool has already.
       if (outcome.ok && (await standingOf(object)).state === "leftOut")
         wantsNodes = Boolean(outcome.seen?.status?.replicas);
       return outcome;
@@ -245,7 +245,7 @@ export class NodePool extends CheckedComponent {
     return this.cluster.paused || isPaused(this.settings.pausedUntil);
   }
 
-  /** Whether the pool may be written. After a failure it is left exactly as it is. */
+  /** Waits for the control plane and the platform's prerequisites. If either fails, the pool is left unchanged. */
   private async mayWrite({ prerequisites }: PoolPlatform): Promise<WaitResult<pulumi.Resource[]>> {
     const controlPlane = await this.cluster.mayWritePool(this.release);
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };

@@ -8,29 +8,29 @@ import type { KubernetesObject } from "../kubernetes/resource";
 /** How a pool differs from the stack, as the checks found it. */
 export interface PoolCauses {
   readonly change: PoolChange;
-  /** Those of its causes that are changes to its cluster. */
+  /** The causes in `change` that are changes to the pool's cluster. */
   readonly clusterCauses: readonly Cause[];
-  /** Those that are changes to the pool itself. */
+  /** The causes in `change` that are changes to the pool itself. */
   readonly ownCauses: readonly Cause[];
 }
 
 export interface PoolOutlook {
   /** What this run does. Absent for a pool that does not exist and that this run does not make. */
   readonly now?: PoolChange;
-  /** What a run with `--refresh` would do, if an edit by hand makes that more. */
+  /** What a run with `--refresh` would do, if it would do more than this run because of an edit by hand. */
   readonly afterRefresh?: PoolChange;
 }
 
-/** Resolves once the engine has dealt with the pool. One that is not `cleared` never reaches the engine. */
+/** Resolves once the engine has dealt with the pool. Without `mayWrite`, the pool never reaches the engine. */
 export async function poolOutlook(
   { change, clusterCauses, ownCauses }: PoolCauses,
   pool: KubernetesObject,
   cluster: KubernetesObject,
-  cleared: boolean,
+  mayWrite: boolean,
 ): Promise<PoolOutlook> {
-  // In `up`, a cluster that has drifted stops its pools. A preview goes on, and must say the same.
+  // In `up`, the pools of a cluster that has drifted are not written. A preview goes on, but must forecast the same.
   const isStopped = (await Promise.all(objectsOf(cluster).map(standingOf))).some(hasDrifted);
-  const standing = cleared && !isStopped ? await standingOf(pool) : undefined;
+  const standing = mayWrite && !isStopped ? await standingOf(pool) : undefined;
   const ofSpec = ownCauses.filter(({ content }) => !content);
   const sorted = [
     await sortCauses(clusterCauses, cluster),

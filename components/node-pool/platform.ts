@@ -13,7 +13,7 @@ import type { Ready } from "../run/component";
 import type { WaitResult } from "../run/failure";
 import type { Architecture, PoolLimits, PoolSettings } from "./settings";
 
-/** Which pool a platform serves. */
+/** The pool that a platform's `check` is about. */
 export interface DeclaredPool {
   readonly ref: ObjectRef;
   readonly claim: ClusterClaim;
@@ -30,13 +30,16 @@ export interface PoolFacts {
 
 /** All that a platform adds to a NodePool. The component itself knows no platform. */
 export interface PoolPlatform {
-  /** The pool's `spec.platform`. Lookups may be promises, and what resources give must be outputs. */
+  /** The pool's `spec.platform`. Looked-up values may be promises, but values from resources must be outputs. */
   readonly spec: JsonObject;
   readonly limits: PoolLimits;
   readonly rules: readonly ChangeRule[];
-  /** What the nodes use, which must outlive the cluster. It must not wait for the cluster. */
+  /** The resources that the nodes use, which must outlive the cluster. This promise must not wait for the cluster. */
   readonly uses?: Ready;
-  /** What must be done before the pool is written. It may wait for the cluster. The pool depends on what it has `seen`. */
+  /**
+   * Work that must succeed before the pool is written. It may wait for the cluster. The pool depends on the resources
+   * in the result's `seen`.
+   */
   readonly prerequisites?: Promise<WaitResult<Resource[]>>;
   /** Objects that say why nodes are slow to come. The text is added to the wait's progress and to its timeout. */
   readonly explain?: { readonly of: Selection; describe(objects: AnyObject[]): string | undefined };
@@ -44,7 +47,7 @@ export interface PoolPlatform {
   readonly newerFields?: NewerFields;
   /** Gives those members of this interface that depend on the pool. The pool calls it once, while it is declared. */
   forPool?(pool: PoolFacts): Partial<PoolPlatform>;
-  /** What is wrong with these settings on this platform. The keys start below the pool. */
+  /** What is wrong with these settings on this platform. The keys are relative to the pool. */
   concerns?(settings: PoolSettings): Concern[];
   /** Called while the pool is declared, so it may add checks. `existing` gives the live NodePool, if there is one. */
   check?(key: string, existing: Promise<LivePool | undefined>, pool: DeclaredPool): void;

@@ -6,7 +6,7 @@ import { DEFAULT_REPLICAS, type PoolLimits, type PoolSettings } from "./settings
 
 type UpgradeType = PoolLimits["defaultUpgradeType"];
 
-/** The nodes that a pool has at its largest, in the middle of a roll. */
+/** The most nodes that a pool can have at once: its largest size, plus the surge of a roll. */
 export function mostNodes(pool: PoolSettings, defaultUpgradeType: UpgradeType): number {
   const size = pool.autoScaling?.max ?? pool.replicas ?? DEFAULT_REPLICAS;
   const overridden = (path: Path<At<NodePoolSpec, "management">>): unknown =>
@@ -18,7 +18,7 @@ export function mostNodes(pool: PoolSettings, defaultUpgradeType: UpgradeType): 
   return size + (surge.endsWith("%") ? Math.ceil((size * amount) / 100) : amount);
 }
 
-/** Whether the pod network has a range for every node of a cluster's pools. The keys start below the cluster. */
+/** Reports a pod network that lacks a range for some node of the pools. The keys are relative to the cluster. */
 export function podNetworkConcerns(
   cluster: NetworkSettings,
   pools: readonly PoolSettings[],

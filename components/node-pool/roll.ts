@@ -20,7 +20,7 @@ export interface RollPlan {
   readonly inPlace: boolean;
   /** The pool and its machines as the checks found them. */
   readonly before?: { readonly object?: LivePool; readonly group?: MachineGroup };
-  /** What this run is forecast to roll the pool for. */
+  /** The changes of this run that are forecast to roll the pool. */
   readonly causes: readonly Cause[];
   /** How long a forecast roll may take to begin. */
   readonly grace: string;
@@ -31,7 +31,7 @@ export interface RollPlan {
 const FIRST_WAKE_MS = 500;
 const LONGEST_WAKE_MS = 15_000;
 
-/** Judges one pool through one run. */
+/** Assesses a pool's progress during one run, and remembers whether its roll has begun. */
 export class PoolWait {
   private begun = false;
   private idleSince?: number;
@@ -56,7 +56,7 @@ export class PoolWait {
     return start;
   }
 
-  /** Such a pool boots no node, so a broken boot configuration does not hold it up. */
+  /** A pool that only shrinks boots no node, so a broken boot configuration does not hold it up. */
   private onlyShrinks(group: MachineGroup | undefined): boolean {
     const { goal, before, causes, inPlace } = this.plan;
     const [, max] = boundsOf(goal.size);
@@ -76,7 +76,7 @@ export class PoolWait {
       return min === max && operatorLags(pool, group) ? waiting("waiting for the operator to end the roll") : DONE;
     }
     if (own.state !== "done") return own;
-    // No condition turns for this roll, so only its end shows.
+    // The operator sets no Updating condition for an unannounced roll, so only its end shows, in an annotation.
     const unannounced = causes.some((cause) => cause.unannounced && (this.begun || !cause.uncertain));
     if (unannounced && before?.object && !annotationChanged(CURRENT_CONFIG, pool, before.object))
       return waiting("updating its nodes");
@@ -85,7 +85,10 @@ export class PoolWait {
     return unsettled ? waiting(unsettled) : DONE;
   }
 
-  /** A new SSH key reaches the control plane's ConfigMap some time after the Secret, and wakes no pool when it does. */
+  /**
+   * Wakes the operator until the roll begins. A new SSH key reaches the control plane's ConfigMap some time after the
+   * Secret, and the operator does not reconcile the pools when it does.
+   */
   private awaitStart(pool: LivePool, now: number): Progress {
     const { causes, grace, waker, warn } = this.plan;
     const { name, namespace } = pool.metadata;

@@ -116,7 +116,7 @@ export const poolShape = {
 
 export type PoolSettings = z.output<z.ZodObject<typeof poolShape>>;
 
-/** What pools can be on a platform. */
+/** What a platform supports for its pools, and its default upgrade type. */
 export interface PoolLimits {
   readonly architectures: readonly Architecture[];
   readonly defaultUpgradeType: "Replace" | "InPlace";
@@ -152,7 +152,7 @@ export function poolValidation(limits: PoolLimits): (settings: PoolSettings, val
 
 const schemas = new WeakMap<PoolLimits, z.ZodType<PoolSettings>>();
 
-/** The component's settings. Building a schema costs far more than using it, so a fleet shares one. */
+/** The schema of a NodePool's settings. Building it costs far more than using it, so it is cached for each `limits`. */
 export function poolSchema(limits: PoolLimits): z.ZodType<PoolSettings> {
   const schema = schemas.get(limits) ?? section(poolShape, poolValidation(limits));
   schemas.set(limits, schema);

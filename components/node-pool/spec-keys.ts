@@ -6,7 +6,10 @@ import { valueAt } from "../input/json";
 import { parseRelease } from "../input/release";
 import { DEFAULT_REPLICAS, type PoolLimits, type PoolSettings } from "./settings";
 
-/** Each architecture's payload names other images, and one of those is in the nodes' boot configuration. */
+/**
+ * Whether two release images have the same version and architecture. The architecture matters because each payload
+ * names different images, and one of them is in the nodes' boot configuration.
+ */
 function samePayload(live: unknown, wanted: unknown): boolean {
   const [from, to] = [parseRelease(String(live)), parseRelease(String(wanted))];
   const sameArchitecture = !from.architecture || !to.architecture || from.architecture === to.architecture;
@@ -26,7 +29,7 @@ const row = new Rows<NodePoolSpec, Context>();
 
 const ROLLING_UPDATE = "management.replace.rollingUpdate";
 
-/** A pool that sets neither key gets no `replace` at all, and the API fills in its defaults. */
+/** A pool that sets neither `maxSurge` nor `maxUnavailable` gets no `replace`, and the API fills in its defaults. */
 function setsRollingUpdate({ settings: { maxSurge, maxUnavailable }, upgradeType }: Context): boolean {
   return upgradeType === "Replace" && (maxSurge !== undefined || maxUnavailable !== undefined);
 }
@@ -80,7 +83,7 @@ export const POOL_KEYS = new KeyTable<PoolSettings, Context>({
   ],
   nodeDrainTimeout: row.converted("nodeDrainTimeout", "free", LIMIT_OR_NONE),
   nodeVolumeDetachTimeout: row.converted("nodeVolumeDetachTimeout", "free", LIMIT_OR_NONE),
-  // The content of these two lists' ConfigMaps is compared apart, in configs.ts.
+  // configs.ts compares the content of the ConfigMaps that `config` and `tuningConfig` name.
   config: row.converted("config", rolls({ reason: "only when the objects in it change" }), {
     write: (_, { config }) => config,
     read: false,

@@ -28,17 +28,17 @@ export function describeSize(size: PoolSize): string {
   return "replicas" in size ? nodeCount(size.replicas) : `${size.min} to ${nodeCount(size.max)}`;
 }
 
-/** The operator notes on a pool what its nodes have, once a roll has ended. */
+/** When a roll ends, the operator records the nodes' config hash and machine template in these two annotations. */
 export const CURRENT_CONFIG = "hypershift.openshift.io/nodePoolCurrentConfigVersion";
 export const CURRENT_TEMPLATE = "hypershift.openshift.io/nodePoolPlatformMachineTemplate";
 
-export function annotationChanged(mark: string, pool: LivePool, before: LivePool): boolean {
-  return pool.metadata.annotations?.[mark] !== before.metadata.annotations?.[mark];
+export function annotationChanged(annotation: string, pool: LivePool, before: LivePool): boolean {
+  return pool.metadata.annotations?.[annotation] !== before.metadata.annotations?.[annotation];
 }
 
 /**
- * The operator's words for machines that are on their way, or with `anyFault` for all that are unwell. A machine is
- * "ready" as soon as its VM is up, so only `AllNodesHealthy` says whether its node has joined.
+ * The operator's message about machines that are still starting or, with `anyFault`, unhealthy for any reason. A
+ * machine is "ready" as soon as its VM is up, so only `AllNodesHealthy` says whether its node has joined.
  */
 export function unsettledMachines(pool: LivePool, anyFault: boolean): string | undefined {
   const found = ["AllMachinesReady", "AllNodesHealthy"]
@@ -52,17 +52,22 @@ export function unsettledMachines(pool: LivePool, anyFault: boolean): string | u
   );
 }
 
-/** Why the ignition server cannot make what a new node boots from. The condition's status is then "", not False. */
+/** Why the ignition server cannot build a new node's boot payload. The condition's status is then "", not False. */
 export function payloadProblem(pool: LivePool): string | undefined {
   const { reason, message } = currentCondition(pool, "ValidGeneratedPayload") ?? {};
   return reason === "InvalidConfig" ? `ValidGeneratedPayload (${reason}): ${message}` : undefined;
 }
 
-/** What the ignition server says while the control plane's copies catch up, or a registry does not answer. */
+/**
+ * Temporary errors of the ignition server: the control plane's copies are catching up, or a registry is not answering.
+ */
 const PASSING_PAYLOAD_PROBLEM =
   /waiting for update|does not contain the same|failed to (get|find|look up|extract|download) (?!payload)/;
 
-/** For a pool that is not done. `expectsRoll` means that this run gives it a new boot configuration. */
+/**
+ * Adds a payload problem to the progress of a pool that is still waiting, as a fault unless it is likely to clear.
+ * `expectsRoll` means that this run gives the pool a new boot configuration.
+ */
 export function withPayloadProblem(progress: Progress, pool: LivePool, expectsRoll: boolean): Progress {
   const problem = payloadProblem(pool);
   if (progress.state !== "waiting" || !problem) return progress;

@@ -6,8 +6,9 @@ import type { ObjectRef } from "../kubernetes/objects";
 import { CURRENT_CONFIG } from "./status";
 
 /**
- * Any change to a NodePool makes the operator look at it. This annotation stays until the awaited roll begins, so the
- * run after an interrupted one finds it. Its value is the hash that the nodes had, and the time.
+ * Any change to a NodePool makes the operator reconcile it, so writing this annotation wakes the operator. It stays
+ * until the awaited roll begins, so that the next run finds it after an interruption. Its value is the nodes' config
+ * hash before the roll, and the time.
  */
 export const WAKE_ANNOTATION = "pulumi-hypershift/woken-at";
 

@@ -12,13 +12,13 @@ export interface OperatorAddition {
   readonly key: string;
   /** More arguments for `install render`. They hold no secret. */
   readonly args: readonly string[];
-  /** A Secret in the operator's namespace, with the one entry `credentials`. The arguments name it. */
+  /** A Secret in the operator's namespace, with the one entry `credentials`. `args` refer to it by name. */
   readonly secret?: {
     readonly name: string;
     readonly credentials: pulumi.Input<string>;
     readonly annotations?: Record<string, pulumi.Input<string>>;
   };
-  /** What must exist before the Deployments, and outlive them. */
+  /** Resources that must exist before the operator's Deployments are created, and be deleted only after them. */
   readonly needs?: Ready;
 }
 
@@ -27,7 +27,10 @@ function mounts(object: Manifest, secretName: string): boolean {
   return Array.isArray(volumes) && volumes.some((volume) => valueAt(volume, "secret.secretName") === secretName);
 }
 
-/** Adds the Secrets. A pod reads its credentials only when it starts, so their digest goes on its template. */
+/**
+ * Adds each addition's Secret. A pod reads its credentials only at start, so a digest of them goes on the pod template
+ * to restart the pod when they change.
+ */
 export function withAdditions(rendering: Rendering, additions: readonly OperatorAddition[], report: Report): Rendering {
   let { objects } = rendering;
   for (const { key, args, secret } of additions) {

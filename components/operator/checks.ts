@@ -71,7 +71,7 @@ export async function checkClusterAdmin(live: Snapshot, key: string, report: Rep
   else report.error(key, lack);
 }
 
-/** Where the operator that this stack installed runs, if it installed one. */
+/** The namespace of the operator that this stack installed, if it installed one. */
 export async function ownOperatorNamespace(live: Snapshot, owner: string): Promise<string | undefined> {
   const own = await live.api.list(
     DEPLOYMENT,
@@ -83,10 +83,10 @@ export async function ownOperatorNamespace(live: Snapshot, owner: string): Promi
 /** Kinds that others may have made first. They are then used as they are, and never deleted. */
 const SHARED_KINDS = ["Namespace", "PriorityClass"];
 
-/** What the management cluster has of the operator's manifests. */
+/** The live object for each of the operator's manifests, or `undefined` if it does not exist. */
 export type LiveObjects = ReadonlyMap<Manifest, KubeObject | undefined>;
 
-/** A read-only identity may not see a Secret among them. That one is left out, and does not hide the others. */
+/** A read-only identity may be forbidden to read a Secret. That Secret is left out, and the other objects are kept. */
 export async function findObjects(live: Snapshot, objects: readonly Manifest[]): Promise<LiveObjects> {
   const look = (object: Manifest): Promise<[Manifest, KubeObject | undefined][]> =>
     live.get(refOf(object)).then(
@@ -100,13 +100,13 @@ export function isLeftToOthers(object: Manifest, existing: KubeObject | undefine
   return SHARED_KINDS.includes(object.kind) && existing !== undefined && ownerOf(existing) !== owner;
 }
 
-/** Refuses objects that are another operator's, another state's, or another component's of this program. */
+/** Refuses live objects that belong to another operator, another state, or another component of this program. */
 export function checkObjects(
   found: LiveObjects,
   { key, writer, namesOf }: { key: string; writer: Writer; namesOf(object: Manifest): string[] },
   report: Report,
 ): void {
-  // Each message names one object, and a Deployment says the most.
+  // Each message names only one object, so Deployments come first: they tell the user the most.
   const existing = [...found]
     .flatMap(([object, live]) => (live && !SHARED_KINDS.includes(object.kind) ? { object, live } : []))
     .toSorted(
@@ -118,7 +118,7 @@ export function checkObjects(
   const clash = existing.find(({ object, live }) => ownerOf(live) !== writer.owner && !isPullSecret(object));
   if (clash) {
     const otherOwner = ownerOf(clash.live);
-    // Release 0.1.0 wrote no id, so its objects cannot show whether they are this state's under an earlier name.
+    // Release 0.1.0 wrote no stack id, so an object without one may be this stack's own, from before a rename.
     const ifRenamed =
       otherOwner && !stackIdOf(clash.live)
         ? ` If this is that stack under a new name, set \`hypershift:owner: ${otherOwner}\` instead.`

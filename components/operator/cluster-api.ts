@@ -10,7 +10,7 @@ type ClusterApiConfig = KubeObject<
   { observedRevisionGeneration?: number; currentRevision?: string; desiredRevision?: string }
 >;
 
-// As long as `hypershift install` waits.
+// `hypershift install` waits this long too.
 const SYNC_SECONDS = 300;
 
 function isInSync(config: ClusterApiConfig | undefined): boolean {
@@ -35,7 +35,8 @@ export async function takeOverClusterApiCrds(
   const served = await unlessMissing(api.request<{ resources: { kind: string }[] }>(`/apis/${apiVersion}`));
   if (!served?.resources.some((resource) => resource.kind === kind)) return;
 
-  // No name may leave the list, and an earlier installation under this manager may have had more platforms.
+  // Keep the listed names: none may be removed, and an earlier installation under this manager may have had more
+  // platforms.
   const listed = (await api.get<ClusterApiConfig>(CLUSTER_API))?.spec?.unmanagedCustomResourceDefinitions ?? [];
   const unmanagedCustomResourceDefinitions = [...new Set([...listed, ...ours])].sort();
   const config = { apiVersion, kind, metadata: { name }, spec: { unmanagedCustomResourceDefinitions } };

@@ -12,8 +12,8 @@ export function isExternalDns(object: Manifest): object is DeploymentManifest {
 }
 
 /**
- * Gives External DNS the management cluster's proxy. `install render` copies in the proxy of whatever cluster its caller
- * is signed in to, or none, so its output would differ between a colleague, CI and a container.
+ * Gives External DNS the management cluster's proxy. `install render` copies in the proxy of whatever cluster its
+ * caller is signed in to, or none, so its output would differ between a colleague, CI and a container.
  */
 export function withClusterProxy(deployment: DeploymentManifest, proxy: ClusterProxy["status"] = {}): Manifest {
   const variables = { HTTP_PROXY: proxy.httpProxy, HTTPS_PROXY: proxy.httpsProxy, NO_PROXY: proxy.noProxy };

@@ -2,7 +2,7 @@ import { controlPlaneNamespace } from "../hypershift/names";
 import { namespacesOf, type PlacedCluster } from "../hypershift/namespaces";
 import { type Concern, refusedIfNew } from "../input/concerns";
 
-/** What is wrong with a cluster's place beside an operator that a stack has installed in `namespace`. */
+/** Reports a cluster whose namespaces clash with `namespace`, in which a stack has installed the operator. */
 export function operatorNamespaceConcerns(cluster: PlacedCluster, namespace: string): Concern[] {
   const inside = namespacesOf(cluster)
     .filter(([, used]) => used === namespace)

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { sha256 } from "../input/digest";
 import { cachePath } from "../run/cache";
 
-// A step's arguments are state, so the CRDs reach it through the user's cache, under their digest.
+// A step's arguments are stored in the state, so the step gets only a digest and reads the CRDs from the user's cache.
 
 const SEPARATOR = "---\n";
 
@@ -13,7 +13,7 @@ export function crdDigest(crds: readonly string[]): string {
 export function storeCrds(crds: readonly string[]): void {
   mkdirSync(cachePath("crds"), { recursive: true });
   const file = cachePath("crds", `${crdDigest(crds)}.yaml`);
-  // Renamed into place, since another stack may be reading the same file.
+  // The file is written under another name and then renamed, since another stack may be reading it.
   writeFileSync(`${file}.${process.pid}`, crds.join(SEPARATOR));
   renameSync(`${file}.${process.pid}`, file);
 }

@@ -49,7 +49,7 @@ export interface HyperShiftOperatorArgs extends Readonly<z.input<typeof operator
   /** The cluster that runs the control planes. */
   readonly management: Management;
   /**
-   * The platform of the clusters to come. The checks refuse an operator that cannot run it.
+   * The platform that the hosted clusters will use. The checks refuse an operator that cannot run it.
    * @default any
    */
   readonly platform?: CrdPlatform;
@@ -70,7 +70,7 @@ interface Findings {
 interface Installation {
   readonly resources: pulumi.Resource[];
   readonly deployments: KubernetesObject[];
-  /** The objects that an operator which was installed before did not have when this run began. */
+  /** The objects that were missing from this stack's existing installation when the run began. */
   readonly absent: KubernetesObject[];
 }
 
@@ -141,7 +141,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     const { namespace = DEFAULT_OPERATOR_NAMESPACE } = settings;
     return management.inspect(key, "the running operator", async (live, report) => {
       const [deployment, writer] = await Promise.all([runningOperator(live, namespace), management.writer]);
-      // The id also gives away a renamed stack. One that an earlier state of this name has left is anybody's to use.
+      // The stack id also detects a renamed stack. An operator left by an earlier state of this name may be used.
       if (isOwnedBy(deployment, writer) || (writer.stackId && stackIdOf(deployment) === writer.stackId)) {
         report.error(
           `${key}.source`,
@@ -210,7 +210,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     });
   }
 
-  /** What runs now says nothing about an operator that this run replaces. */
+  /** If this run changes the operator's image, the supported releases come from the manifests, not the old operator. */
   private findReleases(rendering: Promise<Rendering | undefined>): Promise<SupportedReleases | undefined> {
     return this.management.inspect(this.key, "the operator's releases", async (live) => {
       const wanted = (await rendering)?.deployment;
@@ -222,7 +222,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     });
   }
 
-  /** Gives nothing where the manifests stay as they are. A file's own proxy settings are its author's choice. */
+  /** Gives nothing if the manifests need no proxy added. Manifests from a file keep their author's proxy settings. */
   private findProxy(rendering: Promise<Rendering | undefined>): Promise<ClusterProxy["status"]> {
     return this.management.inspect(this.key, "the proxy for External DNS", async (live) => {
       if (this.settings.file || !(await rendering)?.objects.some(isExternalDns)) return undefined;
@@ -290,7 +290,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     opts: pulumi.CustomResourceOptions,
   ): KubernetesObject {
     const { annotations } = object.metadata;
-    // The provider's own wait knows nothing of the timeout, and a Service would wait for pods that come after it.
+    // The provider's await ignores `timeouts.operator`, and on a Service it would wait for pods that are created later.
     const skipsWait = object.kind === "Deployment" || object.kind === "Service";
     const metadata = {
       ...object.metadata,
@@ -303,7 +303,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
     });
   }
 
-  /** Without a refresh, Pulumi writes nothing for an object that its state has. */
+  /** Fails if an object was deleted by hand. Without a refresh, Pulumi does not recreate an object in its state. */
   private async confirmCreated(objects: KubernetesObject[]): Promise<void> {
     if (!appliesChanges()) return;
     const look = async (object: KubernetesObject): Promise<string[]> =>

@@ -4,7 +4,8 @@ import { HOSTED_CLUSTER, NODE_POOL, type ObjectRef } from "../kubernetes/objects
 import type { Snapshot } from "../kubernetes/snapshot";
 import { hasStatus, unlessMissing } from "../run/http";
 
-// The CRDs are 6 MB, and not every identity may read them. Discovery is small, and open to all.
+// This file uses API discovery, which is small and open to all. The CRDs are 6 MB, and not every identity may read
+// them.
 
 const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
@@ -25,7 +26,7 @@ async function resourcesOf(live: Snapshot, apiVersion: string): Promise<NonNulla
   return (await unlessMissing(live.api.request<ResourceList>(`/apis/${apiVersion}`)))?.resources ?? [];
 }
 
-/** Those of HostedCluster and NodePool that the management cluster does not serve. */
+/** Which of the kinds HostedCluster and NodePool the management cluster does not serve. */
 export async function missingKinds(live: Snapshot): Promise<string[]> {
   const served = await resourcesOf(live, HOSTED_CLUSTER.apiVersion);
   return [HOSTED_CLUSTER.kind, NODE_POOL.kind].filter((kind) => !served.some((one) => one.kind === kind));

@@ -8,11 +8,11 @@ import type { Ready } from "../run/component";
 
 /** A running HyperShift operator, whoever installs it. */
 export interface Operator {
-  /** What a cluster depends on. It resolves when the operator runs. */
+  /** The resources that a cluster depends on. It resolves when the operator runs. */
   readonly ready: Ready;
-  /** Known to the checks, unless it cannot be told before the operator runs. */
+  /** The releases that it supports, for the checks. It is `undefined` if they are unknown until the operator runs. */
   readonly releases: Promise<SupportedReleases | undefined>;
-  /** What the clusters' specs are checked against. Without it, that is the CRDs that the management cluster has now. */
+  /** The CRDs that the clusters' specs are checked against. Without it, the management cluster's live CRDs are used. */
   readonly crds?: OperatorCrds;
   /** Adds a cluster to the operator's checks. `HostedCluster` calls this while it is declared. */
   addCluster?(cluster: PlacedCluster): void;
@@ -32,7 +32,7 @@ export async function releasesOfRunning(live: Snapshot, namespace: string): Prom
   return newest ? { newest, oldest: older.at(-1) ?? newest } : undefined;
 }
 
-/** The CLI notes its newest release on the Deployment, which tells the limit before anything runs. */
+/** The `hypershift` CLI annotates the Deployment with its newest supported release, so that is known before it runs. */
 export function releasesOfRendered({ annotations }: Pick<Metadata, "annotations">): SupportedReleases | undefined {
   const note = annotations?.["hypershift.openshift.io/install-cli-version"] ?? "";
   const newest = /Latest supported OCP: (\d+\.\d+)/.exec(note)?.[1];

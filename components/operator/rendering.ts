@@ -90,7 +90,10 @@ export function isPullSecret({ kind, metadata }: Manifest): boolean {
   return kind === "Secret" && metadata.name === PULL_SECRET_NAME;
 }
 
-/** Added here and not through `--pull-secret`, which needs the secret in a file that a container cannot see. */
+/**
+ * Adds the pull secret to the manifests. `--pull-secret` would need it in a file, which a CLI in a container cannot
+ * see.
+ */
 export function withPullSecret({ objects, deployment }: Rendering, encodedSecret: Input<string>): Manifest[] {
   const secret: Manifest = {
     apiVersion: "v1",

@@ -7,7 +7,7 @@ import { takeOverClusterApiCrds } from "./cluster-api";
 import { loadCrds } from "./crd-store";
 import { crdRef } from "./missing-crds";
 
-// The manager that `hypershift install` uses, so that either can follow the other.
+// `hypershift install` uses the same field manager, so it and this step can each update what the other applied.
 const FIELD_MANAGER = "hypershift";
 const APPLIED_AT_ONCE = 4;
 const ESTABLISH_SECONDS = 120;
@@ -25,7 +25,7 @@ export const operatorCrds: Step<{ access: ClusterAccess; digest: string }> = {
   async apply({ access, digest }) {
     const api = await KubeApi.connect(access);
     const crds = loadCrds(digest);
-    // An upgrade that the server refuses for one CRD must not leave the others changed.
+    // Dry-run all CRDs first, so that an upgrade that the server refuses for one does not leave the others changed.
     if ((await api.list(HOSTED_CLUSTER, "?limit=1")).length > 0) {
       await forEachCrd(crds, (ref, document) => api.apply(ref, document, FIELD_MANAGER, true));
     }

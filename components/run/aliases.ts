@@ -3,15 +3,15 @@ import { valueAt } from "../input/json";
 
 const namesByComponent = new WeakMap<pulumi.Resource, readonly string[]>();
 
-/** An alias that is an output may be waiting for the checks, so they can read only plain ones. */
+/** The checks can read only plain aliases, because an alias that is an output may itself be waiting for the checks. */
 function aliasName(alias: unknown): string[] {
   const name = typeof alias === "string" ? alias.split("::").slice(3).join("::") : valueAt(alias, "name");
   return typeof name === "string" && name ? [name] : [];
 }
 
 /**
- * A resource's name, then its former names, the oldest last. As in Pulumi, a child whose name starts with its
- * parent's also had that name after each of the parent's former names.
+ * A resource's name, then its former names, the oldest last. As in Pulumi, a child whose name starts with its parent's
+ * name inherits one former name for each former name of the parent.
  */
 export function namesOf(name: string, { parent, aliases = [] }: pulumi.ResourceOptions = {}): string[] {
   const own = [name, ...aliases.flatMap(aliasName)];
@@ -21,12 +21,12 @@ export function namesOf(name: string, { parent, aliases = [] }: pulumi.ResourceO
   return [...new Set([...own, ...inherited])];
 }
 
-/** The name that marks a resource in a cloud. Other names derive from such a mark, so it stays through renames. */
+/** A resource's oldest name, for its mark in a cloud. Other names derive from the mark, so a rename must keep it. */
 export function firstNameOf(name: string, opts?: pulumi.ResourceOptions): string {
   return namesOf(name, opts).at(-1) ?? name;
 }
 
-/** Lets the children of a component learn its former names. */
+/** Records a component's names, so that `namesOf` can work out the former names of its children. */
 export function recordNames(component: pulumi.Resource, name: string, opts?: pulumi.ResourceOptions): void {
   namesByComponent.set(component, namesOf(name, opts));
 }

@@ -9,14 +9,17 @@ import { failure } from "./failure";
 import type { Scope } from "./scope";
 import { resolveInputs } from "./values";
 
-/** Resources to depend on, given once they are usable. `dependsOn: [component]` alone does not include its waits. */
+/**
+ * A promise of resources to depend on, which resolves once they are usable. `dependsOn: [component]` alone does not
+ * include the component's waits.
+ */
 export type Ready = Promise<pulumi.Resource[]>;
 
 export async function allReady(...parts: (Ready | pulumi.Resource | undefined)[]): Ready {
   return (await Promise.all(parts)).flatMap((part) => part ?? []);
 }
 
-/** Resources that are declared one by one, as a single dependency of something that was declared before them. */
+/** Collects resources as they are declared, so that a resource that was declared earlier can depend on them all. */
 export class Dependencies {
   private readonly parts: (Ready | pulumi.Resource)[] = [];
   readonly declarations = new DeclarationWindow("what must depend on it");
@@ -30,7 +33,7 @@ export class Dependencies {
 
 export interface ComponentArgs {
   /**
-   * What messages call these arguments, such as `clusters.web`.
+   * The key under which messages report these arguments, such as `clusters.web`.
    * @default the resource's name
    */
   readonly configKey?: string;
@@ -43,7 +46,7 @@ export function afterChecks(scope: Scope): Ready {
 
 /** A component that is registered, with all its children, only after the checks of its scope have passed. */
 export abstract class CheckedComponent extends pulumi.ComponentResource {
-  /** Says whether what uses this component is still in time. */
+  /** The period in which the program may still declare things that this component must know about. */
   readonly declarations: DeclarationWindow;
 
   protected constructor(className: string, name: string, scope: Scope, opts?: pulumi.ComponentResourceOptions) {
@@ -52,16 +55,16 @@ export abstract class CheckedComponent extends pulumi.ComponentResource {
     recordNames(this, name, opts);
     this.declarations = new DeclarationWindow(`the ${className} ${name}`);
     scopes.set(this, scope);
-    // Its own `dependsOn` is to blame only once the checks and its parent no longer hold it back.
+    // Blame its `dependsOn` for a deadlock only after the checks have passed and its parent is registered.
     watchForDeadlock(this, opts?.dependsOn && Promise.all([checked, resolveInputs(opts.parent?.urn)]).then(() => name));
   }
 }
 
 const scopes = new WeakMap<pulumi.Resource, Scope>();
 
-/** A component with children that the checks need. It waits for nothing but its parent. */
+/** A component whose children the checks need, so it cannot wait for the checks. It waits only for its parent. */
 export abstract class UncheckedComponent extends pulumi.ComponentResource {
-  /** The caller's `dependsOn`, which holds back what is made through this component. */
+  /** The caller's `dependsOn`. It holds back the resources that are made through this component, not the component. */
   readonly dependsOn: DependsOn;
 
   protected constructor(className: string, name: string, { dependsOn, ...opts }: pulumi.ComponentResourceOptions = {}) {
@@ -72,7 +75,10 @@ export abstract class UncheckedComponent extends pulumi.ComponentResource {
   }
 }
 
-/** The parent for what the checks of `name` await: that component's own parent, or none if it waits for those checks. */
+/**
+ * Chooses the parent of a resource that the checks of the component `name` await. That is the component's own parent,
+ * unless that parent or an ancestor waits for the same checks, which would deadlock.
+ */
 export function parentBeforeChecks(name: string, scope: Scope, parent?: pulumi.Resource): pulumi.Resource | undefined {
   const waits = (one: pulumi.Resource): boolean =>
     one instanceof CheckedComponent && scopes.get(one) === scope && one.declarations.isOpen;
@@ -81,7 +87,7 @@ export function parentBeforeChecks(name: string, scope: Scope, parent?: pulumi.R
   return parent;
 }
 
-/** A component's settings with their defaults, or a failure that lists all that is wrong with them. */
+/** Parses a component's settings and fills in the defaults, or throws one error that lists every problem. */
 export function parseSettings<S extends z.ZodType>(schema: S, settings: unknown, key: string): z.output<S> {
   const { data, error } = schema.safeParse(settings);
   if (error) throw failure(listProblems(`The arguments of ${key} have`, problemsOf(error, key)));

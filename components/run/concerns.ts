@@ -1,7 +1,7 @@
 import type { Concern } from "../input/concerns";
 import type { Report, Scope } from "./scope";
 
-/** `isNew` is `undefined` where the checks cannot tell, as in the preview of a management cluster that is yet to come. */
+/** `isNew` is `undefined` if the checks cannot tell, as in a preview before the management cluster exists. */
 export function reportConcerns(concerns: readonly Concern[], isNew: boolean | undefined, report: Report): void {
   for (const { key, message, refusedIfNew } of concerns) {
     if (refusedIfNew && isNew) report.error(key, message);

@@ -19,28 +19,28 @@ export function lineage(resource: pulumi.Resource | undefined): pulumi.Resource[
 }
 
 /**
- * `dependsOn: [component]` means all of that component's children. This leaves out one that itself waits for the
- * component's users, as a guard does, since those could then never depend on the component. Its URN stays the same.
+ * Excludes a child from `dependsOn: [component]`, which otherwise covers all children. The child's URN stays the same.
+ * A child that waits for the component's users, as a guard does, would deadlock any user that depends on the component.
  */
 export function apartFromParent<R extends pulumi.Resource>(child: R): R {
   family(family(child).__parentResource).__childResources?.delete(child);
   return child;
 }
 
-/** `dependsOn` without one resource, where it names that outright. */
+/** Removes one resource from `dependsOn`, if it is given directly and not through a promise or an output. */
 export function dependsOnExcept(dependsOn: DependsOn, left: pulumi.Resource): DependsOn {
   if (Array.isArray(dependsOn)) return dependsOn.filter((one) => one !== left);
   return dependsOn === left ? undefined : dependsOn;
 }
 
-/** The resources that are not registered yet, each with the name of the component whose options may be the cause. */
+/** The resources that are not registered yet, each with the name of the component whose options may be blocking it. */
 const unregistered = new Map<pulumi.Resource, string | undefined>();
 let isListening = false;
 
 /**
- * Fails the run if the program runs out of work while this resource is not registered. Pulumi would only count
- * "promises that were still active", and its SDK would first tell the engine that the program has declared everything.
- * `suspect` names the component whose options to blame, from the moment that it resolves.
+ * Fails the run if the program runs out of work before this resource is registered. Pulumi would only count "promises
+ * that were still active", and its SDK would first tell the engine that the program has declared everything. Once
+ * `suspect` resolves, it names the component whose options the error blames.
  */
 export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | Promise<string>): void {
   if (isInline()) return;
@@ -49,7 +49,7 @@ export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | P
   unregistered.set(resource, undefined);
   Promise.resolve(suspect).then(
     (name) => unregistered.has(resource) && unregistered.set(resource, name),
-    // Whoever depends on the checks reports their failure.
+    // If the checks fail, the resources that depend on them report it.
     () => undefined,
   );
   const forget = (): boolean => unregistered.delete(resource);
@@ -58,7 +58,7 @@ export function watchForDeadlock(resource: pulumi.Resource, suspect?: string | P
 
 function failIfDeadlocked(): void {
   isListening = false;
-  // After any failure, what waited for the failed part stays unregistered too.
+  // Any failure also leaves the resources that waited for the failed part unregistered, and that is no deadlock.
   if (unregistered.size === 0 || hasFailed()) return;
   const suspects = [...new Set(unregistered.values())].filter((name) => name !== undefined);
   const cause =

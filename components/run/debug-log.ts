@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 
-// The SDK's runtime/resource.js and runtime/invoke.js end these messages with a whole response, or with all arguments.
+// These match the messages of the SDK's runtime/resource.js and runtime/invoke.js that hold a response or arguments.
 const RESPONSE = /^(\w+(?: Invoke)? RPC finished: .*?), resp: .*/s;
 const ARGUMENTS = /^, obj=/;
 
 let isFiltered = false;
 
 /**
- * The SDK logs what each resource and function is given and gives back, secrets included, and `pulumi up --json` and
- * `--debug` print that. This cuts the values from those messages for the whole process, and leaves all others alone.
+ * The SDK logs the inputs and outputs of each resource and function, secrets included, and `pulumi up --json` and
+ * `--debug` print them. This cuts the values from those messages for the whole process, and leaves other messages
+ * alone.
  */
 export function keepValuesOutOfDebugLog(): void {
   if (isFiltered) return;
@@ -16,6 +17,6 @@ export function keepValuesOutOfDebugLog(): void {
   const { debug } = pulumi.log;
   const filtered: typeof debug = (message, ...rest) =>
     ARGUMENTS.test(message) ? Promise.resolve() : debug(String(message).replace(RESPONSE, "$1"), ...rest);
-  // The SDK's own modules look the function up at each call. `set` does not throw where a later SDK forbids this.
+  // The SDK looks `debug` up at each call. `Reflect.set` does not throw if a later SDK makes it read-only.
   Reflect.set(pulumi.log, "debug", filtered);
 }

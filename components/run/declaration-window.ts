@@ -1,22 +1,22 @@
 import { failure } from "./failure";
 import { afterDeclarations } from "./values";
 
-/** The time in which a component still learns of what uses it. It ends at the program's next `await`. */
+/** The period in which a component can still be told what uses it. It ends at the program's next `await`. */
 export class DeclarationWindow {
   private isOver = false;
-  /** Resolves when that time is over. */
+  /** Resolves when the window closes. */
   readonly closed: Promise<void> = afterDeclarations().then(() => {
     this.isOver = true;
   });
 
-  /** `component` is what messages call it, such as `the cluster web`. */
+  /** `component` names the component in messages, such as `the cluster web`. */
   constructor(private readonly component: string) {}
 
   get isOpen(): boolean {
     return !this.isOver;
   }
 
-  /** Throws once it is too late for `what`. `reason` says what the component has done without it by then. */
+  /** Throws if `what` is declared after the window has closed. `reason` tells the user why that is too late. */
   refuseLate(what: string, reason: string): void {
     if (this.isOpen) return;
     throw failure(
@@ -26,7 +26,7 @@ export class DeclarationWindow {
   }
 }
 
-/** A set that a component reads when its declarations close. Only what it already holds may be added after that. */
+/** A set that a component reads when its declaration window closes. Adding a new value after that throws. */
 export class DeclaredSet<T> extends Set<T> {
   constructor(
     private readonly declarations: DeclarationWindow,

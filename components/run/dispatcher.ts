@@ -4,15 +4,15 @@ import { proxyFor } from "./proxy";
 import { trustIn } from "./trust";
 
 export interface TlsSettings extends Pick<ConnectionOptions, "cert" | "key" | "rejectUnauthorized"> {
-  /** The only authority to trust. Without it, the system's are trusted. */
+  /** The only certificate authority to trust. Without it, the system's authorities are trusted. */
   readonly authority?: string;
 }
 
-/** For undici's `fetch`: it takes the proxy and trusts the authorities that a Pulumi provider would. */
+/** A dispatcher for undici's `fetch` that uses the same proxy and certificate authorities as a Pulumi provider. */
 export function systemDispatcher({ authority, ...settings }: TlsSettings = {}, silenceSeconds = 300): Dispatcher {
   const limits = { headersTimeout: silenceSeconds * 1000, bodyTimeout: silenceSeconds * 1000 };
   return new Agent({
-    // It is asked once for each server, so also for the target of a redirect.
+    // undici calls this once for each origin, so the target of a redirect gets its own proxy and TLS settings.
     factory(origin) {
       const uri = proxyFor(String(origin));
       const tls = String(origin).startsWith("https:") ? { ...settings, ...trustIn(authority) } : {};

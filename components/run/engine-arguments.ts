@@ -24,7 +24,7 @@ export function engineArguments(project: string, stack: string): string[] {
   try {
     let current = describe(process.pid);
     const given = (flag: string): string | undefined => current.words.find((_, at, words) => words[at - 1] === flag);
-    // Otherwise this stack is run from inside another stack's program, and the engine above is that one's.
+    // A mismatch means that this stack runs inside another stack's program, so the engine above is that stack's.
     if (given("--project") !== project || given("--stack") !== stack) return [];
     // A version manager may stand between Node.js and the language host.
     while (!current.words.some((word) => /(^|\/)pulumi-language-nodejs$/.test(word)))
@@ -35,7 +35,7 @@ export function engineArguments(project: string, stack: string): string[] {
   }
 }
 
-/** What the engine was given for a flag that takes a value: the last on its command line, or else its variable. */
+/** The value of one of the engine's flags: the last on its command line, or else its `PULUMI_OPTION_` variable. */
 export function flagValue(name: string, words: readonly string[], env: NodeJS.ProcessEnv): string | undefined {
   const given = words.flatMap((word, at) => {
     if (word === `--${name}`) return words[at + 1] ?? [];

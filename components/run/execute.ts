@@ -8,13 +8,13 @@ export interface Execution {
   readonly stderr: string;
 }
 
-/** Runs a program with no shell between. Secrets go in `stdin`, never in `command`. */
+/** Runs a program directly, without a shell. Secrets go in `stdin`, never in the arguments. */
 export async function execute(
   [program = "", ...args]: readonly string[],
   { stdin = "", timeoutSeconds, cwd }: { stdin?: string; timeoutSeconds: number; cwd?: string },
 ): Promise<Execution> {
   const child = spawn(program, args, { cwd, signal: AbortSignal.timeout(timeoutSeconds * 1000) });
-  // A program may exit without reading its input; its exit code tells the rest.
+  // A write error is ignored: a program may exit without reading its input, and its exit code says if it failed.
   child.stdin.on("error", () => undefined).end(stdin);
   try {
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);

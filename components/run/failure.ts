@@ -3,15 +3,15 @@ import { RunError } from "@pulumi/pulumi";
 import { plainCommandHint } from "./operation";
 
 /**
- * The only error that the program throws. The SDK attaches a promise to an error and then inspects it,
+ * Builds the only kind of error that the program throws. The SDK attaches a promise to an error and then inspects it,
  * which on Node 20 takes minutes and gigabytes unless the error prints as its message.
  */
 export function failure(reason: string): Error {
-  // One failure may quote another.
+  // The reason may quote another failure, which has the hint already.
   const hint = plainCommandHint();
   const message = reason.replaceAll(hint, "") + hint;
   const error = Object.assign(new RunError(message), { stack: message, [inspect.custom]: () => message });
-  // The SDK puts `error serializing property` before the message, once for each input through which it arrives.
+  // The message is frozen, or the SDK would prefix `error serializing property` for each input that the error reaches.
   return Object.defineProperty(error, "message", { get: () => message, set: () => undefined });
 }
 
@@ -19,7 +19,7 @@ export function failure(reason: string): Error {
 export type WaitResult<T = unknown> =
   { readonly ok: true; readonly seen?: T } | { readonly ok: false; readonly seen?: T; readonly error: Error };
 
-/** For `dependsOn`: gives `resources` once the verdict is good, and fails the run if it is not. */
+/** For `dependsOn`: resolves to `resources` once the wait has succeeded, and fails the run if the wait has failed. */
 export async function gate<R>(waitResult: Promise<WaitResult>, resources: R): Promise<Awaited<R>> {
   const outcome = await waitResult;
   if (!outcome.ok) throw outcome.error;

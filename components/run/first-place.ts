@@ -7,7 +7,7 @@ import { resolveInputs, unknownInPreview } from "./values";
 
 export const FORGET_HINT = "If this stack has made nothing yet, `pulumi destroy` makes it forget.";
 
-/** The part that a place has unless it needs several. Released states have it under this name. */
+/** The name of the only part of a place that is a single value. Released versions have stored it under this name. */
 const ONLY_PART = "VALUE";
 
 type Part = Promise<string | undefined>;
@@ -19,15 +19,16 @@ export interface Move {
 }
 
 /**
- * Where a stack was first deployed: a management cluster, a cloud's project, or a KVM host. Pulumi would see no change
- * if that moved, and would abandon all that is there. The program cannot read its state, but a command that does nothing
- * and ignores changes gives back what the first run stored. It does not wait for the checks, so that they can ask it.
+ * Remembers where a stack was first deployed: a management cluster, a cloud's project, or a KVM host. If the stack were
+ * pointed elsewhere, Pulumi would see no change and would abandon everything in the first place. A program cannot read
+ * its state, so a no-op `Command` with `ignoreChanges` returns what the first run stored. That resource does not wait
+ * for the checks, because they read it.
  */
 export class FirstPlace {
   readonly memory: Command;
   private readonly now: Readonly<Record<string, Part>>;
 
-  /** `now` is the place that this run has reached. It is undefined if the checks fail, or if a preview cannot know it. */
+  /** `now` is the place that this run reaches. It is undefined if the checks fail, or if a preview cannot know it. */
   constructor(
     name: string,
     scope: Scope,
@@ -36,7 +37,8 @@ export class FirstPlace {
   ) {
     this.now = now instanceof Promise ? { [ONLY_PART]: now } : now;
     const checked = scope.checked();
-    // Failed checks stop this resource through `dependsOn`, since the SDK puts a prefix on an error from an input.
+    // Failed checks stop this resource through `dependsOn`, since the SDK would prefix an error that came from an
+    // input.
     const dependsOn = Promise.all(Object.values(this.now))
       .then((parts) => (parts.includes(undefined) ? checked : undefined))
       .then(() => []);
@@ -44,12 +46,12 @@ export class FirstPlace {
     this.memory = new Command(name, { environment }, { ...opts, dependsOn, ignoreChanges: ["environment"] });
   }
 
-  /** The first run's value of a place that has one part. */
+  /** The value that the first run stored, for a place that has only one part. */
   get value(): pulumi.Output<string> {
     return this.memory.environment.apply((environment) => environment?.[ONLY_PART] ?? "");
   }
 
-  /** The part in which this run's place differs from the first, if both are known and one does. */
+  /** A part of the place that has changed since the first run. Gives nothing if either place is unknown. */
   async moved(isSame = (from: string, to: string): boolean => from === to): Promise<Move | undefined> {
     const now = await Promise.all(Object.entries(this.now).map(async ([part, value]) => [part, await value] as const));
     if (now.some(([, value]) => !value)) return undefined;

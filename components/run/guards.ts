@@ -3,8 +3,8 @@ import { Dependencies, type Ready } from "./component";
 import { apartFromParent } from "./deadlocks";
 
 /**
- * Steps that a `destroy` runs before it deletes what they depend on. One covers what is declared in one turn of the
- * event loop, so a program that declares more after an `await` gets one more, with a number after its name.
+ * A series of guards, which a `destroy` runs before it deletes the resources that they cover. Each guard covers what is
+ * declared in one turn of the event loop, so resources declared after an `await` get another, numbered guard.
  */
 export class Guards {
   private latest?: Dependencies;

@@ -4,12 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const SILENCE_LIMIT_MS = 30_000;
 
-/** As many repeats as client-go makes for a server that says when to come back. */
+/** As many retries as client-go makes when the server sends Retry-After. */
 const INVITED_REPEATS = 10;
 const UNINVITED_REPEATS = 2;
 const LONGEST_PAUSE_SECONDS = 60;
 
-/** Node's and undici's codes for a connection that was made, and then gave no whole answer. */
+/** Node's and undici's error codes for a connection that opened but did not deliver a complete response. */
 const LOST_ANSWER = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET", "UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"];
 
 /** A server's answer that is not a success. */
@@ -24,7 +24,7 @@ export class HttpError extends Error {
   }
 }
 
-/** A server took the connection, and then said nothing for too long. */
+/** The server accepted the connection, and then sent nothing for too long. */
 class Silence extends Error {}
 
 export function hasStatus(error: unknown, ...statuses: number[]): boolean {
@@ -54,7 +54,7 @@ function isLostAnswer(error: unknown): boolean {
   return error instanceof Silence || LOST_ANSWER.includes(code) || isLostAnswer(error.cause);
 }
 
-/** The seconds to wait before the next try, or nothing if there is to be none. */
+/** The seconds to wait before retrying, or `undefined` if the request must not be retried. */
 function pauseAfter(error: unknown, repeats: number, idempotent: boolean): number | undefined {
   const isBusy = hasStatus(error, 429, 503);
   const mayRepeat = error instanceof HttpError && (isBusy || (idempotent && error.status >= 500));
@@ -79,7 +79,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, { idempotent }: 
   }
 }
 
-/** Node's own client as a promise, for options that come as an `Agent`. */
+/** Sends a request with Node's own HTTP client, for callers whose connection options come as an `Agent`. */
 export function send(url: URL, options: RequestOptions, body?: string): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const start = url.protocol === "http:" ? plainRequest : secureRequest;
@@ -92,7 +92,7 @@ export function send(url: URL, options: RequestOptions, body?: string): Promise<
         : new Silence(`the server was silent for ${timeout / 1000} seconds`);
       (response ?? request).destroy(error);
     });
-    // Node leaves the length out of a DELETE, and the server then never reads its body.
+    // Node sends no Content-Length with a DELETE, and the server then never reads the body.
     if (body) request.setHeader("content-length", Buffer.byteLength(body));
     request.on("error", reject).end(body);
   });

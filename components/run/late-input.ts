@@ -7,19 +7,19 @@ import type { Scope } from "./scope";
 import { UNKNOWN } from "./unknown";
 import { resolveInputs } from "./values";
 
-// Some arguments take the output of another resource. The checks cannot wait for one, since resources wait for them.
+// Some arguments accept another resource's output. The checks cannot await it, since resources wait for the checks.
 
-/** Arguments of which these may also be outputs. */
+/** `Args`, where the arguments named in `Keys` also accept outputs. */
 export type WithInputs<Args, Keys extends keyof Args> = Omit<Args, Keys> & {
   readonly [Key in keyof Pick<Args, Keys>]: pulumi.Input<NonNullable<Args[Key]>>;
 };
 
-/** The value for a schema to see: `standIn` for an output, which `parseInput` checks later. */
+/** The value for a schema to parse. An output is replaced by `standIn`, and `parseInput` parses it later. */
 export function plainOr<T, StandIn>(input: pulumi.Input<T>, standIn: StandIn): T | StandIn {
   return isLate(input) ? standIn : (input as T);
 }
 
-/** Checks a plain value now, and an output once its value is known. */
+/** Parses a plain value now, and an output once its value is known. */
 export function parseInput(
   scope: Scope,
   field: z.ZodType<string>,
@@ -34,8 +34,8 @@ export function parseInput(
 }
 
 /**
- * Declares something from a value: at once from a plain one, and from an output once it is known. The checks that
- * `declare` adds then form a round of their own. A preview that cannot know the value declares nothing.
+ * Calls `declare` with the value: at once for a plain value, and for an output once it is known. In that case the
+ * checks that `declare` adds form a round of their own. A preview that cannot know the value declares nothing.
  */
 export async function whenKnown<T>(
   input: pulumi.Input<string>,
@@ -43,7 +43,7 @@ export async function whenKnown<T>(
 ): Promise<Awaited<T> | []> {
   const value = typeof input === "string" ? input : await resolveInputs(input);
   if (value !== UNKNOWN) return await declare(value);
-  // To declare nothing in an update would delete what an earlier run made.
+  // Declaring nothing in an update would make Pulumi delete what an earlier run made.
   if (!pulumi.runtime.isDryRun())
     throw failure("An argument is the output of a resource that this run left out. Target that too.");
   return [];

@@ -4,9 +4,9 @@ import { UNKNOWN } from "./unknown";
 import { resolveInputs } from "./values";
 
 /**
- * Keeps a value in the state, encrypted. No refresh drops it. With `store` it takes the place of what was there.
- * Otherwise what was there stays, and a state that has nothing yet gets `unlessStored`. Gives what the state then has,
- * which in a preview may be nothing for a value that is yet to be written.
+ * Keeps a value in the state, encrypted, where no refresh drops it. `store` overwrites the stored value. Without it the
+ * stored value stays, and a state that has none yet gets `unlessStored`. The result is the value that the state then
+ * holds. In a preview it may be `undefined` if the value has not been written yet.
  */
 export function secretMemory<T>(
   name: string,

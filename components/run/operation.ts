@@ -3,12 +3,12 @@ import { engineArguments } from "./engine-arguments";
 import { perRun } from "./this-run";
 
 // With --run-program, `destroy` and `refresh` run the program exactly as `up` does, but write nothing that it declares.
-// The engine does not tell the program so. Only its command line does.
+// The engine does not tell the program which command is running, so this file reads the engine's command line.
 
 /** A command that runs the program only because of `--run-program`. */
 export interface PassiveOperation {
   readonly name: "destroy" | "refresh";
-  /** It may leave a part of the stack out. */
+  /** Whether it has targets or exclusions, and so may leave out a part of the stack. */
   readonly isPartial: boolean;
   readonly continuesOnError: boolean;
 }
@@ -24,12 +24,12 @@ const VERBS = new Map<string, PassiveOperation["name"]>([
 const SWITCH =
   /^(-[eQ]|--(emoji|non-interactive|fully-qualify-stack-names|logflow|logtostderr|disable-integrity-checking))$/;
 
-/** As Pulumi finds it: the first word that is neither a flag nor the value of one. */
+/** Finds the subcommand as Pulumi does: it is the first word that is neither a flag nor a flag's value. */
 function verbOf([word = "", ...rest]: readonly string[]): string {
   if (!word.startsWith("-")) return word;
   const hasValue = !SWITCH.test(word);
   const takesNext = hasValue && /^(-.|--[^=]+)$/.test(word);
-  // Outside Linux a value with spaces arrives as several words, so one of those could pass for the verb.
+  // Outside Linux, a flag's value with spaces arrives as several words, and one could be mistaken for the verb.
   if (hasValue && rest.some((later) => /^(up|update|watch|preview|pre)$/.test(later))) return "";
   return verbOf(rest.slice(takesNext ? 1 : 0));
 }
@@ -41,7 +41,7 @@ function hasTargets(words: readonly string[], env: NodeJS.ProcessEnv): boolean {
   );
 }
 
-/** In doubt it gives nothing, so that an `up` is never taken for something else. */
+/** Gives `undefined` when in doubt, so that an `up` is never mistaken for a `destroy` or a `refresh`. */
 export function parseOperation(words: readonly string[], env: NodeJS.ProcessEnv): PassiveOperation | undefined {
   const name = VERBS.get(verbOf(words));
   if (!name) return undefined;
@@ -72,15 +72,15 @@ export function appliesChanges(): boolean {
   return !pulumi.runtime.isDryRun() && !passiveOperation();
 }
 
-/** What to add to an error that a plain `destroy` or `refresh` would not meet. It starts with a line break. */
+/** A hint for errors that a `destroy` or `refresh` meets only with `--run-program`. It starts with a line break. */
 export function plainCommandHint(): string {
   const name = passiveOperation()?.name;
   return name ? `\nThis stops only --run-program. \`pulumi ${name} --run-program=false\` needs no program.` : "";
 }
 
 /**
- * Why this command must not go on, if so. After a failed delete, engine 3.280 keeps what that resource depends on only
- * if the program declared both of them or neither. Otherwise it deletes past a failed guard and corrupts the state.
+ * Why this command must not go on, if so. After a failed delete, Pulumi 3.280 keeps a dependency of that resource only
+ * if the program declared both resources or neither. Otherwise it deletes past a failed guard and corrupts the state.
  */
 export function operationRefusal(): string | undefined {
   const operation = passiveOperation();

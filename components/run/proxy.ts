@@ -1,7 +1,7 @@
 import { domainToASCII } from "node:url";
 import ipaddr from "ipaddr.js";
 
-// kubectl and Pulumi's providers are Go programs, so the rules here are those of golang.org/x/net/http/httpproxy.
+// kubectl and Pulumi's providers are Go programs, so this file chooses a proxy as golang.org/x/net/http/httpproxy does.
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 

@@ -14,9 +14,9 @@ export interface Report {
   note(key: string, message: string): void;
 }
 
-/** What the components of one stack share: an owner's name, and one round of checks that gates them all. */
+/** What the components of one stack share: the owner's name, and the checks that they all wait for. */
 export interface Scope {
-  /** Marks everything that this stack makes. It is a valid label value. */
+  /** The owner in the mark of everything that this stack makes. It is a valid label value. */
   readonly owner: string;
   /**
    * Adds a check; call it while declaring, before any `await`. `subject` completes "could not check ...".
@@ -57,7 +57,8 @@ class Round implements Report {
     await Promise.all(this.running);
     const lines = (problems: Problem[]): string[] =>
       [...new Set(problems.map(({ key, message }) => `${key}: ${message}`))].sort();
-    // Never awaited: the SDK sends messages in order, and an earlier one may wait for a resource that waits for us.
+    // Never await a log call: the SDK sends messages in order, and an earlier message may wait for a resource that
+    // waits for these checks.
     for (const line of lines(this.found.warn)) void pulumi.log.warn(line);
     if (this.found.error.length > 0) {
       throw failure(listProblems(heading, this.found.error));
@@ -92,7 +93,7 @@ export class Preflight implements Scope {
     return this.lateChecks.length === 0 ? passed : Promise.all([passed, ...this.lateChecks]).then(() => undefined);
   }
 
-  /** Only what is declared from now on waits for it, so it may itself wait for what was declared before. */
+  /** Only resources declared after this call wait for `passed`, so it may itself wait for earlier resources. */
   addLateCheck(passed: Promise<void>): void {
     this.lateChecks.push(passed);
   }
@@ -103,7 +104,7 @@ export class Preflight implements Scope {
     const earlier = this.last;
     const passed = afterDeclarations().then(async () => {
       this.open = undefined;
-      // A later round cannot see what failed an earlier one, such as the wrong management cluster, and would pass.
+      // An earlier round's failure, such as the wrong management cluster, must fail this round, which cannot see it.
       await earlier;
       await round.finish(
         earlier
@@ -116,7 +117,7 @@ export class Preflight implements Scope {
   }
 }
 
-/** A scope that looks at nothing, for `render`. */
+/** A scope that runs no checks, for `render`. */
 export class OfflineScope implements Scope {
   constructor(readonly owner = defaultOwner()) {}
 

@@ -18,7 +18,7 @@ const SSH_FAILED = 255;
 
 const BUSY_SECONDS = 60;
 
-/** The machine could not be reached, which may pass. */
+/** The machine could not be reached, perhaps only for the moment. */
 export class Unreachable extends Error {}
 
 function sshCommand({ command, host, port, user, privateKey, hostKey }: SshLogin, folder: string): string[] {

@@ -6,7 +6,7 @@ export type StepAction = "apply" | "remove";
  */
 export type Step<Args> = { readonly [A in StepAction]?: (args: Args) => Promise<unknown> };
 
-/** A step under the name that the state records. Its code is loaded only by the process that runs it. */
+/** A step with the name that the state records for it. Only the process that runs the step loads its code. */
 export interface NamedStep<Args> {
   readonly name: string;
   readonly load: () => Step<Args>;
@@ -16,7 +16,10 @@ export type StepList = Readonly<Record<string, NamedStep<never>>>;
 
 type ArgsOf<Load> = Load extends () => Step<infer Args> ? Args : never;
 
-/** Names some steps. Later releases run what earlier ones stored in state, so these names and their arguments never change. */
+/**
+ * Gives steps their names. A later release runs the steps that an earlier one stored in the state, so the names and the
+ * steps' arguments must never change.
+ */
 export function stepList<Loaders extends Record<string, () => Step<never>>>(
   loaders: Loaders,
 ): { readonly [Name in keyof Loaders]: NamedStep<ArgsOf<Loaders[Name]>> } {

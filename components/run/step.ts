@@ -9,12 +9,12 @@ export interface StepOptions<Args> {
   readonly args: { readonly [K in keyof NoInfer<Args>]: pulumi.Input<NoInfer<Args>[K]> };
   /** `apply` runs on create and on each change of `args`, and must be safe to run again. */
   readonly actions: readonly StepAction[];
-  /** What makes this a different thing: a change applies the new one, and removes the old at the end of the run. */
+  /** Changing one of these values replaces the step: the new one is applied, and the old is removed as the run ends. */
   readonly identity?: readonly pulumi.Input<unknown>[];
   /** `apply` runs on create alone, and never because `args` change. */
   readonly once?: boolean;
   readonly secretResult?: boolean;
-  /** Whether this run must `apply` though `args` are the same. A step that may ever need that gives it in every run. */
+  /** Forces `apply` in this run even if `args` are unchanged. A step that ever sets it must pass it in every run. */
   readonly again?: boolean;
 }
 
@@ -34,7 +34,7 @@ export function step<Args>(
       delete: script("remove"),
       stdin: pulumi.jsonStringify({ step: stepName, args }),
       triggers: identity && [...identity],
-      // A new value is an update. Other runs ignore it, so they see no change whichever value the state has.
+      // A new random value forces an update. Runs with `again: false` ignore `environment`, so they see no change.
       environment: again ? { RUN: randomUUID() } : undefined,
       addPreviousOutputInEnv: false,
       logging: secretResult ? "stderr" : undefined,

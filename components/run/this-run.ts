@@ -7,7 +7,7 @@ interface RuntimeState {
 }
 const state = require("@pulumi/pulumi/runtime/state") as RuntimeState;
 
-/** An inline program of the Automation API shares its process with other runs, so that process's end says nothing. */
+/** Whether this is an inline Automation API program. Runs then share a process, so its exit is not this run's end. */
 export function isInline(): boolean {
   return state.getLocalStore() !== undefined;
 }
@@ -17,7 +17,7 @@ export function hasFailed(): boolean {
   return Boolean(process.exitCode || pulumi.log.hasErrors() || state.getStore().terminated);
 }
 
-/** In place of a module's variable, which an inline program would still see in its next run. */
+/** Caches a value for one run. A module-level variable would leak into the next run of an inline program. */
 export function perRun<T>(create: () => T): () => T {
   const values = new WeakMap<object, T>();
   return () => {

@@ -22,7 +22,7 @@ export interface Trust {
   readonly allowPartialTrustChain: true;
 }
 
-/** Like Go, this passes over a file or folder that it cannot read. */
+/** Like Go, this skips a file or folder that it cannot read. */
 function orNothing(read: () => string[]): string[] {
   try {
     return read();
@@ -44,7 +44,7 @@ function systemAuthorities(): string[] {
   return [...new Set([...inFiles, ...(getCACertificates?.("system") ?? []), ...tls.rootCertificates])];
 }
 
-/** TLS options that trust the given authority alone, which need not be a root, or else what the system trusts. */
+/** TLS options that trust only the given authority, which need not be a root. Without one, they trust the system's. */
 export function trustIn(authority: string | undefined): Trust {
   return { ca: authority ? [authority] : systemAuthorities(), allowPartialTrustChain: true };
 }

@@ -1,6 +1,6 @@
 /**
- * Stands for a value that exists only once something is created or looked up. It is text, so that it can stand in a
- * manifest and `render` can print it. values.ts converts between it and the SDK's own form, and no other file sees that.
+ * Stands for a value that exists only once something is created or looked up. It is a string, so that it fits in a
+ * manifest and `render` can print it. Only values.ts sees the SDK's own unknown value, and converts between the two.
  */
 export const UNKNOWN = "<pending>";
 

@@ -11,7 +11,7 @@ interface OutputInternals {
 }
 
 async function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): Promise<unknown> {
-  // Outputs are told apart first: awaiting one would lift `then` into another output.
+  // Test for an output first: awaiting one would read its `then` property, which Pulumi lifts into another output.
   if (pulumi.Output.isInstance(value)) {
     return resolveTree(await resolveOutput(value as unknown as OutputInternals), resolveOutput);
   }
@@ -23,7 +23,7 @@ async function resolveTree(value: unknown, resolveOutput: (output: OutputInterna
   return Object.fromEntries(await Promise.all(entries));
 }
 
-/** The plain value, with `UNKNOWN` for each part that a preview cannot know. It loses its secret marks. */
+/** Resolves inputs to a plain value, with `UNKNOWN` for each part that a preview cannot know. Secrets become plain. */
 export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, async (output) => {
     const value = await output.promise(true);
@@ -31,18 +31,21 @@ export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNK
   }) as Promise<T | typeof UNKNOWN>;
 }
 
-/** The value as the checks know it: promises are awaited, and outputs, which may wait for the checks, are `UNKNOWN`. */
+/** Resolves inputs for a check. Promises are awaited, but outputs become `UNKNOWN`: they may wait for the checks. */
 export function resolveWithoutOutputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, () => UNKNOWN) as Promise<T | typeof UNKNOWN>;
 }
 
-/** An output that a preview shows as unknown while there is no value, and not as removed. */
+/** Makes an output of a promise. If it gives no value, a preview shows the output as unknown and not as removed. */
 export function unknownInPreview<T>(value: Promise<T | undefined>): pulumi.Output<T | undefined> {
   const orUnknown = value.then((known) => known ?? (pulumi.runtime.isDryRun() ? SDK_UNKNOWN : undefined));
   return pulumi.output(orUnknown) as pulumi.Output<T | undefined>;
 }
 
-/** A part of what a wait has seen, for a resource that the same wait gates. */
+/**
+ * An output that `read` takes from what a wait saw. It ignores a failed wait, so the resource that uses it must also
+ * depend on that wait through `gate`.
+ */
 export function fromWaitResult<T, V>(
   waitResult: Promise<WaitResult<T>>,
   read: (seen: T) => V | undefined,
@@ -52,7 +55,7 @@ export function fromWaitResult<T, V>(
   ) as pulumi.Output<V>;
 }
 
-/** Resolves once the program has declared everything that it declares without waiting. */
+/** Resolves on the next turn of the event loop, when the program has made all of its synchronous declarations. */
 export function afterDeclarations(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
