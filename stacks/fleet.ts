@@ -4,7 +4,8 @@ import type { JsonObject } from "../components/input/json";
 import { ManagementCluster } from "../components/management/management-cluster";
 import { recordNames } from "../components/run/aliases";
 import { failure } from "../components/run/failure";
-import { Preflight } from "../components/run/scope";
+import { defaultOwner, Preflight } from "../components/run/scope";
+import { perRun } from "../components/run/this-run";
 import type { PlatformName } from "../platforms";
 import { validateStack, type ValidStack } from "./config/validate";
 import { declareFleet } from "./declare-fleet";
@@ -20,6 +21,8 @@ export interface FleetArgs extends Readonly<JsonObject> {
   readonly kubeconfig?: pulumi.Input<string>;
 }
 
+const owners = perRun(() => new Set<string>());
+
 /** All that a stack file describes, with all of its checks, as one component. Give each management cluster one at most. */
 export class Fleet extends pulumi.ComponentResource {
   /** What a stack with the same keys would output, such as `clusters.web.kubeconfig`. */
@@ -28,6 +31,12 @@ export class Fleet extends pulumi.ComponentResource {
   constructor(name: string, args: FleetArgs, opts?: pulumi.ComponentResourceOptions) {
     const { kubeconfig, ...keys } = args;
     const stack = validOrFailure(keys, `The fleet ${name}`);
+    const { owner = defaultOwner() } = stack.config;
+    if (owners().has(owner))
+      throw failure(
+        `${name}.owner: another Fleet has the owner ${owner}, and each would take the other's things for its own. Set this.`,
+      );
+    owners().add(owner);
     super("hypershift:index:Fleet", name, {}, opts);
     recordNames(this, name, opts);
     // A `kubeconfig` that is given but undefined is an error, and must not fall back to the caller's own kubeconfig.

@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../hosted-cluster/claim";
 import { text } from "../input/fields";
-import { isLate } from "../input/outputs";
+import { isLate, NOT_AN_OUTPUT } from "../input/outputs";
 import { afterChecks, allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
-import { parseInput, whenKnown, type WithInputs } from "../run/late-input";
+import { failure } from "../run/failure";
+import { dependingOn, parseInput, whenKnown, type WithInputs } from "../run/late-input";
 import type { Scope } from "../run/scope";
 import { checkNamesakes } from "./namesakes";
 import { type DnsProvider, type DnsRecord, isInZone, outsideZone, recordData } from "./provider";
@@ -44,6 +45,8 @@ export class DnsRecords extends CheckedComponent implements ClusterPart {
     { scope, provider, records, claim, ttl = DEFAULT_TTL, configKey: key = name }: DnsRecordsArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
+    const late = Object.entries({ ttl, records }).find(([, value]) => isLate(value));
+    if (late) throw failure(`${key}.${late[0]}: ${NOT_AN_OUTPUT}`);
     super("DnsRecords", name, scope, claim?.serve(opts) ?? opts);
     this.key = name;
     this.claim = claim;
@@ -60,7 +63,9 @@ export class DnsRecords extends CheckedComponent implements ClusterPart {
       const recordName = isLate(record.name)
         ? parseInput(scope, text, record.name, `${key}.records.${role}.name`)
         : record.name;
-      return whenKnown(recordName, (known) => publish(role, { ...record, name: known }));
+      return whenKnown(recordName, (known) =>
+        publish(role, { ...record, name: known, values: dependingOn(record.values, record.name) }),
+      );
     });
     this.ready = allReady(...published);
     this.lines = pulumi

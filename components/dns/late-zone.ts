@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { domain } from "../input/fields";
 import { isLate } from "../input/outputs";
 import { failure } from "../run/failure";
-import { parseInput, whenKnown } from "../run/late-input";
+import { dependingOn, parseInput, whenKnown } from "../run/late-input";
 import { checkNamesakes } from "./namesakes";
 import { type DnsProvider, isInZone, outsideZone } from "./provider";
 
@@ -20,7 +20,7 @@ export function withLateZone(zone: pulumi.Input<string>, create: (zone: string) 
         if (!isInZone(record.name, known)) throw failure(`${record.key}: ${outsideZone(record.name, known)}`);
         if (record.claim) checkNamesakes(record.claim, record.key, [record.name]);
         await record.scope.checked();
-        return (provider ??= create(known)).publish(record);
+        return (provider ??= create(known)).publish({ ...record, values: dependingOn(record.values, zone) });
       }),
   };
 }

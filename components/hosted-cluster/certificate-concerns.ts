@@ -3,9 +3,9 @@ import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
-import { valueAt } from "../input/json";
 import { keyPairProblem } from "../input/key-pair";
 import { listAt } from "../input/lists";
+import { endpointsOf } from "./endpoint-concerns";
 import { advertiseAddress, networksOf } from "./network-concerns";
 import type { ClusterSettings } from "./settings";
 
@@ -81,15 +81,10 @@ function firstAddressOf(cidr: string): string {
 
 /** What is wrong with the API's certificates whatever the platform is. */
 export function certificateConcerns(settings: ClusterSettings & { name?: string }): Concern[] {
-  const { name, namespace, overrides, apiCertificates = {} } = settings;
-  const published = clusterList(overrides, "services")
-    .filter((entry) => valueAt(entry, "service") === "APIServer")
-    .flatMap((entry) =>
-      ["nodePort.address", "loadBalancer.hostname", "route.hostname"].map((field) =>
-        valueAt(entry, `servicePublishingStrategy.${field}`),
-      ),
-    )
-    .filter((value) => typeof value === "string");
+  const { name, namespace, apiCertificates = {} } = settings;
+  const published = endpointsOf(settings)
+    .filter(({ service }) => service === "APIServer")
+    .flatMap(({ address, hostname }) => address ?? hostname ?? []);
   const service = `kube-apiserver.${namespace}-${name}.svc`;
   const ownNames = [
     ...published,

@@ -1,3 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
 import { upgradeProblem } from "../changes/versions";
 import { clusterList, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { below } from "../input/concerns";
@@ -15,6 +16,7 @@ import { afterChecks, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { RESOURCE_ANNOTATION } from "../run/mark";
 import type { Report } from "../run/scope";
+import { resolveInputs } from "../run/values";
 import { strayPool } from "./claim-problems";
 import { checkEndpoints } from "./endpoint-checks";
 import { endpointsIn } from "./endpoint-concerns";
@@ -54,11 +56,7 @@ export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: 
   if (settings.controllerAvailabilityPolicy === "HighlyAvailable") {
     demand(`${key}.controllerAvailabilityPolicy`, "its workers", (live) => lacksThreeWorkers(live, settings));
   }
-  const services = clusterList(spec, "services");
-  if (endpointsIn(services, String).some(({ type }) => type === "Route")) {
-    demand("management", "its Route API", lacksRoutes);
-  }
-  demand("management", "its node ports and hostnames", (live, report) => checkEndpoints(live, report, key, services));
+  checkServices(management, key, clusterList(spec, "services"), isNew);
   demand("management", "its version and network", async (live, report) =>
     platform.checkNew?.(live, report, key, settings),
   );
@@ -150,11 +148,30 @@ export async function checkRelease(
 
 /** For `dependsOn`: reports the platform's concerns that depend on an output, in a later round of checks. */
 export async function checkOnceKnown(
-  { management, platform, key, settings }: CheckedCluster,
+  { management, platform, key, settings, spec }: CheckedCluster,
   isNew: Promise<boolean | undefined>,
 ): Ready {
-  const concerns = (await platform.lateConcerns?.(settings)) ?? [];
-  if (concerns.length === 0) return [];
+  const concerns = (await platform.lateConcerns?.(settings, await isNew)) ?? [];
+  const services = pulumi.Output.isInstance(spec.services) && (await isNew) && (await resolveInputs(spec.services));
+  if (concerns.length === 0 && !Array.isArray(services)) return [];
   checkConcerns(management, below(key, concerns), isNew);
+  if (Array.isArray(services)) checkServices(management, key, services, isNew);
   return afterChecks(management);
+}
+
+/** Whether the management cluster can publish a new cluster's services. */
+function checkServices(
+  management: Management,
+  key: string,
+  services: unknown[],
+  isNew: Promise<boolean | undefined>,
+): void {
+  void management.inspect("management", "its Route API", async (live, report) => {
+    const usesRoutes = endpointsIn(services, String).some(({ type }) => type === "Route");
+    const lack = usesRoutes && (await isNew) && (await lacksRoutes(live));
+    if (lack) report.error("management", lack);
+  });
+  void management.inspect("management", "its node ports and hostnames", async (live, report) => {
+    if (await isNew) await checkEndpoints(live, report, key, services);
+  });
 }

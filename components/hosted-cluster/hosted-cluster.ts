@@ -90,6 +90,8 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
   readonly claim: ClusterClaim;
   /** The cluster's infra id. If the live cluster has another than this stack would derive, it is the live one. */
   readonly infraID: Promise<string>;
+  /** The argument of that name. If it is an output, `settings.baseDomain` holds only a stand-in for it. */
+  readonly baseDomain: pulumi.Input<string>;
   readonly settings: ClusterSettings;
   readonly release: Release;
   readonly object: KubernetesObject;
@@ -135,6 +137,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     this.clusterName = clusterName;
     this.key = configKey;
     this.settings = settings;
+    this.baseDomain = inputs.baseDomain ?? settings.baseDomain;
     this.release = parseRelease(String(clusterField(spec, "release.image")));
 
     const checked = {
@@ -199,7 +202,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
    * Succeeds once a pool of this release may be written. An upgrade from an earlier run may be stuck, perhaps for lack
    * of nodes, so a pool that stays at the last completed release does not wait for it.
    */
-  async mayWritePool({ version }: Release): Promise<WaitResult<LiveCluster>> {
+  async clearanceFor({ version }: Release): Promise<WaitResult<LiveCluster>> {
     const existing = (await this.before)?.object;
     const completed = lastCompleted(existing)?.version;
     const underWay =

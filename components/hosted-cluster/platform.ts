@@ -55,7 +55,7 @@ export interface ClusterPlatform {
   /** The platform's concerns about these settings. Their keys are relative to the cluster. */
   concerns?(settings: ClusterSettings): Concern[];
   /** Like `concerns`, for those that depend on an output. The cluster is not written until they are known. */
-  lateConcerns?(settings: ClusterSettings): Promise<Concern[]>;
+  lateConcerns?(settings: ClusterSettings, isNew?: boolean): Promise<Concern[]>;
   /** Checks that the management cluster has what the platform needs. It runs only for a new cluster. */
   checkNew?(live: Snapshot, report: Report, key: string, settings?: ClusterSettings): Promise<void>;
 }

@@ -78,7 +78,7 @@ export async function announceRolls({ before, lateCauses, object, clusterName }:
 }
 
 function isOfSshKey({ rule }: Change): boolean {
-  return rule.path === "sshKey.name";
+  return rule.path === SSH_KEY.field;
 }
 
 /** Whether the nodes get another SSH key. They get its content, so the name of its Secret does not matter. */

@@ -1,12 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { confirmWritten, standingOf, trackObjects } from "../changes/confirm-written";
 import { sortCauses } from "../changes/due";
-import { appliesTo, boundsOf, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
+import { boundsOf, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
-import { skewProblem } from "../changes/versions";
 import { createAttachments } from "../hosted-cluster/attachments";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
 import { isPaused } from "../hosted-cluster/settings";
@@ -15,7 +13,6 @@ import type { LivePool } from "../hypershift/node-pool-api";
 import { below } from "../input/concerns";
 import { parseRelease, type Release } from "../input/release";
 import { durationSeconds, formatDuration } from "../input/units";
-import type { KubeApi } from "../kubernetes/api";
 import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import { ownedObject, takeOverFields } from "../management/ownership";
@@ -26,18 +23,17 @@ import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlo
 import { gate, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
 import { resolveInputs, unknownInPreview } from "../run/values";
-import { checkScaledOutside, isHeldBack, releaseProblem } from "./checks";
+import { isHeldBack } from "./checks";
 import { poolConcerns } from "./concerns";
-import { compareConfigs } from "./configs";
-import { findMachineGroup, isRolling, type MachineGroup, machineGroupRef } from "./machines";
-import { planPool, type PoolPlan, sizeOf } from "./manifest";
-import { type PoolCauses, poolOutlook } from "./outlook";
+import { checkPool, type PoolBefore } from "./live-pool";
+import { type MachineGroup, machineGroupRef } from "./machines";
+import { planPool, type PoolPlan } from "./manifest";
+import { poolOutlook } from "./outlook";
 import type { PoolPlatform } from "./platform";
 import { PoolWait } from "./roll";
 import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
-import { isUpdating } from "./status";
-import { interruptedCauses, Waker } from "./wake";
+import { Waker } from "./wake";
 
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
   /** The cluster that its nodes join. */
@@ -53,19 +49,8 @@ export interface PoolOutputs {
   readonly version: pulumi.Output<string | undefined>;
 }
 
-interface PoolBefore extends PoolCauses {
-  readonly object?: LivePool;
-  readonly group?: MachineGroup;
-  /** Whether the checks left the forecast for later, because it depends on what the engine writes. */
-  readonly forecastLater: boolean;
-  readonly api: KubeApi;
-}
-
 // A pool's delete timeout allows this on top of the time that its nodes may take to drain and detach their volumes.
 const DELETE_MARGIN_SECONDS = 600;
-
-const ROLLS_BEFORE_UPGRADE =
-  "would roll nodes before the upgrade in the same run, and even if that fails. Apply it and the new `release` in two runs.";
 
 /** A set of identical nodes in a hosted cluster. */
 export class NodePool extends CheckedComponent {
@@ -75,7 +60,13 @@ export class NodePool extends CheckedComponent {
   private readonly cluster: AnyHostedCluster;
   private readonly key: string;
   private readonly settings: PoolSettings;
+  private readonly platform: PoolPlatform;
   private readonly plan: PoolPlan;
+  private readonly review: Review;
+  private readonly before: Promise<PoolBefore | undefined>;
+  /** Whether the NodePool may be written, and the resources that it then depends on. */
+  private readonly permission: Promise<WaitResult<pulumi.Resource[]>>;
+  private readonly object: KubernetesObject;
   private readonly size: PoolSize;
   private readonly release: Release;
 
@@ -93,77 +84,26 @@ export class NodePool extends CheckedComponent {
       cluster.management,
       cluster.claim.serve({ parent: cluster, ...opts, dependsOn: undefined }),
     );
-    const { name: poolName = name } = settings;
-    const { management, clusterName, release } = cluster;
     this.cluster = cluster;
     this.key = configKey;
     this.settings = settings;
     this.size = settings.autoScaling ?? { replicas: settings.replicas ?? DEFAULT_REPLICAS };
-    const facts = { cluster, name: poolName, arch: settings.arch, size: this.size };
-    const platform = given.forPool ? { ...given, ...given.forPool(facts) } : given;
-    this.plan = planPool(
-      poolName,
-      { name: clusterName, namespace: cluster.settings.namespace, releaseImage: release.image },
-      settings,
-      platform,
-    );
-    const { spec } = this.plan.manifest;
-    this.release = parseRelease(spec.release?.image ?? "");
 
-    const rules = [...POOL_KEYS.rules, ...platform.rules];
-    cluster.crds.check(this.plan.manifest, {
-      key: configKey,
-      overrides: settings.overrides,
-      rules,
-      newerFields: platform.newerFields,
-    });
-    const review = new Review(configKey, rules, spec, "add a new pool and then remove this one");
-    const before = this.check(review);
-    const existing = before.then((found) => found?.object);
-    const concerns = [...poolConcerns(settings), ...(platform.concerns?.(settings) ?? [])];
-    checkConcerns(
-      management,
-      below(configKey, concerns),
-      before.then((found) => found && !found.object),
-    );
-    platform.check?.(configKey, existing, { ref: refOf(this.plan.manifest), claim: cluster.claim });
-    trackObjects(management, this, configKey);
-    const owner = { management, parent: this, resourceName: name, key: configKey, settings: cluster.settings };
-    const uses = allReady(...createAttachments(owner, this.plan.attachments, cluster.keys), platform.uses);
-    const mayWrite = this.mayWrite(platform);
-    const guard = cluster.claim.guardPool(poolName, cluster.object, uses);
-    const dependsOn = mayWrite.then(({ seen = [] }) =>
-      gate(mayWrite, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
-    );
-    const object = this.createObject(name, dependsOn, dependsOnExcept(opts?.dependsOn, cluster));
-    if (opts?.dependsOn)
-      watchForDeadlock(
-        object,
-        resolveInputs(this.urn).then(() => name),
-      );
-    review.follow(object, existing);
-    // `waitResult` reports a resource or a read that fails, so the error is ignored here.
-    void this.forecastOnceWritten(object, before, mayWrite).catch(() => undefined);
+    const poolName = settings.name ?? name;
+    this.platform = this.completePlatform(given, poolName);
+    this.plan = this.planObjects(poolName);
+    this.release = parseRelease(this.plan.manifest.spec.release?.image ?? "");
+    this.review = this.reviewSpec();
+    this.before = this.addChecks();
+    const uses = this.createConfigMaps(name);
+    this.permission = this.mayWrite();
+    this.object = this.createNodePool(name, uses, opts?.dependsOn);
+    // A resource or a read that fails is reported by the wait.
+    void this.forecastOnceWritten().catch(() => undefined);
+    const waitResult = this.waitForNodes();
+    this.joinCluster(uses, waitResult);
 
-    const waitResult = mayWrite.then((permission): Promise<WaitResult<LivePool>> | WaitResult<LivePool> =>
-      permission.ok ? this.waitForNodes(object, before, review, platform) : { ok: false, error: permission.error },
-    );
-    let wantsNodes = boundsOf(this.size)[0] > 0;
-    const judged = waitResult.then(async (outcome) => {
-      // If `--target` left the pool out, the cluster can count only on the nodes that the pool has already.
-      if (outcome.ok && (await standingOf(object)).state === "leftOut")
-        wantsNodes = Boolean(outcome.seen?.status?.replicas);
-      return outcome;
-    });
-    cluster.addPool({
-      name: poolName,
-      uses,
-      waitResult: judged,
-      get wantsNodes() {
-        return wantsNodes;
-      },
-    });
-    this.ready = gate(waitResult, [object]);
+    this.ready = gate(waitResult, [this.object]);
     this.outputs = {
       name: poolName,
       nodes: unknownInPreview(waitResult.then(({ seen }) => seen && (seen.status?.replicas ?? 0))),
@@ -172,64 +112,82 @@ export class NodePool extends CheckedComponent {
     this.registerOutputs();
   }
 
-  private check(review: Review): Promise<PoolBefore | undefined> {
-    const { cluster, key, plan, size, release } = this;
-    const configChanges = cluster.management.inspect(key, "its machine configs", async (live) =>
-      compareConfigs(live, plan, await live.find<LivePool>(refOf(plan.manifest))),
-    );
-    return cluster.management.inspect(key, "the live pool", async (live, report) => {
-      const object = await live.find<LivePool>(refOf(plan.manifest));
-      const clusterBefore = await cluster.before;
-      const problem =
-        skewProblem(release.version, cluster.release.version) ??
-        releaseProblem(release.version, size, object, clusterBefore);
-      if (problem) report.error(`${key}.release`, problem);
-      if (object) checkScaledOutside(object, size, key, report);
-
-      const changes = object ? await review.beforeAnything(object, report) : [];
-      const { causes: configs = [], sameConfig = false } = (await configChanges) ?? {};
-      const specCauses = changes
-        .filter(({ rule }) => !(sameConfig && rule.path === "config"))
-        .map(({ rule }) =>
-          causeOf(rule, rule.key === "release" && !this.settings.release ? `${cluster.key}.release` : rule.key),
-        );
-      const clusterCauses = (clusterBefore?.causes ?? []).filter((cause) => appliesTo(cause, release.version));
-      const inPlace = plan.manifest.spec.management?.upgradeType === "InPlace";
-      const group = object && (await findMachineGroup(live, machineGroupRef(plan), report));
-      const nodes = object?.status?.replicas ?? 0;
-      const rolling = group
-        ? isRolling(group, inPlace)
-        : nodes > 0 && Boolean(object?.status?.version && isUpdating(object));
-      const ownCauses = [...specCauses, ...configs];
-      const change = {
-        live: object && { size: sizeOf(object.spec ?? {}), nodes, rolling },
-        size,
-        inPlace,
-        causes: [...clusterCauses, ...ownCauses, ...(object && !rolling ? interruptedCauses(object) : [])],
-      };
-      const differs = clusterCauses.length + ownCauses.length > 0 || !isDeepStrictEqual(change.live?.size, size);
-      const forecastLater = differs && clusterBefore !== undefined;
-      if (!forecastLater) report.note(key, forecast(change) + this.pauseNote);
-      const upgrades = clusterBefore && clusterBefore.object.spec?.release?.image !== cluster.release.image;
-      if (upgrades && rollingCauses(change).length > 0) {
-        const early = [
-          ...clusterCauses.filter(({ withUpgrade }) => !withUpgrade),
-          ...configs.map((cause) => ({ key: `${key}.${cause.key}` })),
-        ];
-        for (const cause of early) report.error(cause.key, ROLLS_BEFORE_UPGRADE);
-      }
-      return { object, group, change, clusterCauses, ownCauses, forecastLater, api: live.api };
-    });
+  private completePlatform(given: PoolPlatform, name: string): PoolPlatform {
+    const { cluster, settings, size } = this;
+    return given.forPool ? { ...given, ...given.forPool({ cluster, name, arch: settings.arch, size }) } : given;
   }
 
-  private async forecastOnceWritten(
-    object: KubernetesObject,
-    found: Promise<PoolBefore | undefined>,
-    mayWrite: Promise<WaitResult>,
-  ): Promise<void> {
-    const before = await found;
+  private planObjects(name: string): PoolPlan {
+    const { clusterName, settings, release } = this.cluster;
+    const cluster = { name: clusterName, namespace: settings.namespace, releaseImage: release.image };
+    return planPool(name, cluster, this.settings, this.platform);
+  }
+
+  private reviewSpec(): Review {
+    const { cluster, key, plan, platform } = this;
+    const rules = [...POOL_KEYS.rules, ...platform.rules];
+    const { overrides } = this.settings;
+    cluster.crds.check(plan.manifest, { key, overrides, rules, newerFields: platform.newerFields });
+    return new Review(key, rules, plan.manifest.spec, "add a new pool and then remove this one");
+  }
+
+  private addChecks(): Promise<PoolBefore | undefined> {
+    const { cluster, key, settings, plan, platform, size, release, review, pauseNote } = this;
+    const before = checkPool({ cluster, key, settings, plan, size, release, review, pauseNote });
+    const concerns = [...poolConcerns(settings), ...(platform.concerns?.(settings) ?? [])];
+    const isNew = before.then((found) => found && !found.object);
+    checkConcerns(cluster.management, below(key, concerns), isNew);
+    const existing = before.then((found) => found?.object);
+    platform.check?.(key, existing, { ref: refOf(plan.manifest), claim: cluster.claim });
+    return before;
+  }
+
+  /** Gives all that the pool's nodes use, which must outlive the cluster. */
+  private createConfigMaps(resourceName: string): Ready {
+    const { management, settings, keys } = this.cluster;
+    trackObjects(management, this, this.key);
+    const owner = { management, parent: this, resourceName, key: this.key, settings };
+    return allReady(...createAttachments(owner, this.plan.attachments, keys), this.platform.uses);
+  }
+
+  private createNodePool(name: string, uses: Ready, callersDependsOn: DependsOn): KubernetesObject {
+    const { cluster, review, permission } = this;
+    const existing = this.before.then((found) => found?.object);
+    const guard = cluster.claim.guardPool(this.plan.manifest.metadata.name, cluster.object, uses);
+    const dependsOn = permission.then(({ seen = [] }) =>
+      gate(permission, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
+    );
+    const object = this.createObject(name, dependsOn, dependsOnExcept(callersDependsOn, cluster));
+    if (callersDependsOn)
+      watchForDeadlock(
+        object,
+        resolveInputs(this.urn).then(() => name),
+      );
+    review.follow(object, existing);
+    return object;
+  }
+
+  /** The cluster completes its installation only with nodes, so it must know whether this pool brings any. */
+  private joinCluster(uses: Ready, waitResult: Promise<WaitResult<LivePool>>): void {
+    const member = {
+      name: this.object.ref.name,
+      uses,
+      wantsNodes: boundsOf(this.size)[0] > 0,
+      waitResult: waitResult.then(async (result) => {
+        // A pool that the run left out brings no nodes but those that it has.
+        if (result.ok && (await standingOf(this.object)).state === "leftOut")
+          member.wantsNodes = Boolean(result.seen?.status?.replicas);
+        return result;
+      }),
+    };
+    this.cluster.addPool(member);
+  }
+
+  private async forecastOnceWritten(): Promise<void> {
+    const { object, permission } = this;
+    const before = await this.before;
     if (!before?.forecastLater) return;
-    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await mayWrite).ok);
+    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await permission).ok);
     const parts = [
       now && forecast(now) + this.pauseNote,
       afterRefresh && `after a change outside Pulumi, with \`pulumi up --refresh\`: ${forecast(afterRefresh)}`,
@@ -246,10 +204,10 @@ export class NodePool extends CheckedComponent {
   }
 
   /** Waits for the control plane and the platform's prerequisites. If either fails, the pool is left unchanged. */
-  private async mayWrite({ prerequisites }: PoolPlatform): Promise<WaitResult<pulumi.Resource[]>> {
-    const controlPlane = await this.cluster.mayWritePool(this.release);
+  private async mayWrite(): Promise<WaitResult<pulumi.Resource[]>> {
+    const controlPlane = await this.cluster.clearanceFor(this.release);
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
-    return (await prerequisites) ?? { ok: true };
+    return (await this.platform.prerequisites) ?? { ok: true };
   }
 
   private createObject(name: string, dependsOn: Ready, after: DependsOn): KubernetesObject {
@@ -279,17 +237,15 @@ export class NodePool extends CheckedComponent {
     return object;
   }
 
-  private async waitForNodes(
-    object: KubernetesObject,
-    found: Promise<PoolBefore | undefined>,
-    review: Review,
-    { explain }: PoolPlatform,
-  ): Promise<WaitResult<LivePool>> {
-    const { cluster, size, release } = this;
+  private async waitForNodes(): Promise<WaitResult<LivePool>> {
+    const { cluster, size, release, object, review, before: found } = this;
+    const { explain } = this.platform;
+    const permission = await this.permission;
+    if (!permission.ok) return { ok: false, error: permission.error };
     const { timeouts } = cluster.management;
     const [before, controlPlane, clusterBefore] = await Promise.all([
       found,
-      cluster.mayWritePool(release),
+      cluster.clearanceFor(release),
       cluster.before,
       object.written(),
     ]);

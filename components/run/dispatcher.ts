@@ -1,5 +1,6 @@
 import type { ConnectionOptions } from "node:tls";
-import { Agent, type Dispatcher, Pool, ProxyAgent } from "undici";
+import { Agent, type Dispatcher, Pool, ProxyAgent, fetch, type RequestInit, type Response } from "undici";
+import { HttpError, withRetries } from "./http";
 import { proxyFor } from "./proxy";
 import { trustIn } from "./trust";
 
@@ -21,4 +22,16 @@ export function systemDispatcher({ authority, ...settings }: TlsSettings = {}, s
       return new ProxyAgent({ ...limits, uri, requestTls: tls, proxyTunnel: false });
     },
   });
+}
+
+/** Gets a URL that needs no sign-in, again if the server is busy. Any answer but a success is an `HttpError`. */
+export function download(url: string, options: Pick<RequestInit, "headers" | "signal"> = {}): Promise<Response> {
+  const attempt = async (): Promise<Response> => {
+    const response = await fetch(url, { ...options, dispatcher: systemDispatcher() });
+    if (response.ok) return response;
+    await response.body?.cancel();
+    const { status, statusText, headers } = response;
+    throw new HttpError(status, `the server answered ${status} ${statusText}`, headers.get("retry-after"));
+  };
+  return withRetries(attempt, { idempotent: true });
 }

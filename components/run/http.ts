@@ -7,7 +7,14 @@ const SILENCE_LIMIT_MS = 30_000;
 /** As many retries as client-go makes when the server sends Retry-After. */
 const INVITED_REPEATS = 10;
 const UNINVITED_REPEATS = 2;
+const PATIENT_REPEATS = 6;
 const LONGEST_PAUSE_SECONDS = 60;
+
+interface RetryOptions {
+  readonly idempotent: boolean;
+  /** For a service that often fails for some seconds: every failure but a refusal is repeated, for half a minute. */
+  readonly patient?: boolean;
+}
 
 /** Node's and undici's error codes for a connection that opened but did not deliver a complete response. */
 const LOST_ANSWER = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET", "UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"];
@@ -48,6 +55,13 @@ function invitedPause({ retryAfter }: HttpError): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
 }
 
+function patientPause(error: unknown, repeats: number): number | undefined {
+  const isRefusal = error instanceof HttpError && error.status !== 429 && error.status < 500;
+  if (isRefusal || repeats >= PATIENT_REPEATS) return undefined;
+  const invited = (error instanceof HttpError && invitedPause(error)) || 0;
+  return Math.max(Math.min(invited, 2 * LONGEST_PAUSE_SECONDS), 2 ** repeats / 2);
+}
+
 function isLostAnswer(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const { code = "" } = error as NodeJS.ErrnoException;
@@ -55,7 +69,8 @@ function isLostAnswer(error: unknown): boolean {
 }
 
 /** The seconds to wait before retrying, or `undefined` if the request must not be retried. */
-function pauseAfter(error: unknown, repeats: number, idempotent: boolean): number | undefined {
+function pauseAfter(error: unknown, repeats: number, { idempotent, patient }: RetryOptions): number | undefined {
+  if (patient) return patientPause(error, repeats);
   const isBusy = hasStatus(error, 429, 503);
   const mayRepeat = error instanceof HttpError && (isBusy || (idempotent && error.status >= 500));
   const invited = mayRepeat ? invitedPause(error) : undefined;
@@ -67,12 +82,12 @@ function pauseAfter(error: unknown, repeats: number, idempotent: boolean): numbe
  * Repeats a request that a busy server turned away with 429 or 503. An `idempotent` one is also repeated when its
  * answer was lost, since it does no harm if the server acted on it.
  */
-export async function withRetries<T>(attempt: () => Promise<T>, { idempotent }: { idempotent: boolean }): Promise<T> {
+export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
   for (let repeats = 0; ; repeats++) {
     try {
       return await attempt();
     } catch (error) {
-      const seconds = pauseAfter(error, repeats, idempotent);
+      const seconds = pauseAfter(error, repeats, options);
       if (seconds === undefined) throw error;
       await sleep(seconds * 1000);
     }

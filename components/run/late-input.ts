@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { isLate } from "../input/outputs";
 import { parseSettings } from "./component";
 import { failure } from "./failure";
+import { appliesChanges } from "./operation";
 import type { Scope } from "./scope";
 import { UNKNOWN } from "./unknown";
 import { resolveInputs } from "./values";
@@ -44,7 +45,12 @@ export async function whenKnown<T>(
   const value = typeof input === "string" ? input : await resolveInputs(input);
   if (value !== UNKNOWN) return await declare(value);
   // Declaring nothing in an update would make Pulumi delete what an earlier run made.
-  if (!pulumi.runtime.isDryRun())
+  if (appliesChanges())
     throw failure("An argument is the output of a resource that this run left out. Target that too.");
   return [];
+}
+
+/** The same value, which now also depends on the resource that gave `source`, so that it is deleted before that. */
+export function dependingOn<T>(value: pulumi.Input<T>, source: pulumi.Input<string>): pulumi.Input<T> {
+  return isLate(source) ? (pulumi.all([source, value]).apply(([, same]) => same) as pulumi.Output<T>) : value;
 }

@@ -1,5 +1,4 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { fetch } from "undici";
 import type { z } from "zod";
 import { confirmPresent } from "../../components/changes/confirm-present";
 import { messageOf } from "../../components/input/invalid";
@@ -20,8 +19,9 @@ import {
   parseSettings,
   type Ready,
 } from "../../components/run/component";
-import { systemDispatcher } from "../../components/run/dispatcher";
+import { download } from "../../components/run/dispatcher";
 import { gate, type WaitResult } from "../../components/run/failure";
+import { HttpError } from "../../components/run/http";
 import type { Report } from "../../components/run/scope";
 import { step } from "../../components/run/step";
 import { AGENT_SERVICE_CONFIG, STATEFUL_SET } from "./kinds";
@@ -47,10 +47,12 @@ const SERVICE = { ...AGENT_SERVICE_CONFIG, name: "agent" };
 
 const DOWNLOAD_SECONDS = 60;
 
-async function download(url: string): Promise<string> {
-  const signal = AbortSignal.timeout(DOWNLOAD_SECONDS * 1000);
-  const response = await fetch(url, { dispatcher: systemDispatcher(), signal });
-  if (!response.ok) throw new Error(`its streamUrl answered ${response.status}. Correct the URL.`);
+async function downloadStream(url: string): Promise<string> {
+  const response = await download(url, { signal: AbortSignal.timeout(DOWNLOAD_SECONDS * 1000) }).catch(
+    (error: unknown) => {
+      throw error instanceof HttpError ? new Error(`its streamUrl answered ${error.status}. Correct the URL.`) : error;
+    },
+  );
   return response.text();
 }
 
@@ -145,7 +147,7 @@ export class AgentService extends CheckedComponent {
     const streams = new Map<string, Promise<string>>();
     const found = planImages(osImages, this.needs).map(async (image) => {
       const { streamUrl } = image.source;
-      if (streamUrl && !streams.has(streamUrl)) streams.set(streamUrl, download(streamUrl));
+      if (streamUrl && !streams.has(streamUrl)) streams.set(streamUrl, downloadStream(streamUrl));
       try {
         return [osImageOf(image, streamUrl ? await streams.get(streamUrl) : undefined)];
       } catch (error) {

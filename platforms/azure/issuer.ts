@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import { fetch } from "undici";
 import { sha256 } from "../../components/input/digest";
 import { valueAt } from "../../components/input/json";
 import { UNREADABLE_SECRET } from "../../components/input/schema";
-import { systemDispatcher } from "../../components/run/dispatcher";
+import { download } from "../../components/run/dispatcher";
 import { failure } from "../../components/run/failure";
+import { HttpError } from "../../components/run/http";
 import { UNKNOWN } from "../../components/run/unknown";
 import { resolveInputs } from "../../components/run/values";
 import type { AzureNetwork } from "./azure-network";
@@ -127,10 +127,7 @@ interface Published {
 
 /** Fetches a blob. On any failure but a 404, the provider is left to find out whether the blob exists. */
 function published(url: string): Promise<Published> {
-  return fetch(url, { dispatcher: systemDispatcher(), signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
-    .then(async (response): Promise<Published> => {
-      const text = await response.text();
-      return response.ok ? { text } : { isMissing: response.status === 404 };
-    })
-    .catch(() => ({}));
+  return download(url, { signal: AbortSignal.timeout(FETCH_LIMIT_MS) })
+    .then(async (response) => ({ text: await response.text() }))
+    .catch((error: unknown) => (error instanceof HttpError ? { isMissing: error.status === 404 } : {}));
 }

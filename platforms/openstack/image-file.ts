@@ -5,9 +5,7 @@ import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
-import { fetch } from "undici";
-import { systemDispatcher } from "../../components/run/dispatcher";
-import { HttpError, withRetries } from "../../components/run/http";
+import { download } from "../../components/run/dispatcher";
 
 export interface ImageSource {
   readonly url?: string;
@@ -17,14 +15,8 @@ export interface ImageSource {
 
 async function openSource({ url, file = "" }: ImageSource): Promise<Readable> {
   if (!url) return createReadStream(file);
-  const download = async (): Promise<Readable> => {
-    const options = { dispatcher: systemDispatcher(), headers: { "accept-encoding": "identity" } };
-    const { ok, body, status, statusText, headers } = await fetch(url, options);
-    if (ok && body) return Readable.fromWeb(body);
-    await body?.cancel();
-    throw new HttpError(status, `the server answered ${status} ${statusText}`, headers.get("retry-after"));
-  };
-  return withRetries(download, { idempotent: true });
+  const { body } = await download(url, { headers: { "accept-encoding": "identity" } });
+  return body ? Readable.fromWeb(body) : Readable.from([]);
 }
 
 function hashing(hash: Hash): (chunks: AsyncIterable<Buffer>) => AsyncGenerator<Buffer> {

@@ -63,6 +63,8 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
   readonly ready: Ready;
   /** Whether a port holds the address now. A new cluster needs one that is free. */
   readonly attached: Promise<boolean>;
+  /** The same for an address that is an output, which the first checks cannot wait for. */
+  readonly attachedLate?: Promise<boolean>;
   private readonly cloud: OpenStackCloud;
   /** The marks that this address may have as its description: one for each name of the component, the oldest last. */
   private readonly marks: string[];
@@ -83,7 +85,12 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     if (supplied && typeof supplied !== "string") {
       this.address = supplied;
       this.attached = Promise.resolve(false);
-      this.ready = whenKnown(supplied, (known) => this.useSupplied(name, network, this.findLate(known, users)));
+      const lookups = whenKnown(supplied, (known) => {
+        const found = this.findLate(known, users);
+        return [{ found, ready: this.useSupplied(name, network, found) }];
+      });
+      this.attachedLate = lookups.then(async ([lookup]) => Boolean((await lookup?.found)?.ip?.port_id));
+      this.ready = lookups.then(([lookup]) => lookup?.ready ?? []);
     } else {
       const found = cloud.inspect(configKey, "the floating address", async (api, report) =>
         this.find(await floatingIps(api), supplied, await users, report),

@@ -3,6 +3,7 @@ import type { ClusterPart } from "../../components/hosted-cluster/claim";
 import { publishedServices } from "../../components/hosted-cluster/manifest";
 import type { Attachment, ClusterPlatform } from "../../components/hosted-cluster/platform";
 import type { HostedClusterSpec } from "../../components/hypershift/hosted-cluster-api";
+import { refusedIfNew } from "../../components/input/concerns";
 import { UUID } from "../../components/input/fields";
 import { deepMerge, withoutEmpty } from "../../components/input/json";
 import { section, type Section } from "../../components/input/schema";
@@ -20,6 +21,8 @@ import { OPENSTACK_NEWER_FIELDS } from "./spec";
 import { OPENSTACK_CLUSTER_KEYS } from "./spec-keys";
 
 const OLDEST_MANAGEMENT_RELEASE = "4.17";
+
+const ATTACHED = "is attached to a port already. Detach it, or choose a free address.";
 
 const ownSchema: Section<typeof ownClusterShape> = section(ownClusterShape);
 
@@ -99,11 +102,13 @@ export function openstackCluster({
       ? undefined
       : `point its \`*.apps\` name at ${ingress ? "its ingress address" : "the address of its Service openshift-ingress/router-default"} in DNS`,
     concerns: (settings) => openstackClusterConcerns(settings, account),
+    // The router of a cluster that runs holds the address itself, so this counts only for a new one.
+    lateConcerns: async (_, isNew) =>
+      isNew && (await ingress?.attachedLate) ? [refusedIfNew("ingressFloatingIP", ATTACHED)] : [],
     async checkNew(live, report, key) {
       const domainProblem = missingDomain(account);
       if (domainProblem) report.warn(`${key}.credentials`, domainProblem);
-      if (await ingress?.attached)
-        report.error(`${key}.ingressFloatingIP`, "is attached to a port already. Detach it, or choose a free address.");
+      if (await ingress?.attached) report.error(`${key}.ingressFloatingIP`, ATTACHED);
       for (const lack of [await lacksOpenShift(live, OLDEST_MANAGEMENT_RELEASE), await lacksOvn(live)]) {
         if (lack) report.error("management", lack);
       }

@@ -85,7 +85,8 @@ describe("the library in a program of the user's own", () => {
     });
     assert.equal(spec.dns.baseDomain, "example.com");
     assert.equal((await site.api.get(poolRef("web-a"))).spec.platform.openstack.additionalPorts[0].network.id, NETWORK);
-    assert.ok(stack.resources().some(({ type }) => type === "openstack:dns/recordSet:RecordSet"));
+    const record = stack.resources().find(({ type }) => type === "openstack:dns/recordSet:RecordSet");
+    assert.ok(record.dependencies.some((urn) => urn.endsWith("::zone")));
     await stack.expectNoChanges();
     await stack.destroy();
   });

@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { IamAuthenticator } from "ibm-cloud-sdk-core";
 import { fetch } from "undici";
 import { messageOf } from "../../../components/input/invalid";
 import { valueAt } from "../../../components/input/json";
 import { systemDispatcher } from "../../../components/run/dispatcher";
-import { HttpError, unlessMissing } from "../../../components/run/http";
+import { HttpError, unlessMissing, withRetries } from "../../../components/run/http";
 import { poll } from "../../../components/run/poll";
 
 /** How to reach a workspace. What is not set comes from the caller's environment. */
@@ -33,27 +32,11 @@ export interface Instance extends Pick<InstanceRequest, "memory" | "processors" 
   readonly networks?: { readonly networkID?: string; readonly macAddress?: string; readonly ipAddress?: string }[];
 }
 
-const ATTEMPTS = 7;
-const FIRST_PAUSE_MS = 500;
 const ANSWER_SECONDS = 120;
 export const USUAL_LISTING_SECONDS = 90;
 
-class Refusal extends HttpError {
-  retryAfterSeconds = 0;
-}
-
-/** Tries again after 429, 5xx or no answer at all. */
-async function withRetries<T>(action: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await action();
-    } catch (error) {
-      const lasting = error instanceof HttpError && error.status !== 429 && error.status < 500;
-      if (lasting || attempt === ATTEMPTS) throw error;
-      const asked = error instanceof Refusal ? Math.min(error.retryAfterSeconds, ANSWER_SECONDS) * 1000 : 0;
-      await sleep(Math.max(asked, FIRST_PAUSE_MS * 2 ** (attempt - 1)));
-    }
-  }
+function patiently<T>(request: () => Promise<T>): Promise<T> {
+  return withRetries(request, { idempotent: true, patient: true });
 }
 
 export function publicEndpoint(workspace: string): string {
@@ -78,15 +61,15 @@ export class PowerVsApi {
   }
 
   async subnets(): Promise<{ networkID: string; name: string }[]> {
-    return (await withRetries(() => this.send<{ networks: [] }>("GET", "networks"))).networks;
+    return (await patiently(() => this.send<{ networks: [] }>("GET", "networks"))).networks;
   }
 
   async images(): Promise<{ imageID: string; name: string }[]> {
-    return (await withRetries(() => this.send<{ images: [] }>("GET", "images"))).images;
+    return (await patiently(() => this.send<{ images: [] }>("GET", "images"))).images;
   }
 
   find(name: string): Promise<Instance | undefined> {
-    return withRetries(() => this.lookUp(name));
+    return patiently(() => this.lookUp(name));
   }
 
   /** Whether PowerVS lists the instance within this time. A new instance takes a while to be listed. */
@@ -99,7 +82,7 @@ export class PowerVsApi {
    * for the instance to be listed before it tries again.
    */
   async ensure(request: InstanceRequest): Promise<void> {
-    await withRetries(async () => {
+    await patiently(async () => {
       if (await this.lookUp(request.serverName)) return;
       try {
         await this.send("POST", "pvm-instances", request);
@@ -112,11 +95,11 @@ export class PowerVsApi {
 
   async reboot({ pvmInstanceID, status }: Instance): Promise<void> {
     const action = status === "SHUTOFF" ? "start" : "soft-reboot";
-    await withRetries(() => this.send("POST", `pvm-instances/${pvmInstanceID}/action`, { action }));
+    await patiently(() => this.send("POST", `pvm-instances/${pvmInstanceID}/action`, { action }));
   }
 
   async delete({ pvmInstanceID }: Instance): Promise<void> {
-    await unlessMissing(withRetries(() => this.send("DELETE", `pvm-instances/${pvmInstanceID}`)));
+    await unlessMissing(patiently(() => this.send("DELETE", `pvm-instances/${pvmInstanceID}`)));
   }
 
   private async lookUp(name: string): Promise<Instance | undefined> {
@@ -159,11 +142,10 @@ export class PowerVsApi {
     );
     if (response.ok) return JSON.parse((await response.text()) || "{}") as T;
     const description = valueAt(await response.json().catch(() => undefined), "description") ?? response.statusText;
-    const refusal = new Refusal(
+    throw new HttpError(
       response.status,
       `PowerVS answered ${response.status} to ${method} ${path}: ${String(description)}`,
+      response.headers.get("retry-after"),
     );
-    refusal.retryAfterSeconds = Number(response.headers.get("retry-after")) || 0;
-    throw refusal;
   }
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { specConcerns } from "../../../components/crds/concerns";
 import { SpecSchema } from "../../../components/crds/schema";
 import { UNKNOWN } from "../../../components/run/unknown";
+import { OPENSTACK_NEWER_FIELDS } from "../../../platforms/openstack/spec";
 
 const map = (properties, more = {}) => ({ type: "object", properties, ...more });
 const text = { type: "string" };
@@ -34,7 +35,7 @@ function concernsOf(fields, { overrides, live, managedFields } = {}) {
   const wanted = { release: { image: "a" }, ...fields };
   return specConcerns(
     schema,
-    { kind: "HostedCluster", key: "web", spec: wanted, overrides, rules },
+    { kind: "HostedCluster", key: "web", spec: wanted, overrides, rules, newerFields: OPENSTACK_NEWER_FIELDS },
     live && { metadata: { managedFields }, spec: live },
   );
 }

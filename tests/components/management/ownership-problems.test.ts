@@ -142,7 +142,12 @@ describe("a cluster's place", () => {
 
   it("is never a namespace that goes with another cluster", () => {
     assert.deepEqual(keys(prod, { key: "shop", namespace: "clusters-prod", name: "shop" }), ["shop.namespace", "prod"]);
-    const agents = { key: "shop", namespace: "clusters", name: "shop", agentNamespace: "clusters-prod" };
+    const agents = {
+      key: "shop",
+      namespace: "clusters",
+      name: "shop",
+      otherNamespaces: { agentNamespace: "clusters-prod" },
+    };
     assert.deepEqual(keys(prod, agents), ["shop.agentNamespace", "prod"]);
     assert.deepEqual(keys({ key: "x", namespace: "a-b", name: "c" }, { key: "y", namespace: "a", name: "b-c" }), [
       "x",

@@ -54,15 +54,18 @@ describe("the survey of a host", () => {
     `[ "$1" != capabilities ] || echo "<baselabel type='kvm'>system_u:system_r:svirt_t:s0</baselabel>
       <baselabel type='kvm'>+${id}:+${id}</baselabel>"`;
 
-  it("finds a folder that QEMU's user cannot enter", async function () {
-    if (process.getuid() !== 0) this.skip();
+  // Only root may run a program as another user. For anyone else, this stand-in works the answer out from the folder's mode.
+  const CHROOT = `id=\${1#*=}; [ "\${id%:*}" = "$(stat -c %u "$5")" ] || [ $(($(stat -c 0%a "$5") & 1)) = 1 ]`;
+  const asAnotherUser = process.getuid() === 0 ? {} : { chroot: CHROOT };
+
+  it("finds a folder that QEMU's user cannot enter", async () => {
     const closedWith = async (id, mode) => {
-      const { root, access } = scratchHost({ virsh: capabilities(id), nft: "exit 1" });
+      const { root, access } = scratchHost({ virsh: capabilities(id), nft: "exit 1", ...asAnotherUser });
       chmodSync(root, mode);
       return (await surveyHost(access)).closedFolder === root;
     };
     assert.deepEqual(
-      [await closedWith(107, 0o750), await closedWith(107, 0o751), await closedWith(0, 0o700)],
+      [await closedWith(107, 0o750), await closedWith(107, 0o751), await closedWith(process.getuid(), 0o700)],
       [true, false, false],
     );
   });
