@@ -77,14 +77,11 @@ export function servePlugin(
       const type = typeOf(urn);
       if (!type.read) return { id, props };
       const found = await type.read(id);
-      return found
-        ? {
-            id,
-            props: state(type, props, found),
-            inputs:
-              Object.keys(props).length > 0 ? undefined : withoutUndefined((await type.importedInputs?.(id)) ?? found),
-          }
-        : {};
+      if (!found) return {};
+      if (Object.keys(props).length > 0) return { id, props: state(type, props, found) };
+      // On an import, a bridged provider takes the inputs from the state that it has read, so the state has them all.
+      const inputs = withoutUndefined((await type.importedInputs?.(id)) ?? found);
+      return { id, props: state(type, inputs, found), inputs };
     },
     async invoke(token, args: JsonObject) {
       const run = functions[token];

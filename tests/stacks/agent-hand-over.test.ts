@@ -19,9 +19,9 @@ function edited(example, edit, more = {}) {
 
 const nameOf = (id) => id.split("::").at(-1);
 
-/** A preview's UUIDs are random where no host was asked. */
+/** A new state's id is random, and so are a preview's UUIDs where no host was asked. */
 async function inputsOf(file) {
-  const steady = (inputs) => JSON.stringify(inputs).replace(/-4\w{3}-\w{4}-\w{12}/g, "");
+  const steady = (inputs) => JSON.stringify(inputs).replace(/-4\w{3}-\w{4}-\w{12}|stack-[0-9a-f]{12}/g, "");
   return Object.fromEntries((await graphOf(file, "--inputs")).map(({ urn, inputs }) => [urn, steady(inputs)]));
 }
 
@@ -66,7 +66,9 @@ describe("a cluster whose nodes are Agents", function () {
 
   it("leaves on a KVM host its VMs with its claim, and the lab with the stack", async () => {
     const graph = await graphOf(edited("libvirt-hosted", copies({ onRemove: "retain" })), "--inputs");
-    const deleting = graph.filter(({ inputs }) => inputs.delete && /"step\\":\\"libvirt-/.test(JSON.stringify(inputs.stdin)));
+    const deleting = graph.filter(
+      ({ inputs }) => inputs.delete && /"step\\":\\"libvirt-/.test(JSON.stringify(inputs.stdin)),
+    );
     const keepers = Object.fromEntries(deleting.map(({ id, deletedWith }) => [nameOf(id), nameOf(deletedWith)]));
     for (const name of ["web-web-general-0-domain", "lab-master-0-domain", "libvirt-pool", "clusters-web-on-ocp"])
       assert.ok(name in keepers, name);

@@ -7,7 +7,7 @@ import {
   STACK_ID_ANNOTATION,
 } from "../../components/management/marks";
 import { STACK_LABEL } from "../../components/run/mark";
-import { azure as azureCli } from "../../platforms/azure";
+import { azureCli } from "../../platforms/azure/cli";
 import { AZURE_CLUSTER_KEYS } from "../../platforms/azure/spec-keys";
 import { concernsIn, madeInAzure, networkId, runAgainst, SUBSCRIPTION } from "../support/azure";
 
