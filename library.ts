@@ -70,3 +70,6 @@ export { libvirtBoot, type LibvirtBootArgs } from "./platforms/libvirt/boot";
 export { LibvirtHost, type LibvirtHostArgs } from "./platforms/libvirt/libvirt-host";
 export { type LabOutputs, LibvirtLab, type LibvirtLabArgs } from "./platforms/libvirt/lab/libvirt-lab";
 export { LibvirtNetwork, type LibvirtNetworkArgs } from "./platforms/libvirt/libvirt-network";
+
+// KubeVirt
+export * from "./platforms/kubevirt/library";

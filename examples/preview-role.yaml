@@ -65,6 +65,22 @@ rules:
   - apiGroups: [metal3.io]
     resources: [baremetalhosts, provisionings]
     verbs: [get, list]
+  # KubeVirt.
+  - apiGroups: [kubevirt.io]
+    resources: [kubevirts]
+    verbs: [get, list]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdis, storageprofiles]
+    verbs: [get, list]
+  - apiGroups: [k8s.cni.cncf.io]
+    resources: [network-attachment-definitions]
+    verbs: [get, list]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses]
+    verbs: [get, list]
+  - apiGroups: [operator.openshift.io]
+    resources: [ingresscontrollers]
+    verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

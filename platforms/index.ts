@@ -1,6 +1,7 @@
 import type { Platform } from "../components/platform/platform";
 import { agent } from "./agent";
 import { azure } from "./azure";
+import { kubevirt } from "./kubevirt";
 import { libvirt } from "./libvirt";
 import { openstack } from "./openstack";
 
@@ -10,6 +11,7 @@ const PLATFORMS = {
   openstack,
   agent,
   libvirt,
+  kubevirt,
 };
 
 export type PlatformName = keyof typeof PLATFORMS;

@@ -5,6 +5,8 @@ import { azureClusters } from "./azure/cloud-controller";
 import { startAzure } from "./azure/server";
 import { startControlPlane } from "./cluster/control-plane";
 import { dressAsOpenShift } from "./cluster/openshift";
+import { kubevirtControllers } from "./kubevirt/controllers";
+import { installKubeVirt } from "./kubevirt/installation";
 import { Layout } from "./layout";
 import { openstackMachines } from "./openstack/capo";
 import { startOpenStack } from "./openstack/server";
@@ -26,9 +28,15 @@ async function main(ownerPid: number): Promise<void> {
   const [agentControllers] = await Promise.all([
     startAgentPlatform(layout, api),
     dressAsOpenShift(api),
+    installKubeVirt(api),
     startOpenStack(layout),
   ]);
-  startSimulator(api, [openstackMachines(), azureClusters(await startAzure(layout)), ...agentControllers]);
+  startSimulator(api, [
+    openstackMachines(),
+    azureClusters(await startAzure(layout)),
+    ...agentControllers,
+    ...kubevirtControllers,
+  ]);
   writeFileSync(layout.readyFile, `${process.pid}`);
   if (ownerPid) setInterval(() => process.ppid !== ownerPid && stopAll("The sandbox's owner is gone."), 1000);
 }

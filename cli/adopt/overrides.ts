@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { isPlainObject, type JsonObject } from "../../components/input/json";
-
-const ANY = Symbol("any value");
+import { ANY_VALUE } from "../../components/platform/cli";
 
 /** Values that the API server or the operator writes into a spec. They need no override: left out, they stay. */
 const WRITTEN_BACK: Readonly<Record<string, unknown>> = {
-  clusterID: ANY,
+  clusterID: ANY_VALUE,
   issuerURL: "https://kubernetes.default.svc",
-  "platform.azure.cloud": "AzurePublicCloud",
   autoscaling: { scaling: "ScaleUpAndScaleDown" },
   "management.replace": { strategy: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
 };
@@ -17,17 +15,18 @@ function isBlank(value: unknown): boolean {
 }
 
 /** The `overrides` with which applying the spec `ours` changes nothing in the spec `live`. */
-export function overridesFor(ours: JsonObject, live: JsonObject, at = ""): JsonObject {
+export function overridesFor(ours: JsonObject, live: JsonObject, ofPlatform: JsonObject = {}, at = ""): JsonObject {
   const keys = [...new Set([...Object.keys(ours), ...Object.keys(live)])];
   const entries = keys.flatMap((key): [string, unknown][] => {
-    const [wanted, present, written] = [ours[key], live[key], WRITTEN_BACK[at + key]];
-    if (isDeepStrictEqual(wanted, present)) return [];
+    const [wanted, present, written] = [ours[key], live[key], ofPlatform[at + key] ?? WRITTEN_BACK[at + key]];
+    // `render` shows an empty text for a field that the operator chooses, as the CLI does.
+    if (isDeepStrictEqual(wanted, present) || (wanted === "" && written === ANY_VALUE)) return [];
     if (present === undefined) return [[key, null]];
     if (isPlainObject(wanted) && isPlainObject(present)) {
-      const inner = overridesFor(wanted, present, `${at}${key}.`);
+      const inner = overridesFor(wanted, present, ofPlatform, `${at}${key}.`);
       return Object.keys(inner).length > 0 ? [[key, inner]] : [];
     }
-    const staysByItself = written === ANY || isDeepStrictEqual(written, present) || isBlank(present);
+    const staysByItself = written === ANY_VALUE || isDeepStrictEqual(written, present) || isBlank(present);
     return wanted === undefined && staysByItself ? [] : [[key, present]];
   });
   return Object.fromEntries(entries);

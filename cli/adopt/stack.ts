@@ -84,13 +84,13 @@ export async function adoptedStack(server: string, found: LiveCluster, livePools
     );
   }
   platform.cluster(adoption);
-  if (!adoption.cluster.baseDomain) {
+  if (!adoption.cluster.baseDomain && !schema.cluster.defaults?.findsBaseDomain) {
     adoption.cluster.baseDomain = NO_DOMAIN;
     notes.push(`the cluster has no base domain. ${NO_DOMAIN} stands in for it, and never reaches the cluster.`);
   }
   const pools = livePools.map((pool): [string, JsonObject] => {
     const own = { name: pool.metadata.name, ...poolKeys(pool, schema.pool.keys, adoption.cluster.release) };
-    platform.pool?.(own, adoption);
+    platform.pool?.(own, adoption, pool);
     return [own.name, own];
   });
   const cluster = withoutEmpty({
@@ -102,7 +102,7 @@ export async function adoptedStack(server: string, found: LiveCluster, livePools
 
   const specs = await declaredSpecs(deepMerge(config, platform.placeholders));
   const keepRest = (keys: JsonObject | undefined, kind: string, { metadata, spec = {} }: KubeObject): void => {
-    const rest = overridesFor(specs.get(`${kind} ${metadata.name}`) ?? {}, spec);
+    const rest = overridesFor(specs.get(`${kind} ${metadata.name}`) ?? {}, spec, platform.writtenBack);
     if (!keys || Object.keys(rest).length === 0) return;
     keys.overrides = { ...(keys.overrides as JsonObject | undefined), ...rest };
     notes.push(

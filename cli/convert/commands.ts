@@ -103,14 +103,14 @@ function readCreate(
   const refuse = (message: string): void => void findings.problems.push({ key: `line ${line}`, message });
   const [, noun, ...rest] = args;
   const creates = noun === "cluster" ? "cluster" : "nodepool";
-  const read = ["OS_CLOUD", "OS_CLIENT_CONFIG_FILE"].map((name) => variables.get(name) ?? "");
+  const at = platformIndex(rest);
+  const platform = rest[at] ?? "";
+  const conversion = CLI_PLATFORMS.get(platform)?.convert;
+  const read = (conversion?.variables ?? []).map((name) => variables.get(name) ?? "");
   const obstacles = flaw ? [`the command ${flaw}`] : [...rest, ...read].flatMap(unknownsIn);
   obstacles.forEach((obstacle) => refuse(`${obstacle}.`));
   if (obstacles.length > 0) return [];
 
-  const at = platformIndex(rest);
-  const platform = rest[at] ?? "";
-  const conversion = CLI_PLATFORMS.get(platform)?.convert;
   if (!conversion) {
     const known = [...CLI_PLATFORMS.keys()].join(", ");
     refuse(

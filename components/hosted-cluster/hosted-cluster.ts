@@ -35,7 +35,7 @@ import { clusterConcerns } from "./concerns";
 import { clusterKeys } from "./generated-keys";
 import { parseInputs, standInsFor } from "./inputs";
 import { type ClusterPlan, planCluster } from "./manifest";
-import { clusterOutputs, type ClusterOutputs, consoleUrlOf } from "./outputs";
+import { clusterOutputs, type ClusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
 import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
@@ -45,9 +45,21 @@ import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted
 
 type PlainArgs = Readonly<z.input<z.ZodObject<typeof clusterShape>>>;
 
-export interface HostedClusterArgs<Domain extends pulumi.Input<string> = string>
+type BaseDomain = pulumi.Input<string> | undefined;
+
+/** A cluster with no base domain of its own has no console until the operator has chosen one. */
+type ConsoleUrl<Domain> = Domain extends string
+  ? string
+  : Domain extends undefined
+    ? pulumi.Output<string | undefined>
+    : pulumi.Input<string>;
+
+export interface HostedClusterArgs<Domain extends BaseDomain = string>
   extends Omit<WithInputs<PlainArgs, "additionalTrustBundle">, "baseDomain">, ComponentArgs {
-  /** The cluster's names end in `<cluster>.<baseDomain>`. If it is an output, so is `outputs.consoleUrl`. */
+  /**
+   * The cluster's names end in `<cluster>.<baseDomain>`. It may be `undefined` on a platform whose operator chooses a
+   * domain. Unless it is a plain string, `outputs.consoleUrl` is an output.
+   */
   readonly baseDomain: Domain;
   /** The cluster that runs the control planes. */
   readonly management: Management;
@@ -83,7 +95,7 @@ export interface Member {
 }
 
 /** A hosted control plane with its Secrets. Declare its pools right after it, before any `await`. */
-export class HostedCluster<Domain extends pulumi.Input<string> = string> extends CheckedComponent {
+export class HostedCluster<Domain extends BaseDomain = string> extends CheckedComponent {
   readonly management: Management;
   readonly clusterName: string;
   readonly key: string;
@@ -104,7 +116,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
   readonly controlPlane: Promise<WaitResult<LiveCluster>>;
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
-  readonly outputs: ClusterOutputs<Domain extends string ? string : pulumi.Input<string>>;
+  readonly outputs: ClusterOutputs<ConsoleUrl<Domain>>;
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
   private lateChecks?: Ready;
@@ -115,29 +127,40 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
 
   constructor(
     name: string,
-    { management, platform, operator, claim: given, configKey = name, ...args }: HostedClusterArgs<Domain>,
+    {
+      management,
+      platform: givenPlatform,
+      operator,
+      claim: given,
+      configKey = name,
+      ...args
+    }: HostedClusterArgs<Domain>,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const parsed = parseSettings(
-      namedClusterSchema(platform.defaults),
+      namedClusterSchema(givenPlatform.defaults),
       { ...given?.settings, ...args, ...standInsFor(args), name: args.name ?? given?.settings.name ?? name },
       configKey,
     );
     const { name: clusterName, ...settings } = parsed;
     const claim = ClusterClaim.of({ ...parsed, management, configKey }, given);
     super("HostedCluster", name, management, claim.serve(opts));
+    const values = { ...settings, ...parseInputs(management, args, configKey) };
+    const declared = { name: clusterName, key: configKey, settings: values, claim };
+    const platform = givenPlatform.forCluster
+      ? { ...givenPlatform, ...givenPlatform.forCluster(declared) }
+      : givenPlatform;
     claim.require(platform.parts);
     this.claim = claim;
     this.advisoryConditions = platform.advisoryConditions;
     this.infraID = claim.liveInfraID;
-    const inputs = parseInputs(management, args, configKey);
-    const plan = planCluster(clusterName, { ...settings, ...inputs }, platform, this.infraID);
+    const plan = planCluster(clusterName, values, platform, this.infraID);
     const { spec } = plan.manifest;
     this.management = management;
     this.clusterName = clusterName;
     this.key = configKey;
     this.settings = settings;
-    this.baseDomain = inputs.baseDomain ?? settings.baseDomain;
+    this.baseDomain = values.baseDomain;
     this.release = parseRelease(String(clusterField(spec, "release.image")));
 
     const checked = {
@@ -181,8 +204,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
 
     const waitResult = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
     this.ready = gate(waitResult, [this.object]);
-    const consoleUrl = consoleUrlOf(clusterName, { ...settings, ...inputs });
-    this.outputs = clusterOutputs(claim, waitResult, { consoleUrl, paused: this.paused }) as typeof this.outputs;
+    this.outputs = clusterOutputs(claim, waitResult, declared) as typeof this.outputs;
     // The SDK reads every enumerable member of a resource that it is given, and reading `outputs.infraID` adds a check.
     Object.defineProperty(this, "outputs", { enumerable: false });
     this.registerOutputs();
@@ -223,6 +245,7 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
     });
     const isNew = found.then((result) => result && !result.before);
     checkIfNew(cluster, this.clusterName, isNew);
+    platform.check?.(found.then((result) => result?.before?.object));
     const concerns = [
       ...clusterConcerns({ ...settings, name: this.clusterName }, platform.defaults),
       ...(platform.concerns?.(settings) ?? []),
@@ -349,4 +372,4 @@ export class HostedCluster<Domain extends pulumi.Input<string> = string> extends
 }
 
 /** A cluster, whether or not its `baseDomain` is an output. */
-export type AnyHostedCluster = HostedCluster<pulumi.Input<string>>;
+export type AnyHostedCluster = HostedCluster<BaseDomain>;

@@ -16,15 +16,15 @@ export interface ClusterInputs {
 export type ClusterValues = Omit<ClusterSettings, keyof ClusterInputs> & ClusterInputs;
 
 /** The placeholders that the schema and the checks see for arguments that are outputs. */
-export function standInsFor({ baseDomain, additionalTrustBundle }: ClusterInputs): Partial<ClusterSettings> {
+export function standInsFor({ baseDomain, additionalTrustBundle }: Partial<ClusterInputs>): Partial<ClusterSettings> {
   return {
-    baseDomain: plainOr(baseDomain, "unknown.invalid"),
+    baseDomain: baseDomain && plainOr(baseDomain, "unknown.invalid"),
     additionalTrustBundle: additionalTrustBundle && plainOr(additionalTrustBundle, undefined),
   };
 }
 
 /** Returns the arguments that are outputs, and parses each once its value is known. */
-export function parseInputs(scope: Scope, args: ClusterInputs, key: string): Partial<ClusterInputs> {
+export function parseInputs(scope: Scope, args: Partial<ClusterInputs>, key: string): Partial<ClusterInputs> {
   const parsed = Object.entries({ baseDomain: domain, additionalTrustBundle: certificates }).flatMap(
     ([name, field]) => {
       const input = args[name as keyof ClusterInputs];

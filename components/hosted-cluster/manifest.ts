@@ -65,7 +65,7 @@ export function planCluster(
         name,
         namespace: settings.namespace,
         labels: settings.labels,
-        annotations: { ...settings.annotations, ...cleanup },
+        annotations: { ...settings.annotations, ...platform.annotations, ...cleanup },
       },
       spec: deepMerge(spec, settings.overrides),
     },

@@ -7,7 +7,8 @@ import type { WaitResult } from "../run/failure";
 import { unknownInPreview } from "../run/values";
 import type { ClusterClaim } from "./claim";
 import { checkReadInfraId } from "./claim-checks";
-import type { ClusterValues } from "./inputs";
+import type { DeclaredCluster } from "./platform";
+import { isPaused } from "./settings";
 import { lastStarted } from "./status";
 
 export interface ClusterOutputs<Url = string> {
@@ -33,8 +34,8 @@ export interface ClusterOutputs<Url = string> {
 export function clusterOutputs(
   claim: ClusterClaim,
   waitResult: Promise<WaitResult<LiveCluster>>,
-  { consoleUrl, paused }: { consoleUrl: pulumi.Input<string>; paused: boolean },
-): ClusterOutputs<pulumi.Input<string>> {
+  { name, settings }: DeclaredCluster,
+): ClusterOutputs<pulumi.Input<string | undefined>> {
   const { management } = claim;
   let isInfraIdRead = false;
   const seen = waitResult.then((outcome) => outcome.seen);
@@ -52,6 +53,16 @@ export function clusterOutputs(
           : undefined;
       }),
     );
+  const under = (baseDomain: string): string =>
+    `https://console-openshift-console.${consoleDomain(name, { ...settings, baseDomain })}`;
+  const consoleUrl = (): ClusterOutputs<pulumi.Input<string | undefined>>["consoleUrl"] => {
+    const { baseDomain } = settings;
+    if (typeof baseDomain !== "string") return pulumi.output(baseDomain).apply(under);
+    return baseDomain
+      ? under(baseDomain)
+      : from(({ spec }) => (spec?.dns?.baseDomain ? under(spec.dns.baseDomain) : undefined));
+  };
+  const paused = isPaused(settings.pausedUntil);
   const state = ({ ok, seen: cluster }: WaitResult<LiveCluster>): string | undefined => {
     if (!ok) return "failed";
     return paused ? "paused" : cluster && (lastStarted(cluster)?.state === "Completed" ? "ready" : "available");
@@ -64,7 +75,7 @@ export function clusterOutputs(
       const { host, port } = status?.controlPlaneEndpoint ?? {};
       return host ? `https://${isIpv6(host) ? `[${host}]` : host}:${port}` : undefined;
     }),
-    consoleUrl,
+    consoleUrl: consoleUrl(),
     version: from((cluster) => lastStarted(cluster)?.version),
     get infraID() {
       if (!isInfraIdRead) checkReadInfraId(claim);
@@ -72,12 +83,4 @@ export function clusterOutputs(
       return claim.infraID;
     },
   };
-}
-
-export function consoleUrlOf(name: string, settings: ClusterValues): pulumi.Input<string> {
-  const under = (baseDomain: string): string =>
-    `https://console-openshift-console.${consoleDomain(name, { ...settings, baseDomain })}`;
-  return typeof settings.baseDomain === "string"
-    ? under(settings.baseDomain)
-    : pulumi.output(settings.baseDomain).apply(under);
 }

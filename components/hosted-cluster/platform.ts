@@ -1,14 +1,16 @@
 import type { Input } from "@pulumi/pulumi";
+import type { AnnotationRule } from "../changes/annotations";
 import type { ChangeRule } from "../changes/rule";
 import type { NewerFields } from "../crds/newer-fields";
-import type { HostedClusterSpec } from "../hypershift/hosted-cluster-api";
+import type { HostedClusterSpec, LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { Concern } from "../input/concerns";
 import type { JsonObject } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Ready } from "../run/component";
 import type { Report } from "../run/scope";
-import type { ClusterPart } from "./claim";
+import type { ClusterClaim, ClusterPart } from "./claim";
+import type { ClusterValues } from "./inputs";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
 
 /** A Secret or ConfigMap that a cluster or a pool refers to by name. */
@@ -27,6 +29,16 @@ export interface Attachment {
   readonly irreplaceable?: boolean;
 }
 
+/** What a HostedCluster knows of itself before its manifest is built. */
+export interface DeclaredCluster {
+  /** The name of the HostedCluster. */
+  readonly name: string;
+  /** The key under which messages report its settings, such as `clusters.web`. */
+  readonly key: string;
+  readonly settings: ClusterValues;
+  readonly claim: ClusterClaim;
+}
+
 /** All that a platform adds to a HostedCluster. The component itself knows no platform. */
 export interface ClusterPlatform {
   /**
@@ -36,6 +48,13 @@ export interface ClusterPlatform {
   readonly attachments?: readonly Attachment[];
   readonly defaults?: PlatformDefaults;
   readonly rules: readonly ChangeRule[];
+  /** Annotations for the HostedCluster. They win over those of its settings. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly annotationRules?: readonly AnnotationRule[];
+  /** Gives those members of this interface that depend on the cluster. The cluster calls it once, while it is declared. */
+  forCluster?(cluster: DeclaredCluster): Partial<ClusterPlatform>;
+  /** Called while the cluster is declared, so it may add checks. `existing` gives the live HostedCluster, if there is one. */
+  check?(existing: Promise<LiveCluster | undefined>): void;
   /** The resources that must be created before the cluster, and deleted after it. */
   readonly needs?: Ready;
   /** The components that serve only this cluster. If it is retained or adopted, each must have its claim. */

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { annotationCauses } from "../changes/annotations";
 import type { Change } from "../changes/compare";
 import { sortCauses } from "../changes/due";
 import { appliesTo, type Cause, causeOf } from "../changes/forecast";
@@ -33,7 +34,7 @@ export function checkRolls(
   plan: ClusterPlan,
   compared: Promise<Compared | undefined>,
 ): Promise<Cause[] | undefined> {
-  const { management, key, release } = cluster;
+  const { management, key, release, platform } = cluster;
   const sshKey = management.inspect(key, "its SSH key", async (live) => {
     const found = await compared;
     return found && sshKeyChanges(live, plan, found);
@@ -46,15 +47,20 @@ export function checkRolls(
     const content = secret && !found.changes.some(isOfSshKey) ? { kind: secret.kind, name: secret.name } : undefined;
     const causes: Cause[] = [
       ...found.changes.filter((change) => !isOfSshKey(change)).map(({ rule }) => causeOf(rule, `${key}.${rule.key}`)),
+      ...annotationCauses(platform.annotationRules, found.object, plan.manifest).map((cause) => ({
+        ...cause,
+        key: `${key}.${cause.key}`,
+      })),
       ...(newKey ? [{ key: `${key}.sshKey`, effect: "rolls", content } as const] : []),
     ].filter((cause) => appliesTo(cause, release.version));
     return [...causes, ...upgradeCauses(found.object, cluster)];
   });
 }
 
-function announcement({ uncertain, withUpgrade }: Cause, clusterName: string): string {
+function announcement({ effect, uncertain, withUpgrade }: Cause, clusterName: string): string {
   const verb = uncertain ? "may roll" : "rolls";
-  if (!withUpgrade) return `this change ${verb} every pool of the cluster ${clusterName}.`;
+  const pools = effect === "machines" ? "every Replace pool" : "every pool";
+  if (!withUpgrade) return `this change ${verb} ${pools} of the cluster ${clusterName}.`;
   return (
     `nodes reach the API through proxy.httpsProxy, so this upgrade ${verb} every pool as soon as it starts, ` +
     "also a pool with a release of its own, and even if the upgrade then fails. Pools that follow the cluster roll again afterwards."
@@ -154,7 +160,7 @@ export function warnOfRotations(
     if (!attachment) continue;
     void contentChangesOnceKnown(management, key, settings.namespace, attachment, entry).then(async (changed) => {
       const found = await causes;
-      if (!changed || !found || found.some(({ uncertain }) => !uncertain)) return;
+      if (!changed || !found || found.some(({ effect, uncertain }) => effect === "rolls" && !uncertain)) return;
       void pulumi.log.warn(
         `${key}.${setting}: new content under the name ${attachment.name} is not put into the pools' boot configuration. ` +
           "Once the cluster's ignition server restarts, it refuses to boot new nodes, which stops scaling and repair. " +

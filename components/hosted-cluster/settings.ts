@@ -191,7 +191,10 @@ export const clusterShape = {
       sshKey: optional(fields.objectName, "The name in place of `<cluster>-ssh-key`."),
       etcdKey: optional(fields.objectName, "The name in place of `<cluster>-etcd-encryption-key`."),
       trustBundle: optional(fields.objectName, "The name in place of `<cluster>-user-ca-bundle`."),
-      cloudCredentials: optional(fields.objectName, "The name in place of `<cluster>-cloud-credentials`."),
+      cloudCredentials: optional(
+        fields.objectName,
+        "The name in place of `<cluster>-cloud-credentials` or `<cluster>-infra-credentials`.",
+      ),
       signingKey: optional(fields.objectName, "The name in place of `<cluster>-signing-key`."),
     }),
     "Other names for the cluster's Secrets and its trust bundle.",
@@ -211,6 +214,21 @@ export type ClusterSettings = z.output<z.ZodObject<typeof clusterShape>>;
 /** A platform's defaults for keys that are not set. */
 export interface PlatformDefaults {
   readonly machineNetwork?: string[];
+  /** The operator finds a base domain for a cluster that has none, so `baseDomain` is optional. It is then "". */
+  readonly findsBaseDomain?: boolean;
+}
+
+const optionalBaseDomain = withDefault(
+  fields.textField((input) => input && fields.normalizeDomain(input)),
+  "",
+  "The cluster's names end in `<cluster>.<baseDomain>`. Without it, the operator chooses a domain.",
+);
+
+/** The keys of a cluster on a platform with these defaults. */
+export function clusterShapeFor({ findsBaseDomain }: PlatformDefaults = {}): typeof clusterShape {
+  return findsBaseDomain
+    ? { ...clusterShape, baseDomain: optionalBaseDomain as z.ZodType as typeof domain }
+    : clusterShape;
 }
 
 /** Refuses overrides of these fields, because the checks and the waits read their keys and would miss an override. */
@@ -251,14 +269,15 @@ export function lacksPullSecret(
   );
 }
 
-const namedShape = { ...clusterShape, name: dnsLabel };
-const namedSchemas = new Map<string, Section<typeof namedShape>>();
+type NamedSchema = Section<Omit<typeof clusterShape, "name"> & { name: typeof dnsLabel }>;
+
+const namedSchemas = new Map<string, NamedSchema>();
 
 /** The schema of `HostedCluster`'s settings. It is cached, since building a schema costs far more than using it. */
-export function namedClusterSchema(defaults: PlatformDefaults = {}): Section<typeof namedShape> {
+export function namedClusterSchema(defaults: PlatformDefaults = {}): NamedSchema {
   const schema =
     namedSchemas.get(JSON.stringify(defaults)) ??
-    section(namedShape, clusterValidation(defaults), (settings, validator) => {
+    section({ ...clusterShapeFor(defaults), name: dnsLabel }, clusterValidation(defaults), (settings, validator) => {
       const problem = validator.valid("name", "namespace") && clusterNameProblem(settings.namespace, settings.name);
       if (problem) validator.refuse("name", problem);
       if (lacksPullSecret(settings, validator))

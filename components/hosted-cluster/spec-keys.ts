@@ -45,7 +45,8 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   name: outsideSpec(),
   // Under another namespace the checks find no live cluster to compare, so they look for the old one by its marks.
   namespace: outsideSpec("refused"),
-  baseDomain: row.same("dns.baseDomain", "refused"),
+  // The domain that the operator fills in is then immutable, so an empty one is left out and never written over it.
+  baseDomain: row.converted("dns.baseDomain", "refused", { write: (domain) => domain || undefined }),
   baseDomainPrefix: row.converted("dns.baseDomainPrefix", "refused", {
     write: (prefix) => (prefix === "none" ? "" : prefix),
     read: (prefix) => (prefix === "" ? "none" : prefix),

@@ -108,6 +108,11 @@ export function section<S extends Shape>(shape: S, ...validations: Validation<S>
   ) as Section<S>;
 }
 
+/** A schema that accepts whatever `validation` does not refuse. */
+export function validated<S>(validation: (value: S, validator: Validator) => void): z.ZodType<S> {
+  return z.custom<S>().superRefine((value, context) => validation(value, validatorFor(value, context)));
+}
+
 /** Refuses an output or a promise. zod would treat an output as a map, and report its members as unknown keys. */
 function plainOnly(input: unknown, context: z.RefinementCtx): unknown {
   if (!isLate(input)) return input;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { annotationCauses } from "../changes/annotations";
 import { appliesTo, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
 import type { Review } from "../changes/review";
 import { skewProblem } from "../changes/versions";
@@ -12,6 +13,7 @@ import { compareConfigs } from "./configs";
 import { findMachineGroup, isRolling, type MachineGroup, machineGroupRef } from "./machines";
 import { type PoolPlan, sizeOf } from "./manifest";
 import type { PoolCauses } from "./outlook";
+import type { PoolPlatform } from "./platform";
 import type { PoolSettings } from "./settings";
 import { isUpdating } from "./status";
 import { interruptedCauses } from "./wake";
@@ -31,6 +33,7 @@ export interface CheckedPool {
   readonly cluster: AnyHostedCluster;
   readonly key: string;
   readonly settings: PoolSettings;
+  readonly platform: PoolPlatform;
   readonly plan: PoolPlan;
   readonly size: PoolSize;
   readonly release: Release;
@@ -44,6 +47,7 @@ export function checkPool({
   cluster,
   key,
   settings,
+  platform,
   plan,
   size,
   release,
@@ -76,7 +80,8 @@ export function checkPool({
     const rolling = group
       ? isRolling(group, inPlace)
       : nodes > 0 && Boolean(object?.status?.version && isUpdating(object));
-    const ownCauses = [...specCauses, ...configs];
+    const annotations = object ? annotationCauses(platform.annotationRules, object, plan.manifest) : [];
+    const ownCauses = [...specCauses, ...annotations, ...configs];
     const change = {
       live: object && { size: sizeOf(object.spec ?? {}), nodes, rolling },
       size,

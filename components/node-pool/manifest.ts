@@ -21,7 +21,7 @@ export function planPool(
   name: string,
   cluster: { name: string; namespace: string; releaseImage: string },
   settings: PoolSettings,
-  platform: Pick<PoolPlatform, "spec" | "limits">,
+  platform: Pick<PoolPlatform, "spec" | "limits" | "annotations">,
 ): PoolPlan {
   const config = configMaps(name, "config", "config", settings.config);
   const tuning = configMaps(name, "tuningConfig", "tuning", settings.tuningConfig);
@@ -38,7 +38,11 @@ export function planPool(
     manifest: {
       apiVersion: NODE_POOL.apiVersion,
       kind: NODE_POOL.kind,
-      metadata: { name, namespace: cluster.namespace },
+      metadata: {
+        name,
+        namespace: cluster.namespace,
+        ...(platform.annotations && { annotations: platform.annotations }),
+      },
       spec,
     },
   };

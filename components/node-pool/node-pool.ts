@@ -133,7 +133,7 @@ export class NodePool extends CheckedComponent {
 
   private addChecks(): Promise<PoolBefore | undefined> {
     const { cluster, key, settings, plan, platform, size, release, review, pauseNote } = this;
-    const before = checkPool({ cluster, key, settings, plan, size, release, review, pauseNote });
+    const before = checkPool({ cluster, key, settings, platform, plan, size, release, review, pauseNote });
     const concerns = [...poolConcerns(settings), ...(platform.concerns?.(settings) ?? [])];
     const isNew = before.then((found) => found && !found.object);
     checkConcerns(cluster.management, below(key, concerns), isNew);

@@ -1,4 +1,5 @@
 import type { Resource } from "@pulumi/pulumi";
+import type { AnnotationRule } from "../changes/annotations";
 import type { PoolSize } from "../changes/forecast";
 import type { ChangeRule } from "../changes/rule";
 import type { NewerFields } from "../crds/newer-fields";
@@ -34,6 +35,9 @@ export interface PoolPlatform {
   readonly spec: JsonObject;
   readonly limits: PoolLimits;
   readonly rules: readonly ChangeRule[];
+  /** Annotations for the NodePool. */
+  readonly annotations?: Readonly<Record<string, string>>;
+  readonly annotationRules?: readonly AnnotationRule[];
   /** The resources that the nodes use, which must outlive the cluster. This promise must not wait for the cluster. */
   readonly uses?: Ready;
   /**

@@ -32,7 +32,10 @@ const MOST_NODES = 5000;
 
 export const DEFAULT_REPLICAS = 2;
 
-export const architecture = oneOf(["amd64", "arm64", "ppc64le"], { x86_64: "amd64", aarch64: "arm64" });
+export const ARCHITECTURE_ALIASES = { x86_64: "amd64", aarch64: "arm64" } as const;
+
+/** All that a NodePool's `arch` can be. Each platform's `PoolLimits` say which of them it runs. */
+const architecture = oneOf(["amd64", "arm64", "ppc64le", "s390x"], ARCHITECTURE_ALIASES);
 
 export type Architecture = z.output<typeof architecture>;
 

@@ -1,4 +1,5 @@
 import type { LiveCluster } from "../hypershift/hosted-cluster-api";
+import type { LivePool } from "../hypershift/node-pool-api";
 import type { JsonObject } from "../input/json";
 import type { Draft, FlagTable } from "./flags";
 
@@ -7,6 +8,8 @@ export interface PlatformConversion {
   readonly clusterFlags: FlagTable;
   /** The flags that `create cluster` and `create nodepool` both take. */
   readonly poolFlags: FlagTable;
+  /** The variables that the CLI reads. A command is refused if the file sets one to a value that cannot be known. */
+  readonly variables?: readonly string[];
   /** Runs after the flags: writes out the CLI's defaults where ours differ. May throw `Invalid`. */
   finish?(draft: Draft): void;
   /** Runs once, over all `create cluster` commands. It moves keys that a cluster does not share into that cluster. */
@@ -21,11 +24,18 @@ export interface Adoption {
   note(message: string): void;
 }
 
+export const ANY_VALUE = Symbol("any value");
+
 export interface PlatformAdoption {
   /** Adds to `stack` and `cluster` what the platform's key table cannot read from the spec. */
   cluster(adoption: Adoption): void;
   /** Corrects the keys that the table has read for one pool. */
-  pool?(keys: JsonObject, adoption: Adoption): void;
+  pool?(keys: JsonObject, adoption: Adoption, live: LivePool): void;
+  /**
+   * The fields that the API server or the operator fills in when a spec leaves them out, by their path below `spec`.
+   * They need no override. Each has the value that it then gets, or `ANY_VALUE`.
+   */
+  readonly writtenBack?: Readonly<Record<string, unknown>>;
   /** Dummy values for keys that only the user can give, so that `adopt` can compute the specs. Never printed. */
   readonly placeholders?: JsonObject;
 }

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { listProblems } from "../input/invalid";
-import { problemsOf } from "../input/schema";
+import { problemsOf, validated, type Validator } from "../input/schema";
 import { recordNames } from "./aliases";
 import { type DependsOn, lineage, watchForDeadlock } from "./deadlocks";
 import { DeclarationWindow } from "./declaration-window";
@@ -92,4 +92,13 @@ export function parseSettings<S extends z.ZodType>(schema: S, settings: unknown,
   const { data, error } = schema.safeParse(settings);
   if (error) throw failure(listProblems(`The arguments of ${key} have`, problemsOf(error, key)));
   return data;
+}
+
+/** Runs a validation over settings that are parsed already, such as a cluster's together with its platform's. */
+export function validateSettings<S>(
+  settings: S,
+  validation: (settings: S, validator: Validator) => void,
+  key: string,
+): void {
+  parseSettings(validated(validation), settings, key);
 }

@@ -8,8 +8,7 @@ import { deepMerge, type JsonObject, valueAt, withoutEmpty } from "../../compone
 import { mapOf, optional, required, type Section, section } from "../../components/input/schema";
 import { condition, describeCondition, type KubeObject, type Manifest } from "../../components/kubernetes/objects";
 import { DONE, failing, type Progress, waiting } from "../../components/management/progress";
-import { architecture } from "../../components/node-pool/settings";
-import { INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
+import { architecture, INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
 import { discoveryShape, interfaceMacs, mac, nmStateSchema } from "./settings";
 
 const ownShape = {

@@ -1,5 +1,6 @@
 import type { Kind } from "../../components/kubernetes/objects";
-import type { Architecture } from "../../components/node-pool/settings";
+import { type Field, oneOf } from "../../components/input/fields";
+import { type Architecture, ARCHITECTURE_ALIASES } from "../../components/node-pool/settings";
 
 const ASSISTED = "agent-install.openshift.io/v1beta1";
 
@@ -42,7 +43,11 @@ export const SPELLINGS: Record<Architecture, { readonly service: string; readonl
   amd64: { service: "x86_64", host: "x86_64" },
   arm64: { service: "arm64", host: "aarch64" },
   ppc64le: { service: "ppc64le", host: "ppc64le" },
+  s390x: { service: "s390x", host: "s390x" },
 };
+
+/** The architectures that hosts may have. */
+export const architecture: Field<Architecture> = oneOf(["amd64", "arm64", "ppc64le"], ARCHITECTURE_ALIASES);
 
 export function isArchitecture(spelling: string | undefined, arch: Architecture): boolean {
   return spelling === arch || spelling === SPELLINGS[arch].host;

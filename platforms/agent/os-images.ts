@@ -4,8 +4,8 @@ import { Invalid, show } from "../../components/input/invalid";
 import { isPlainObject, valueAt } from "../../components/input/json";
 import { minorOf, minorsBetween } from "../../components/input/release";
 import { fileFor, listOf, optional, section } from "../../components/input/schema";
-import { type Architecture, architecture } from "../../components/node-pool/settings";
-import { isArchitecture, SPELLINGS } from "./kinds";
+import type { Architecture } from "../../components/node-pool/settings";
+import { architecture, isArchitecture, SPELLINGS } from "./kinds";
 
 const MIRROR = "https://mirror.openshift.com/pub/openshift-v4";
 

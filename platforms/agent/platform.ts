@@ -12,7 +12,13 @@ import { parseInput, whenKnown, type WithInputs } from "../../components/run/lat
 import type { Scope } from "../../components/run/scope";
 import type { AgentNamespace } from "./agent-namespace";
 import { doomedNamespace } from "./namespace-checks";
-import { agentServices, type Publishing, publishingConcerns, publishingShape, validatePublishing } from "./services";
+import {
+  servicesFor,
+  type Publishing,
+  publishingConcerns,
+  publishingShape,
+  validatePublishing,
+} from "../../components/hosted-cluster/publishing";
 import { AGENT_CLUSTER_KEYS } from "./spec-keys";
 
 const publishingSchema: Section<typeof publishingShape> = section(publishingShape, validatePublishing);
@@ -60,13 +66,13 @@ function publishingOf(
   if (!args.apiServerAddress || !isLate(args.apiServerAddress)) {
     const publishing = withAddress(args.apiServerAddress);
     return {
-      services: agentServices(publishing),
+      services: servicesFor(publishing),
       concerns: (settings) => publishingConcerns({ ...settings, ...publishing }),
     };
   }
   const address = pulumi.output(parseInput(scope, host, args.apiServerAddress, "agentCluster.apiServerAddress"));
   return {
-    services: address.apply((known) => agentServices(withAddress(known))),
+    services: address.apply((known) => servicesFor(withAddress(known))),
     lateConcerns: (settings) =>
       whenKnown(address, (known) => publishingConcerns({ ...settings, ...withAddress(known) })),
   };

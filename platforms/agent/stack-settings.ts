@@ -3,7 +3,7 @@ import { host } from "../../components/input/addresses";
 import { boolean, dnsLabel } from "../../components/input/fields";
 import { listOf, optional, section, withDefault } from "../../components/input/schema";
 import { poolShape } from "../../components/node-pool/settings";
-import { publishingShape } from "./services";
+import { publishingShape } from "../../components/hosted-cluster/publishing";
 import { discoveryShape, selectorOrNone } from "./settings";
 
 // The keys that a cluster and a pool have in every stack whose nodes are Agents, however its hosts boot.

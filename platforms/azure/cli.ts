@@ -28,6 +28,8 @@ const adopt: PlatformAdoption = {
   pool(keys, { live }) {
     if (keys.subnetID === azureOf(live)?.subnetID) delete keys.subnetID;
   },
+
+  writtenBack: { "platform.azure.cloud": DEFAULT_CLOUD },
 };
 
 function azureOf({ spec }: LiveAzureCluster): At<AzureClusterSpec, "platform.azure"> | undefined {

@@ -71,6 +71,7 @@ const convert: PlatformConversion = {
     "openstack-node-availability-zone": flag.text("pool.availabilityZone"),
     "openstack-node-additional-port": flag.repeated("pool.additionalPorts", (ports) => ports.map(additionalPort)),
   },
+  variables: ["OS_CLOUD", "OS_CLIENT_CONFIG_FILE"],
   finish({ creates, stack, variables }) {
     if (creates === "nodepool") return;
     const cloudsFile = variables.get("OS_CLIENT_CONFIG_FILE");

@@ -1,15 +1,21 @@
 import { apiPath, type Kind, type Manifest } from "../common/kubernetes";
 
 /** A CRD that accepts anything. End-to-end tests use upstream's own in its place. */
-export function schemalessCrd({ apiVersion, kind }: Kind, { namespaced = true, scalable = false } = {}): Manifest {
+export function schemalessCrd(
+  { apiVersion, kind }: Kind,
+  { namespaced = true, scalable = false, plural = apiPath({ apiVersion, kind }).split("/").at(-1) } = {},
+): Manifest {
   const [group, version] = apiVersion.split("/");
-  const plural = apiPath({ apiVersion, kind }).split("/").at(-1);
   const scale = scalable ? { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" } : undefined;
   const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: `${plural}.${group}` },
+    // The API server takes a CRD in one of Kubernetes' own groups only with this annotation.
+    metadata: {
+      name: `${plural}.${group}`,
+      ...(group?.endsWith(".k8s.io") && { annotations: { "api-approved.kubernetes.io": "unapproved, a stand-in" } }),
+    },
     spec: {
       group,
       scope: namespaced ? "Namespaced" : "Cluster",

@@ -26,7 +26,14 @@ const OBJECTS: Manifest[] = [
   ...[0, 1, 2].map((index) => ({
     apiVersion: "v1",
     kind: "Node",
-    metadata: { name: `worker-${index}`, labels: { "node-role.kubernetes.io/worker": "" } },
+    metadata: {
+      name: `worker-${index}`,
+      labels: {
+        "node-role.kubernetes.io/worker": "",
+        "kubernetes.io/arch": "amd64",
+        "kubevirt.io/schedulable": "true",
+      },
+    },
     status: {
       allocatable: { cpu: "96", memory: "192Gi" },
       addresses: [{ type: "InternalIP", address: `192.0.2.${10 + index}` }],
@@ -36,7 +43,12 @@ const OBJECTS: Manifest[] = [
 
 /** Gives a bare API server the kinds and objects by which the checks know an OpenShift cluster. */
 export async function dressAsOpenShift(api: KubeApi): Promise<void> {
-  for (const { status, ...object } of [...CRDS, ...OBJECTS]) {
+  await applyWithStatus(api, [...CRDS, ...OBJECTS]);
+}
+
+/** Applies the objects in order. It tries each again until the server serves its kind. */
+export async function applyWithStatus(api: KubeApi, objects: readonly Manifest[]): Promise<void> {
+  for (const { status, ...object } of objects) {
     const ref = refOf(object);
     await eventually(`${ref.kind} ${ref.name}`, 30, () =>
       api.apply(ref, JSON.stringify(object), "sandbox").then(() => true),

@@ -194,6 +194,9 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
       ValidIDPConfiguration: providerError
         ? [false, "IDPConfigurationError", `failed to initialize identity providers: ${providerError}`]
         : [true, "IDPConfigurationValid"],
+      ValidKubeVirtInfraNetworkMTU: world.fault(name, "small-mtu")
+        ? [false, "KubeVirtSuboptimalMTUDetected", "A suboptimal MTU size has been detected."]
+        : undefined,
       Progressing: desired && desired.image !== resolved(image) ? [true, "Progressing"] : [false],
       ClusterVersionSucceeding: failing ? [false, "ClusterOperatorDegraded", failing] : undefined,
       ...halt,

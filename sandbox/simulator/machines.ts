@@ -53,7 +53,12 @@ export function nextStep(machines: readonly Machine[], target: Target): readonly
 }
 
 /** `setAllMachinesReadyCondition` and `setAllNodesHealthyCondition` in the operator's nodepool/conditions.go. */
-export function machineConditions(machines: readonly Machine[], wanted: number, cloudError?: string): Conditions {
+export function machineConditions(
+  machines: readonly Machine[],
+  wanted: number,
+  cloudError?: string,
+  errorReason = "InstanceCreateFailed",
+): Conditions {
   if (machines.length === 0) {
     const none: Conditions[string] =
       wanted === 0
@@ -69,12 +74,7 @@ export function machineConditions(machines: readonly Machine[], wanted: number, 
   const withoutVm = machines.filter(({ phase }) => phase === "provisioning");
   const withoutNode = machines.filter(({ phase }) => phase !== "joined");
   return {
-    AllMachinesReady: summary(
-      withoutVm,
-      "ready",
-      cloudError ? "InstanceCreateFailed" : "WaitingForInfrastructure",
-      cloudError,
-    ),
+    AllMachinesReady: summary(withoutVm, "ready", cloudError ? errorReason : "WaitingForInfrastructure", cloudError),
     AllNodesHealthy: summary(withoutNode, "healthy", withoutVm.length > 0 ? "WaitingForNodeRef" : "NodeProvisioning"),
   };
 }

@@ -33,6 +33,7 @@ import {
   shortHash,
   versionOf,
 } from "./objects";
+import { vmTemplate } from "./vm-template";
 import { type Conditions, conditions, type Controller, ownedBy, type World } from "./world";
 
 // After nodepool_controller.go, conditions.go and capi.go in hypershift-operator/controllers/nodepool, at v0.1.81.
@@ -63,7 +64,7 @@ function obstacle(pool: Pool, cluster: Cluster): Conditions | undefined {
 }
 
 /** An OpenStack zone is no part of the machine template, and only a MachineDeployment gets it. */
-function groupSpec(pool: Pool, boot: BootConfig, group: Group | undefined): GroupSpec {
+function groupSpec(pool: Pool, cluster: Cluster, boot: BootConfig, group: Group | undefined): GroupSpec {
   const { name } = pool.metadata;
   const { clusterName = "", replicas = 0, autoScaling, platform, release } = pool.spec ?? {};
   const { availabilityZone, ...openstack } = platform?.openstack ?? {};
@@ -72,7 +73,7 @@ function groupSpec(pool: Pool, boot: BootConfig, group: Group | undefined): Grou
     clusterName,
     version: versionOf(release?.image ?? ""),
     bootstrap: { dataSecretName: `user-data-${name}-${boot.hash}` },
-    infrastructureRef: { name: `${name}-${shortHash({ ...platform, openstack })}` },
+    infrastructureRef: { name: `${name}-${shortHash(vmTemplate(pool, cluster) ?? { ...platform, openstack })}` },
     ...(availabilityZone && !isInPlace(pool) && { failureDomain: availabilityZone }),
   };
   return {
@@ -122,7 +123,7 @@ async function sync(
   const tokenName = tokenRef(pool, boot.hash);
   const token = await world.get(tokenName);
   if (!token) await createToken(pool, cluster, boot, world);
-  const spec = groupSpec(pool, boot, group);
+  const spec = groupSpec(pool, cluster, boot, group);
   const written = isDeepStrictEqual(spec, group?.spec);
   if (!written) await writeGroup(pool, group, spec, boot.hash, world);
 
@@ -152,7 +153,7 @@ async function sync(
       UpdatingVersion: [!complete && pool.status?.version !== version],
       UpdatingPlatformMachineTemplate: [isNew(TEMPLATE_MARK)],
       ValidGeneratedPayload: payloadCondition(token, tokenName.name),
-      ...machineConditions(machines, spec.replicas, cloudError),
+      ...machineConditions(machines, spec.replicas, cloudError, world.fault(pool.metadata.name, "machine-reason")),
       // As on a real pool, it stays True through a roll and a scale-up, and is absent while there are no nodes.
       Ready: replicas > 0 ? [true] : undefined,
     }),

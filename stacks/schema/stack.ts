@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { clusterShape } from "../../components/hosted-cluster/settings";
+import { clusterShapeFor } from "../../components/hosted-cluster/settings";
 import { pullSecret, sshKey } from "../../components/input/credentials";
 import { dnsLabel, oneOf, text } from "../../components/input/fields";
 import {
@@ -61,7 +61,7 @@ function buildSchema({
   );
   const nodePools = withDefault(mapOf(dnsLabel, poolSchema), {}, "The cluster's pools, by key.");
   const clusterSchema = section(
-    { ...clusterShape, ...cluster.shape, nodePools },
+    { ...clusterShapeFor(cluster.defaults), ...cluster.shape, nodePools },
     ...validationsOf(clusterConfigValidation(cluster.defaults ?? {}), ...(cluster.validations ?? [])),
   );
   const clusters = withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key.");

@@ -34,6 +34,8 @@ const AROUND_DESTROY = {
     assert.deepEqual(await openStackItems(site, resources), []);
   },
 
+  kubevirt: (_, destroy) => destroy(),
+
   async azure({ site, stack, resources }, destroy) {
     const untouched = await azureOf(site).all();
     await restoreAzure(site, resources);
@@ -106,26 +108,26 @@ for (const version of readdirSync(RELEASED).filter((name) => /^\d/.test(name))) 
       });
     });
   }
-
-  describe(`the first up over the openstack stack that ${version} wrote`, () => {
-    const site = useSite("released");
-
-    it("gives the cluster and its pools the stack's id, and leaves them otherwise as they are", async () => {
-      const { stack } = await restore(site, join(RELEASED, version, "openstack"), "openstack");
-      const refs = [clusterRef("example"), poolRef("example"), poolRef("example-extra-cpu")];
-      const read = () => Promise.all(refs.map(async (ref) => (await site.api.get(ref)).metadata));
-      const identities = (all) => all.map(({ uid, generation }) => ({ uid, generation }));
-      const stackIds = (all) => [...new Set(all.map(({ annotations }) => annotations["pulumi-hypershift/stack-id"]))];
-      // The operator writes to the spec once, together with its finalizer.
-      await eventually("the operator's first write", 60, async () => (await site.api.get(refs[0])).metadata.finalizers);
-      const before = await read();
-      assert.deepEqual(stackIds(before), [undefined]);
-
-      await stack.up();
-      const after = await read();
-      assert.deepEqual(identities(after), identities(before));
-      assert.match(stackIds(after).join(" "), /^\S+$/);
-      await stack.expectNoChanges();
-    });
-  });
 }
+
+describe("the first up over the openstack stack that 0.1.0 wrote", () => {
+  const site = useSite("released");
+
+  it("gives the cluster and its pools the stack's id, and leaves them otherwise as they are", async () => {
+    const { stack } = await restore(site, join(RELEASED, "0.1.0", "openstack"), "openstack");
+    const refs = [clusterRef("example"), poolRef("example"), poolRef("example-extra-cpu")];
+    const read = () => Promise.all(refs.map(async (ref) => (await site.api.get(ref)).metadata));
+    const identities = (all) => all.map(({ uid, generation }) => ({ uid, generation }));
+    const stackIds = (all) => [...new Set(all.map(({ annotations }) => annotations["pulumi-hypershift/stack-id"]))];
+    // The operator writes to the spec once, together with its finalizer.
+    await eventually("the operator's first write", 60, async () => (await site.api.get(refs[0])).metadata.finalizers);
+    const before = await read();
+    assert.deepEqual(stackIds(before), [undefined]);
+
+    await stack.up();
+    const after = await read();
+    assert.deepEqual(identities(after), identities(before));
+    assert.match(stackIds(after).join(" "), /^\S+$/);
+    await stack.expectNoChanges();
+  });
+});

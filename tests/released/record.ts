@@ -9,7 +9,7 @@ import { presentInterface } from "./interface";
 
 // `npm run record-states` adds this version's folder. It is run by mocha, for the sake of the suites' servers.
 
-for (const example of ["openstack", "agent-powervs", "azure", "libvirt"]) {
+for (const example of ["openstack", "agent-powervs", "azure", "libvirt", "kubevirt"]) {
   describe(`the state of examples/${example} in ${version}`, () => {
     const folder = join(__dirname, version, example);
     before(() => assert.ok(!existsSync(folder), `${folder} is released and never changes. Raise the version.`));

@@ -9,13 +9,18 @@ import { parseObjects, render } from "./cli";
 import { folderWith } from "./files";
 import { reference } from "./reference";
 
+/** KubeVirt's cases are in a folder of their own. */
+function goldenFolder(name) {
+  return reference(name.startsWith("kubevirt") ? "kubevirt" : "hypershift", "golden");
+}
+
 /** The names of a platform's cases of the real CLI's output. */
 export function goldenCases(platform) {
-  return readdirSync(reference("hypershift", "golden")).filter((name) => name.startsWith(`${platform}-`));
+  return readdirSync(goldenFolder(platform)).filter((name) => name.startsWith(`${platform}-`));
 }
 
 export function goldenObjects(name) {
-  return parseObjects(readFileSync(reference("hypershift", "golden", name, "rendered.yaml"), "utf8"));
+  return parseObjects(readFileSync(join(goldenFolder(name), name, "rendered.yaml"), "utf8"));
 }
 
 /** What must agree with the CLI, by kind and name: specs, types and contents, but no random value. */
@@ -35,7 +40,7 @@ function comparable(objects, fixedInfraId) {
 /** Converts a case's commands, saves the stack beside its input files, and compares `render` with the CLI's output. */
 export async function assertConvertsLikeTheCli(name, edit = () => {}, isOursAlone = () => false) {
   const folder = folderWith();
-  cpSync(reference("hypershift", "golden", name), folder, { recursive: true });
+  cpSync(join(goldenFolder(name), name), folder, { recursive: true });
   const commands = readFileSync(join(folder, "command"), "utf8");
   const { config } = convertCommands(commands, "command", [folder]);
   edit(config);

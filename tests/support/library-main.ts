@@ -15,6 +15,9 @@ const { program, objects, remembered, stackId = "stack-000000000001" } = JSON.pa
 const result = { resources: {}, options: {}, errors: [], warnings: [] };
 
 function answer({ url }, response) {
+  if (url === "/version") return response.writeHead(200, { connection: "close" }).end('{"gitVersion":"v1.33.0"}');
+  if (url.startsWith("/apis/subresources.kubevirt.io/"))
+    return response.writeHead(404, { connection: "close" }).end("{}");
   const [, namespace, plural, name] =
     /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+)(?=\/))?\/?([^/?]*)\/?([^?]*)/.exec(url);
   const items = objects.filter(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { architecture } from "../../components/node-pool/settings";
+import { architecture } from "../../platforms/agent/kinds";
 import { mirrorUrl, osImageOf, osImageSchema, planImages } from "../../platforms/agent/os-images";
 import { reference } from "../support/reference";
 

@@ -3,7 +3,7 @@
 export { AGENT_CLUSTER_KEYS } from "../spec-keys";
 export { agentClusterShape } from "../stack-settings";
 export { serviceSchema } from "../service-settings";
-export { validatePublishing } from "../services";
+export { validatePublishing } from "../../../components/hosted-cluster/publishing";
 export { AGENT_POOL_LIMITS } from "../settings";
 export { type AgentClusterConfig, validateArchitecture, type HostBasics } from "../stack/cluster-schema";
 export { agentFleetConcerns, agentFootprint } from "../stack/fleet-concerns";

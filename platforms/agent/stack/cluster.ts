@@ -11,7 +11,7 @@ import type { HostBoot } from "../hosts/boot";
 import { usualAgentNamespace } from "../names";
 import { agentCluster } from "../platform";
 import { agentPool } from "../pool-platform";
-import { publishingShape } from "../services";
+import { publishingShape } from "../../../components/hosted-cluster/publishing";
 import { type ApprovalSettings, approvalShape } from "../settings";
 import { type AgentClusterConfig, type HostBasics, sizeOfPool, wayToBoot } from "./cluster-schema";
 import { checkHostConcerns } from "./host-checks";

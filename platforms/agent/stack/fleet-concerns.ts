@@ -8,7 +8,7 @@ import { clusterName, type StackConfig } from "../../../components/platform/conf
 import type { Footprint } from "../../../components/platform/platform";
 import { usualAgentNamespace } from "../names";
 import { agentNamespaceConcerns } from "../namespace-concerns";
-import { agentEndpoints, apiEndpoint, publishingConcerns } from "../services";
+import { publishedEndpoints, apiEndpoint, publishingConcerns } from "../../../components/hosted-cluster/publishing";
 import { type AgentClusterConfig, sizeOfPool } from "./cluster-schema";
 
 /** The address or hostname at which nodes reach the API. A load balancer's is unknown until the cluster exists. */
@@ -105,7 +105,7 @@ function targetConcerns(cluster: AgentClusterConfig): Concern[] {
 
 export function agentFootprint(name: string, cluster: AgentClusterConfig): Footprint {
   const { agentNamespace = usualAgentNamespace(cluster.namespace, name) } = cluster;
-  return { endpoints: agentEndpoints(cluster), otherNamespaces: { agentNamespace } };
+  return { endpoints: publishedEndpoints(cluster), otherNamespaces: { agentNamespace } };
 }
 
 /** The concerns about the endpoints, DNS records and namespaces of clusters whose nodes are Agents. */

@@ -12,7 +12,7 @@ import { UNKNOWN } from "../../../components/run/unknown";
 import { unknownInPreview } from "../../../components/run/values";
 import type { AgentHost } from "../agent-host";
 import { apiBalancer, hostAddresses, nodeAddresses } from "../endpoints";
-import { apiEndpoint } from "../services";
+import { apiEndpoint } from "../../../components/hosted-cluster/publishing";
 import type { AgentClusterConfig } from "./cluster-schema";
 import { extraHostNames } from "./fleet-concerns";
 

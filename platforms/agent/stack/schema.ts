@@ -17,7 +17,7 @@ import type { PlatformSchema } from "../../../components/platform/platform";
 import * as hosts from "../hosts/settings";
 import { missingImages, osImageOf, planImages } from "../os-images";
 import { serviceShape } from "../service-settings";
-import { validatePublishing } from "../services";
+import { validatePublishing } from "../../../components/hosted-cluster/publishing";
 import * as settings from "../settings";
 import { AGENT_CLUSTER_KEYS, AGENT_POOL_KEYS } from "../spec-keys";
 import { agentClusterShape, agentPoolShape } from "../stack-settings";

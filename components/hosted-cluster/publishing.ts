@@ -1,19 +1,16 @@
 import type { z } from "zod";
-import { apiCertificateConcerns } from "../../components/hosted-cluster/concerns";
-import {
-  type Endpoint,
-  endpointConcerns,
-  endpointsIn,
-  endpointsOf,
-} from "../../components/hosted-cluster/endpoint-concerns";
-import { publishedServices } from "../../components/hosted-cluster/manifest";
-import type { ClusterSettings } from "../../components/hosted-cluster/settings";
-import type { PublishedService, PublishingStrategy } from "../../components/hypershift/hosted-cluster-api";
-import { host } from "../../components/input/addresses";
-import type { Concern } from "../../components/input/concerns";
-import { domain, oneOf, port } from "../../components/input/fields";
-import { mapValues } from "../../components/input/json";
-import { uniqueValues, optional, type Validator, section } from "../../components/input/schema";
+import { apiCertificateConcerns } from "./certificate-concerns";
+import { type Endpoint, endpointConcerns, endpointsIn, endpointsOf } from "./endpoint-concerns";
+import { publishedServices } from "./manifest";
+import type { ClusterSettings } from "./settings";
+import type { PublishedService, PublishingStrategy } from "../hypershift/hosted-cluster-api";
+import { host } from "../input/addresses";
+import type { Concern } from "../input/concerns";
+import { domain, oneOf, port } from "../input/fields";
+import { mapValues } from "../input/json";
+import { uniqueValues, optional, type Validator, section } from "../input/schema";
+
+// The keys that say how a control plane is published, for platforms that leave that choice to the user.
 
 const TYPES = ["NodePort", "Route", "LoadBalancer"] as const;
 
@@ -84,7 +81,7 @@ export function validatePublishing(settings: Publishing, validator: Validator): 
 }
 
 /** A HostedCluster's `spec.services`. */
-export function agentServices(settings: Publishing): PublishedService[] {
+export function servicesFor(settings: Publishing): PublishedService[] {
   const strategies = mapValues(
     resolved(settings),
     ({ type, hostname, address, port: nodePort }): PublishingStrategy => {
@@ -99,15 +96,15 @@ export function agentServices(settings: Publishing): PublishedService[] {
 }
 
 /** The endpoints that the publishing keys produce, before any `overrides`. */
-export function agentEndpoints(settings: Publishing): Endpoint[] {
-  return endpointsIn(agentServices(settings), (service, field) => {
+export function publishedEndpoints(settings: Publishing): Endpoint[] {
+  return endpointsIn(servicesFor(settings), (service, field) => {
     const hasOwnAddress = settings.services?.[service as keyof typeof USUAL_TYPES]?.address !== undefined;
     return field === "address" && !hasOwnAddress ? "apiServerAddress" : `services.${service}.${field}`;
   });
 }
 
 export function apiEndpoint(settings: Publishing & Pick<ClusterSettings, "overrides">): Endpoint | undefined {
-  return endpointsOf(settings, agentEndpoints(settings)).find(({ service }) => service === "APIServer");
+  return endpointsOf(settings, publishedEndpoints(settings)).find(({ service }) => service === "APIServer");
 }
 
 /**
@@ -120,7 +117,7 @@ export function publishingConcerns(settings: ClusterSettings & Publishing): Conc
   const api = apiEndpoint(settings);
   const nodeFacingNames = [api?.address, api?.hostname].filter((name) => name !== undefined);
   const all = [
-    ...endpointConcerns(settings, agentEndpoints(settings)),
+    ...endpointConcerns(settings, publishedEndpoints(settings)),
     ...apiCertificateConcerns(settings, nodeFacingNames),
   ];
   // Several services may share `apiServerAddress`, which would repeat its concerns.

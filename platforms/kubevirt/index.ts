@@ -1,0 +1,9 @@
+import type { Platform } from "../../components/platform/platform";
+import type { KubeVirtConfig } from "./stack/schema";
+
+export const kubevirt: Platform<KubeVirtConfig> = {
+  type: "KubeVirt",
+  schema: () => (require("./stack/schema") as typeof import("./stack/schema")).kubevirtSchema,
+  driver: (_, run) => (require("./stack/driver") as typeof import("./stack/driver")).kubevirtDriver(run),
+  cli: () => (require("./cli") as typeof import("./cli")).kubevirtCli,
+};

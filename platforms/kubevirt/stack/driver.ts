@@ -1,0 +1,36 @@
+import type { ClusterPlatform } from "../../../components/hosted-cluster/platform";
+import { deepMerge, pick } from "../../../components/input/json";
+import type { Driver, FleetRun } from "../../../components/platform/driver";
+import { kubevirtCluster } from "../platform";
+import { kubevirtPool } from "../pool-platform";
+import { kubevirtClusterShape, kubevirtPoolShape } from "../settings";
+import type { KubeVirtConfig } from "./schema";
+
+export function kubevirtDriver({ offline }: FleetRun): Driver<KubeVirtConfig> {
+  return {
+    declareShared: () => ({
+      declareClusterParts({ settings }) {
+        const platform = kubevirtCluster(pick(settings, kubevirtClusterShape));
+        return {
+          platform: offline && !settings.baseDomain ? withEmptyDomain(platform) : platform,
+          complete: () => ({}),
+          pool: (pool) => kubevirtPool(pick(pool, kubevirtPoolShape)),
+        };
+      },
+    }),
+  };
+}
+
+/**
+ * `render` prints `dns.baseDomain: ""` as the CLI does. `up` leaves the field out, which means the same to the operator
+ * and can never overwrite the domain that it has filled in.
+ */
+function withEmptyDomain(platform: ClusterPlatform): ClusterPlatform {
+  return {
+    ...platform,
+    forCluster(cluster) {
+      const { spec = platform.spec, ...rest } = platform.forCluster?.(cluster) ?? {};
+      return { ...rest, spec: (nameOf) => deepMerge(spec(nameOf), { dns: { baseDomain: "" } }) };
+    },
+  };
+}
