@@ -108,7 +108,10 @@ export const CLUSTER_FLAGS: FlagTable = {
   "node-volume-detach-timeout": flag.text("pool.nodeVolumeDetachTimeout"),
   pausedUntil: flag.custom("text", pause),
 
-  "base-domain-prefix": flag.ignored("text", `${NO_EFFECT}. For a new cluster, baseDomainPrefix works`),
+  "base-domain-prefix": flag.ignored(
+    "text",
+    `${NO_EFFECT}. For a new cluster with a baseDomain, baseDomainPrefix works`,
+  ),
   "default-dual": flag.ignored("boolean", `${NO_EFFECT}. List both IP families under networking`),
   "external-dns-domain": flag.ignored("text", "the CLI does not publish through External DNS on this platform"),
   "infra-json": flag.ignored("text", NO_EFFECT),

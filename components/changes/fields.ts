@@ -31,12 +31,15 @@ export function declaredFields(manifest: unknown): FieldPath[] {
 
 /** The field managers that own a field, or a part of it. */
 export function writersOf({ metadata }: AnyObject, path: FieldPath): FieldManager[] {
-  const owns = (fields: unknown, [first, ...rest]: FieldPath): boolean => {
-    if (!isPlainObject(fields)) return false;
-    // An entry with nothing below it owns a whole value, such as a list or a reference.
-    return first === undefined || Object.keys(fields).length === 0 || owns(fields[`f:${first}`], rest);
-  };
-  return (metadata.managedFields ?? []).filter(({ fieldsV1 }) => owns(fieldsV1, path));
+  const managers = metadata.managedFields ?? [];
+  const steps = path.map((key) => `f:${key}`);
+  const entryAt = ({ fieldsV1 }: FieldManager, depth: number): unknown => fieldAt(fieldsV1, steps.slice(0, depth));
+  const isEmpty = (entry: unknown): boolean => isPlainObject(entry) && Object.keys(entry).length === 0;
+  const owners = managers.filter((manager) => entryAt(manager, steps.length) !== undefined);
+  // An entry with nothing below it owns a whole value, such as a list or a reference. But if somebody owns this very
+  // field, the value above it is a map, and that entry only means that its manager wrote the map empty.
+  if (owners.length > 0) return owners;
+  return managers.filter((manager) => steps.some((_, depth) => isEmpty(entryAt(manager, depth))));
 }
 
 const SECONDS_PER_UNIT: Record<string, number> = { ns: 1e-9, us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };

@@ -82,8 +82,9 @@ export class Review {
   }
 
   /** For `dependsOn`: fails if an output, even one that is still unknown, changes a field that is fixed at creation. */
-  async beforeWriting(existing: Promise<AnyObject | undefined>): Promise<[]> {
-    const live = await existing;
+  async beforeWriting(existing: Promise<AnyObject | undefined>, checked?: Promise<void>): Promise<[]> {
+    // What the checks have refused already is not reported a second time.
+    const [live] = await Promise.all([existing, checked]);
     const problems = live
       ? refusals(findChanges(this.rules, live, await resolveInputs(this.spec)), this.key, this.remedy)
       : [];

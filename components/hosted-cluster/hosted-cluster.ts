@@ -305,7 +305,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
         dependsOn: allReady(
           uses,
           this.claim.guardWhatItUses(uses, objectsOf(this)),
-          review.beforeWriting(existing),
+          review.beforeWriting(existing, management.checked()),
           this.lateChecks,
         ),
       },

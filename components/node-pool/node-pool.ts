@@ -114,7 +114,9 @@ export class NodePool extends CheckedComponent {
 
   private completePlatform(given: PoolPlatform, name: string): PoolPlatform {
     const { cluster, settings, size } = this;
-    return given.forPool ? { ...given, ...given.forPool({ cluster, name, arch: settings.arch, size }) } : given;
+    return given.forPool
+      ? { ...given, ...given.forPool({ cluster, name, arch: settings.arch, size, overrides: settings.overrides }) }
+      : given;
   }
 
   private planObjects(name: string): PoolPlan {

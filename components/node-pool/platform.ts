@@ -27,6 +27,7 @@ export interface PoolFacts {
   readonly name: string;
   readonly arch: Architecture;
   readonly size: PoolSize;
+  readonly overrides?: JsonObject;
 }
 
 /** All that a platform adds to a NodePool. The component itself knows no platform. */

@@ -1,34 +1,11 @@
 import { isInZone } from "../../components/dns/provider";
-import { valueAt } from "../../components/input/json";
-import { DEPLOYMENT, HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../../components/kubernetes/objects";
+import { HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../../components/kubernetes/objects";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
+import { argumentOf, containerOf, deploymentsNamed } from "../../components/management/deployments";
 import type { Management } from "../../components/management/management";
 import { ownerOf } from "../../components/management/marks";
 import { hostnamesOf } from "./publishing";
 import type { LiveAzureCluster } from "./spec";
-
-/** The Deployments of a name, in whichever namespace the operator was installed. */
-function deploymentsNamed(live: Snapshot, name: string): Promise<KubeObject[]> {
-  return live.once(`deployments named ${name}`, () =>
-    live.api.list(DEPLOYMENT, `?fieldSelector=metadata.name=${name}`),
-  );
-}
-
-function containerOf({ spec }: KubeObject): { image?: string; args?: string[] } | undefined {
-  return (valueAt(spec, "template.spec.containers") as object[] | undefined)?.[0];
-}
-
-function argumentOf(deployment: KubeObject, flag: string): string | undefined {
-  return containerOf(deployment)
-    ?.args?.find((argument) => argument.startsWith(`${flag}=`))
-    ?.slice(flag.length + 1);
-}
-
-export async function lacksExternalDns(live: Snapshot, domain: string): Promise<string | undefined> {
-  const filters = (await deploymentsNamed(live, "external-dns")).map((found) => argumentOf(found, "--domain-filter"));
-  if (filters.some((filter) => !filter || isInZone(domain, filter))) return undefined;
-  return `no External DNS for ${domain} was found on the management cluster. Unless you publish its names in another way, the cluster cannot start.`;
-}
 
 /** Whether an operator of this image runs with this argument already. */
 export async function imageRunsWith(live: Snapshot, image: string | undefined, argument: string): Promise<boolean> {

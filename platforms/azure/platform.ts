@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { lacksExternalDns } from "../../components/dns/external-dns";
 import { checkEndpoints } from "../../components/hosted-cluster/endpoint-checks";
 import type { Attachment, ClusterPlatform } from "../../components/hosted-cluster/platform";
 import { deepMerge, mapValues, withoutEmpty } from "../../components/input/json";
@@ -14,7 +15,7 @@ import { azureClusterConcerns } from "./concerns";
 import type { ExternalDns } from "./external-dns";
 import type { OperatorOrigin } from "./floors";
 import { newerFields } from "./newer-fields";
-import { lacksExternalDns, lacksPrivateLink } from "./operator-checks";
+import { lacksPrivateLink } from "./operator-checks";
 import { privateSpec, publishingShape, servicesOf, shadowProblem, validatePublishing } from "./publishing";
 import { SIGNING_KEY_ENTRY } from "./signing-key";
 import { AZURE_NEWER_FIELDS, type AzureClusterSpec, hasPrivateTopology } from "./spec";

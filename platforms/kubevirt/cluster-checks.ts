@@ -37,6 +37,12 @@ const ALLOW_WILDCARDS =
 /** What the operator and the control plane create in the VMs' namespace, as `<resource>.<group>`. */
 const CREATED_BY_OPERATOR = ["virtualmachines.kubevirt.io", "datavolumes.cdi.kubevirt.io", "secrets.", "services."];
 
+const CREATED_FOR_PASSTHROUGH = [
+  "routes.route.openshift.io",
+  "routes/custom-host.route.openshift.io",
+  "endpointslices.discovery.k8s.io",
+];
+
 /** Adds the checks of the cluster that runs the VMs. */
 export function checkInfraCluster(infra: InfraCluster, existing: Promise<LiveKubeVirtCluster | undefined>): void {
   const isNew = existing.then((live) => !live);
@@ -52,6 +58,10 @@ export function checkInfraCluster(infra: InfraCluster, existing: Promise<LiveKub
   }
   if (!infra.isExternal) return;
   infra.inspect("its permissions", isNew, (live, report) => checkPermissions(infra, live, report));
+  infra.inspect("its namespace", isNew, async (live, report) => {
+    if (!(await live.get({ ...NAMESPACE, name: infra.namespace })))
+      report.error(`${infra.key}.namespace`, `${infra.title} has no namespace ${infra.namespace}. Create it.`);
+  });
   checkRotation(infra, existing);
 }
 
@@ -64,8 +74,8 @@ function checkVersion(
 ): void {
   const version = /^v?\d+\.\d+/.test(reported ?? "") && coerce(reported);
   if (!version || !lt(version, OLDEST[part])) return;
-  const isAllowed = infra.cluster.settings.annotations?.[UNSUPPORTED_VARIANTS] === "true";
-  report[isAllowed ? "warn" : "error"](
+  const optOut = infra.cluster.settings.annotations?.[UNSUPPORTED_VARIANTS];
+  report[/^(1|t|true)$/i.test(optOut ?? "") ? "warn" : "error"](
     infra.key,
     `it runs ${part} ${version.version}. Upgrade that to ${OLDEST[part]} or later.`,
   );
@@ -149,11 +159,18 @@ async function checkNetworks(infra: InfraCluster, live: Snapshot, report: Report
 
 /** The operator shows a missing permission only in its own log. */
 async function checkPermissions(infra: InfraCluster, live: Snapshot, report: Report): Promise<void> {
-  const needed = [...CREATED_BY_OPERATOR, ...(infra.cluster.settings.baseDomain ? [] : ["routes.route.openshift.io"])];
+  const needed = [...CREATED_BY_OPERATOR, ...(infra.cluster.settings.baseDomain ? [] : CREATED_FOR_PASSTHROUGH)];
   const denied = await Promise.all(
     needed.map(async (name) => {
       const [resource = "", ...group] = name.split(".");
-      const resourceAttributes = { verb: "create", namespace: infra.namespace, resource, group: group.join(".") };
+      const [kind, subresource] = resource.split("/");
+      const resourceAttributes = {
+        verb: "create",
+        namespace: infra.namespace,
+        resource: kind,
+        subresource,
+        group: group.join("."),
+      };
       const { status } = await live.api.request<{ status?: { allowed?: boolean } }>(
         "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
         { method: "POST", body: JSON.stringify({ spec: { resourceAttributes } }) },
@@ -163,12 +180,10 @@ async function checkPermissions(infra: InfraCluster, live: Snapshot, report: Rep
   );
   const lacking = denied.flat().join(", ");
   if (lacking)
-    return report.error(
+    report.error(
       `${infra.key}.kubeconfig`,
       `its identity may not create ${lacking} in the namespace ${infra.namespace}. Create that namespace, and grant the role that docs/kubevirt.md lists.`,
     );
-  if (!(await live.get({ ...NAMESPACE, name: infra.namespace })))
-    report.error(`${infra.key}.namespace`, `${infra.title} has no namespace ${infra.namespace}. Create it.`);
 }
 
 /** Checks a new kubeconfig for a cluster that runs. */

@@ -1,6 +1,8 @@
+import { networksOf, networkTypeOf } from "../../components/hosted-cluster/network-concerns";
 import { publishingConcerns } from "../../components/hosted-cluster/publishing";
 import type { ClusterSettings } from "../../components/hosted-cluster/settings";
 import { clusterField } from "../../components/hypershift/hosted-cluster-api";
+import { cidrsOverlap } from "../../components/input/addresses";
 import { type Concern, refusedIfNew, warning } from "../../components/input/concerns";
 import { quantityValue } from "../../components/input/units";
 import { lacksApiHostname, NO_API_HOSTNAME, publishingOf } from "./publishing";
@@ -9,6 +11,29 @@ import { operationsOf } from "./vm-patch";
 
 const BOOT_IMAGE_SIZE = "16Gi";
 
+/** Here OVNKubernetes' join subnet is moved off that of the cluster that runs the VMs. The operator of 4.19 takes the first. */
+const JOIN_SUBNETS = [
+  { subnet: "100.65.0.0/16", concern: warning },
+  { subnet: "100.66.0.0/16", concern: refusedIfNew },
+  { subnet: "fd99::/64", concern: refusedIfNew },
+];
+
+function joinSubnetConcerns(settings: ClusterSettings): Concern[] {
+  const isMoved = clusterField(settings.overrides, "operatorConfiguration.clusterNetworkOperator.ovnKubernetesConfig");
+  if (isMoved || networkTypeOf(settings).type !== "OVNKubernetes") return [];
+  const networks = (["clusterNetwork", "serviceNetwork", "machineNetwork"] as const).flatMap((list) =>
+    networksOf(settings, list),
+  );
+  return networks.flatMap(({ key, cidr }) =>
+    JOIN_SUBNETS.filter(({ subnet }) => cidrsOverlap(cidr, subnet)).map(({ subnet, concern }) =>
+      concern(
+        key,
+        `${cidr} overlaps ${subnet}, which OVNKubernetes keeps as its join subnet on KubeVirt. Choose another network.`,
+      ),
+    ),
+  );
+}
+
 export function kubevirtClusterConcerns(name: string, settings: ClusterSettings & KubeVirtClusterSettings): Concern[] {
   const ingressDomains = (["configuration.ingress.domain", "configuration.ingress.appsDomain"] as const).filter(
     (path) => !settings.baseDomain && clusterField(settings.overrides, path),
@@ -16,6 +41,7 @@ export function kubevirtClusterConcerns(name: string, settings: ClusterSettings 
   return [
     ...publishingConcerns({ ...settings, ...publishingOf(name, settings) }),
     ...patchConcerns(settings),
+    ...joinSubnetConcerns(settings),
     // The checks refuse this for a new cluster. Here it only warns, so that what `convert` prints passes `check`.
     ...(lacksApiHostname(settings) ? [warning("overrides.services", NO_API_HOSTNAME)] : []),
     ...ingressDomains.map((path) =>
@@ -27,16 +53,22 @@ export function kubevirtClusterConcerns(name: string, settings: ClusterSettings 
   ];
 }
 
-/** The operator's template shares these two values with the NodePool, so a patch of one would change the pool's own spec. */
 function patchConcerns({ vmPatch }: Pick<KubeVirtPoolSettings, "vmPatch">): Concern[] {
-  return operationsOf(vmPatch)
-    .filter(({ path }) => /^\/spec\/dataVolumeTemplates\/.*\/(storageClassName|volumeMode)$/.test(path))
-    .map(({ path }) =>
-      warning(
+  return operationsOf(vmPatch).flatMap(({ op, path, from }) => {
+    if (from)
+      return warning(
         "vmPatch",
-        `patches ${path}, which the operator may write back into the pool. Use the pool's rootVolume.`,
-      ),
-    );
+        `has the operation ${op}, which the operator's validating webhook refuses where it is on. Use add.`,
+      );
+    // The operator's template shares these two values with the NodePool.
+    const isShared = /^\/spec\/dataVolumeTemplates\/.*\/(storageClassName|volumeMode)$/.test(path);
+    return isShared
+      ? warning(
+          "vmPatch",
+          `patches ${path}, which the operator may write back into the pool. Use the pool's rootVolume.`,
+        )
+      : [];
+  });
 }
 
 export function kubevirtPoolConcerns({ rootVolume, vmPatch }: KubeVirtPoolSettings): Concern[] {

@@ -18,7 +18,7 @@ function mappings(noun: "StorageClass" | "VolumeSnapshotClass"): (entries: strin
       const group = options
         .flatMap((option) => Object.entries(pairsOf([option])))
         .find(([key]) => key.trim().toLowerCase() === "group");
-      return { [`infra${noun}Name`]: infra, [`guest${noun}Name`]: guest, group: group?.[1].trim() || undefined };
+      return { [`infra${noun}Name`]: infra, [`guest${noun}Name`]: guest, group: group?.[1] || undefined };
     });
 }
 

@@ -9,6 +9,7 @@ import { checkInfraCluster } from "./cluster-checks";
 import { kubevirtClusterConcerns } from "./concerns";
 import { CREDENTIALS_SUFFIX, InfraCluster } from "./infra-cluster";
 import { KUBECONFIG_ENTRY } from "./infra-kubeconfig";
+import { checkOperator } from "./operator-checks";
 import { lacksApiHostname, NO_API_HOSTNAME, publishingOf, validateKubeVirtPublishing } from "./publishing";
 import { KUBEVIRT_DEFAULTS, type KubeVirtClusterSettings, kubevirtClusterShape, validateWithCluster } from "./settings";
 import { KUBEVIRT_CLUSTER_KEYS } from "./spec-keys";
@@ -40,9 +41,10 @@ export function kubevirtCluster(args: KubeVirtClusterArgs = {}): ClusterPlatform
     rules: KUBEVIRT_CLUSTER_KEYS.rules,
     annotations: patchAnnotation(own.vmPatch),
     annotationRules: [VM_PATCH_RULE],
-    advisoryConditions: ADVISORY_CONDITIONS,
-    async checkNew(_, report, key, settings) {
+    advisoryConditions: [...ADVISORY_CONDITIONS, ...(own.externalDnsDomain ? ["ExternalDNSReachable"] : [])],
+    async checkNew(live, report, key, settings) {
       if (settings && lacksApiHostname(settings)) report.error(`${key}.overrides.services`, NO_API_HOSTNAME);
+      await checkOperator(live, report, key, settings ?? {}, own.externalDnsDomain);
     },
     forCluster: (cluster) => platformFor(cluster, own),
   };

@@ -19,7 +19,7 @@ export interface CheckedPool extends PoolFacts {
   readonly key: string;
   readonly infra: InfraCluster;
   readonly vm: KubeVirtPoolSettings;
-  /** The part of the pool's spec that comes from `vm`. */
+  /** The platform's part of the pool's spec. */
   readonly spec: JsonObject;
 }
 

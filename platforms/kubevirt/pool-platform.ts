@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type JsonObject, withoutEmpty } from "../../components/input/json";
+import { deepMerge, type JsonObject, withoutEmpty } from "../../components/input/json";
 import { section, type Section } from "../../components/input/schema";
 import type { PoolPlatform } from "../../components/node-pool/platform";
 import { parseSettings } from "../../components/run/component";
@@ -33,7 +33,13 @@ export function kubevirtPool(args: KubeVirtPoolArgs = {}): PoolPlatform {
         throw failure(
           `The pool ${pool.name} has \`kubevirtPool\`, and its cluster is on another platform. Give that \`kubevirtCluster\`.`,
         );
-      return { check: (key, existing) => checkPool({ ...pool, key, infra, vm, spec }, existing) };
+      // The checks judge the VMs as they will be, which is after `overrides`.
+      const merged = deepMerge(spec, { platform: pool.overrides?.platform });
+      const overridden = pool.overrides?.platform
+        ? vmSchema.safeParse(KUBEVIRT_POOL_KEYS.read(merged).own).data
+        : undefined;
+      const checked = { ...pool, infra, spec: merged, vm: overridden ? { ...overridden, vmPatch: vm.vmPatch } : vm };
+      return { check: (key, existing) => checkPool({ ...checked, key }, existing) };
     },
   };
 }

@@ -137,11 +137,12 @@ export function validateWithCluster(settings: KubeVirtClusterSettings & CommonSe
     validator.refuse("annotations", USE_VM_PATCH);
 }
 
-const NAME = "[a-z0-9]([-.a-z0-9]*[a-z0-9])?";
+// The operator builds the interface's name from the attachment's, and KubeVirt allows no dot there.
+const NAME = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 
 const networkName = matching(
   new RegExp(`^(${NAME}/)?${NAME}$`),
-  "a network attachment such as vms/vlan-20. Write its namespace and name",
+  "a network attachment such as vms/vlan-20. Write its namespace and name, which may hold no dot",
 );
 
 export const kubevirtPoolShape = {

@@ -27,7 +27,10 @@ const cluster = new Rows<KubeVirtClusterSpec, ClusterContext>();
 export const KUBEVIRT_CLUSTER_KEYS = new KeyTable<ClusterKeys, ClusterContext>({
   baseDomain: cluster.converted(
     `${KUBEVIRT}.baseDomainPassthrough`,
-    refused({ unset: false, reason: "whether a cluster has a base domain of its own is fixed at creation" }),
+    refused({
+      unset: false,
+      reason: "that is its `baseDomainPassthrough`, which is fixed at creation and true only with no base domain",
+    }),
     { write: (baseDomain) => (baseDomain ? undefined : true), read: false },
   ),
   infraCluster: {
@@ -56,7 +59,8 @@ export const KUBEVIRT_CLUSTER_KEYS = new KeyTable<ClusterKeys, ClusterContext>({
   externalDnsDomain: via("services"),
   ...PUBLISHING_ROWS,
   vmPatch: outsideSpec("rolls the nodes of every pool; under `InPlace`, reaches new nodes only"),
-  overrides: cluster.overridden(`${KUBEVIRT}.generateID`, "refused"),
+  // The operator or its webhook chooses this id, so leaving it out is never a change.
+  overrides: cluster.overridden(`${KUBEVIRT}.generateID`, refused({ allows: (_, wanted) => wanted === undefined })),
 });
 
 const pool = new Rows<KubeVirtPoolSpec>();

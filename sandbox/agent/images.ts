@@ -78,7 +78,7 @@ async function startServices(service: AgentServiceConfig, list: string, world: W
  * From agentserviceconfig_controller.go of openshift/assisted-service. Its conditions name no generation, so after a
  * change of the images they stay True for a moment, and only then turn False while the image service downloads.
  */
-export const servicesFor: Controller<AgentServiceConfig> = {
+export const agentServices: Controller<AgentServiceConfig> = {
   kind: AGENT_SERVICE_CONFIG,
   async reconcile(service, world) {
     const { name, uid, generation, deletionTimestamp } = service.metadata;

@@ -8,7 +8,7 @@ import { installCrds } from "./crds";
 import { engines } from "./engine";
 import { CSV, OPERATOR_GROUP, SUBSCRIPTION } from "./engine-kinds";
 import { ibmCloudFile } from "./environment";
-import { servicesFor, infraEnvs, routerCertificate, startImageService } from "./images";
+import { agentServices, infraEnvs, routerCertificate, startImageService } from "./images";
 import { autoImport, clusterNamespaces, managedClusters } from "./imports";
 import { Machines } from "./machines";
 import { subscriptions } from "./olm";
@@ -39,7 +39,7 @@ export async function startAgentPlatform(layout: Layout, api: KubeApi): Promise<
   return [
     subscriptions(layout),
     engines(layout),
-    servicesFor,
+    agentServices,
     infraEnvs(await startImageService(layout)),
     bareMetalHosts(machines),
     registrations(machines),

@@ -123,8 +123,9 @@ describe("examples/kubevirt", () => {
     });
     for (const key of ["baseDomain", "storageDriver", "infraCluster.namespace"])
       assert.ok(output.includes(`clusters.web.${key}: cannot change`), output);
+    assert.doesNotMatch(output, /was not changed/);
     assert.match(output, /mainframe\.arch: no node that can run VMs is s390x/);
-    if (hasReference) assert.match(output, /mainframe.*: .*s390x.* amd64/);
+    if (hasReference) assert.match(output, /mainframe\.arch: the operator's NodePool does not accept this spec\.arch/);
   });
 
   it("says why a VM does not come", async () => {
@@ -174,6 +175,10 @@ describe("examples/kubevirt", () => {
 
   it("is destroyed with nothing left", async () => {
     await stack.destroy();
-    assert.deepEqual(site.objectsOf(stack), []);
+    assert.deepEqual(site.objectsOf(stack, "namespaces,secrets,configmaps,subscriptions,multiclusterengines"), []);
+    assert.doesNotMatch(
+      site.kubectl(["get", "namespaces,customresourcedefinitions", "-o", "name"]),
+      /hypershift|clusters-/,
+    );
   });
 });

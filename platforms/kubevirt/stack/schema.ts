@@ -2,6 +2,7 @@ import { below, type Concern } from "../../../components/input/concerns";
 import { type ClusterConfig, clusterName, type StackConfig } from "../../../components/platform/config";
 import type { PlatformSchema } from "../../../components/platform/platform";
 import { kubevirtClusterConcerns, kubevirtPoolConcerns } from "../concerns";
+import { providerImageConcerns } from "../operator-checks";
 import { kubevirtEndpoints, validateKubeVirtPublishing } from "../publishing";
 import * as settings from "../settings";
 import { KUBEVIRT_CLUSTER_KEYS, KUBEVIRT_POOL_KEYS } from "../spec-keys";
@@ -10,10 +11,11 @@ export type KubeVirtConfig = StackConfig<
   ClusterConfig<settings.KubeVirtPoolSettings> & settings.KubeVirtClusterSettings
 >;
 
-function concerns({ clusters }: KubeVirtConfig): Concern[] {
+function concerns({ management, clusters }: KubeVirtConfig): Concern[] {
   return Object.entries(clusters).flatMap(([at, cluster]) =>
     below(`clusters.${at}`, [
       ...kubevirtClusterConcerns(clusterName(at, cluster), cluster),
+      ...providerImageConcerns(management.operator, cluster),
       ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
         below(`nodePools.${key}`, kubevirtPoolConcerns(pool)),
       ),

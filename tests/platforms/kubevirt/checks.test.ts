@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { findChanges } from "../../../components/changes/compare";
+import { KUBEVIRT_CLUSTER_KEYS } from "../../../platforms/kubevirt/spec-keys";
 import { misfitOf } from "../../../platforms/kubevirt/node-fit";
 import { accessModesOf, defaultClass } from "../../../platforms/kubevirt/volume-checks";
 import { execute } from "../../../components/run/execute";
@@ -82,6 +84,21 @@ describe("a root volume that names nothing", () => {
       [{}, { volumeMode: "Filesystem" }].map((volume) => accessModesOf(volume, profile)),
       [["ReadWriteMany"], undefined],
     );
+  });
+});
+
+describe("a cluster that was written with an empty `platform.kubevirt`", () => {
+  it("has no change once the operator has put its id there", () => {
+    const manager = (name, kubevirt) => ({
+      manager: name,
+      fieldsV1: { "f:spec": { "f:platform": { "f:kubevirt": kubevirt } } },
+    });
+    const managedFields = [
+      manager("pulumi-kubernetes-1", {}),
+      manager("hypershift-operator-manager", { "f:generateID": {} }),
+    ];
+    const live = { metadata: { managedFields }, spec: { platform: { kubevirt: { generateID: "abcdefghij" } } } };
+    assert.deepEqual(findChanges(KUBEVIRT_CLUSTER_KEYS.rules, live, { platform: { kubevirt: {} } }), []);
   });
 });
 

@@ -42,7 +42,7 @@ describe("convert, on KubeVirt", () => {
 
   it("reads a mapping's options as the CLI does, and refuses what it refuses", () => {
     const { cluster } = convert(
-      "--infra-storage-class-mapping 'a/b,other=1, Group = g' --infra-storage-class-mapping c/d",
+      "--infra-storage-class-mapping 'a/b,other=1, Group =g' --infra-storage-class-mapping c/d",
     );
     assert.deepEqual(cluster.storageDriver.storageClassMapping, [
       { infraStorageClassName: "a", guestStorageClassName: "b", group: "g" },

@@ -40,6 +40,7 @@ describe("a KubeVirt stack file", () => {
     [inPool({ autoScaling: { min: 0, max: 2 } }), /autoScaling\.min: 0 does not work/],
     [inPool({ attachDefaultNetwork: false }), /attachDefaultNetwork: .* no network/],
     [inPool({ additionalNetworks: ["name:vms/a"] }), /additionalNetworks\.0: .* such as vms\/vlan-20/],
+    [inPool({ additionalNetworks: ["vms/vlan.20"] }), /additionalNetworks\.0: .* no dot/],
     [inPool({ vmPatch: "[{" }), /general\.vmPatch: is not a JSON patch/],
     [inPool({ vmPatch: [{ op: "delete", path: "/spec/a" }] }), /operation 1 has no `op`/],
     [inPool({ vmPatch: [...PATCH, { op: "add", path: "/spec/a" }] }), /operation 2 has no `value`/],
@@ -107,6 +108,23 @@ describe("a KubeVirt stack file", () => {
         ["nodePools.general.rootVolume.size", true],
       ],
     );
+  });
+
+  it("refuses a new cluster on the join subnet, or under an operator that could make no VM", () => {
+    const concerns = (operator, web = {}) => {
+      const { platform, config } = readStackFile(stackFile({ management: { operator }, ...inCluster(web) }));
+      return stackConcerns(platform, config)
+        .filter(({ refusedIfNew }) => refusedIfNew)
+        .map(({ message }) => message)
+        .join("\n");
+    };
+    const cli = { source: "cli", image: "registry.example/operator:v0.1.81" };
+    assert.match(concerns(cli), /knows no image of cluster-api-provider-kubevirt/);
+    assert.equal(
+      concerns({ ...cli, extraArgs: ["--additional-operator-env-vars=IMAGE_KUBEVIRT_CAPI_PROVIDER=a"] }),
+      "",
+    );
+    assert.match(concerns({}, { networking: { serviceNetwork: ["100.66.0.0/16"] } }), /join subnet on KubeVirt/);
   });
 
   it("gives a patch as one annotation, names the Routes, and hides a kubeconfig that Windows saved", async function () {
