@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { isPlainObject, mapValues } from "../components/input/json";
 import { type Manifest, qualifiedName } from "../components/kubernetes/objects";
+import { CLUSTER_ANNOTATION } from "../components/run/mark";
 import { readStackFile } from "../stacks/config/stack-file";
 import { declareOffline, mapSecrets } from "../stacks/offline";
 
@@ -13,6 +14,15 @@ function masked(value: unknown): unknown {
   return isPlainObject(value) ? mapValues(value, masked) : MASK;
 }
 
+/** The cluster that an object goes to, unless that is the management cluster. */
+function clusterOf({ metadata }: Manifest): string | undefined {
+  return metadata.annotations?.[CLUSTER_ANNOTATION];
+}
+
+function heading(object: Manifest): string {
+  return clusterOf(object) ? `# In ${clusterOf(object)}\n` : "";
+}
+
 export async function render(file: string, { sensitive = false }: { sensitive?: boolean }): Promise<void> {
   const stack = readStackFile(file);
   for (const { key, message } of stack.strayKeys) console.error(`warning: ${key}: ${message}`);
@@ -22,9 +32,11 @@ export async function render(file: string, { sensitive = false }: { sensitive?: 
     .map(({ inputs }) => mapSecrets(inputs, sensitive ? (secret) => secret : masked) as Manifest)
     .map((object) => ({
       object,
-      place: `${KIND_ORDER[object.kind] ?? 3} ${object.kind} ${qualifiedName(object.metadata)}`,
+      place: `${clusterOf(object) ? `9 ${clusterOf(object)} ` : ""}${KIND_ORDER[object.kind] ?? 3} ${object.kind} ${qualifiedName(object.metadata)}`,
     }))
     .sort((a, b) => (a.place < b.place ? -1 : 1));
   const options = { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false } as const;
-  process.stdout.write(objects.map(({ object }) => stringify(object, options)).join("---\n"));
+  process.stdout.write(objects.map(({ object }) => heading(object) + stringify(object, options)).join("---\n"));
+  if (objects.some(({ object }) => clusterOf(object)))
+    console.error("note: the objects under a comment do not go to the management cluster.");
 }

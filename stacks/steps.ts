@@ -1,4 +1,5 @@
 import { DNS_STEPS } from "../components/dns/step-list";
+import { GUEST_STEPS } from "../components/guest/step-list";
 import { CLAIM_STEPS } from "../components/hosted-cluster/step-list";
 import { MANAGEMENT_STEPS } from "../components/management/step-list";
 import { MCE_STEPS } from "../components/mce/step-list";
@@ -14,5 +15,6 @@ export const STEPS: StepList = Object.assign(
   OPERATOR_STEPS,
   MCE_STEPS,
   DNS_STEPS,
+  GUEST_STEPS,
   ...ALL_PLATFORMS.map(({ steps }) => steps),
 );

@@ -7,6 +7,7 @@ import { keyPairProblem } from "../input/key-pair";
 import { listAt } from "../input/lists";
 import { endpointsOf } from "./endpoint-concerns";
 import { advertiseAddress, networksOf } from "./network-concerns";
+import { servedCertificates, validityConcerns } from "./served-certificates";
 import type { ClusterSettings } from "./settings";
 
 const NAMED_CERTIFICATES = "configuration.apiServer.servingCerts.namedCertificates";
@@ -97,5 +98,9 @@ export function certificateConcerns(settings: ClusterSettings & { name?: string 
     const problem = keyPairProblem(certificate, privateKey);
     return problem ? refusedIfNew(`apiCertificates.${key}`, problem) : [];
   });
-  return [...conflicts(settings, ownNames), ...wrongKeys];
+  return [
+    ...conflicts(settings, ownNames),
+    ...wrongKeys,
+    ...servedCertificates(settings).flatMap((one) => validityConcerns(one)),
+  ];
 }

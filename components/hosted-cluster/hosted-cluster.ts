@@ -5,6 +5,8 @@ import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
+import { GuestCluster } from "../guest/guest-cluster";
+import { objectsIn, planGuest } from "../guest/plan";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { otherNamespacesIn } from "../hypershift/namespaces";
 import { below } from "../input/concerns";
@@ -26,6 +28,7 @@ import {
   type Ready,
 } from "../run/component";
 import { checkConcerns } from "../run/concerns";
+import { apartFromParent } from "../run/deadlocks";
 import { gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import { type ClusterKeys, createAttachments } from "./attachments";
@@ -33,6 +36,7 @@ import { type CheckedCluster, checkIfNew, checkOnceKnown, checkPools, checkRelea
 import { ClusterClaim } from "./claim";
 import { clusterConcerns } from "./concerns";
 import { clusterKeys } from "./generated-keys";
+import { checkHandOver } from "./hand-over-checks";
 import { parseInputs, standInsFor } from "./inputs";
 import { type ClusterPlan, planCluster } from "./manifest";
 import { clusterOutputs, type ClusterOutputs } from "./outputs";
@@ -114,6 +118,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly lateCauses: Promise<Cause[]>;
   /** Succeeds once pools may be written: the control plane is available, and any upgrade of it is complete. */
   readonly controlPlane: Promise<WaitResult<LiveCluster>>;
+  /** Succeeds once a cluster's first nodes can become ready, which may need its `manifestsBeforeNodes`. */
+  readonly networkPlugin: Promise<WaitResult>;
   /** Resolves when the control plane, all pools and the installation are done. */
   readonly ready: Ready;
   readonly outputs: ClusterOutputs<ConsoleUrl<Domain>>;
@@ -202,7 +208,13 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     void announceRolls(this);
     this.controlPlane = this.waitForControlPlane();
 
-    const waitResult = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
+    const pools = this.waitForPools();
+    const inside = this.declareInside(name, platform, pools);
+    this.networkPlugin = inside.networkPlugin;
+
+    const waitResult = this.waitForInstallation(platform, pools, inside.complete).then((outcome) =>
+      this.advise(outcome),
+    );
     this.ready = gate(waitResult, [this.object]);
     this.outputs = clusterOutputs(claim, waitResult, declared) as typeof this.outputs;
     // The SDK reads every enumerable member of a resource that it is given, and reading `outputs.infraID` adds a check.
@@ -245,7 +257,9 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     });
     const isNew = found.then((result) => result && !result.before);
     checkIfNew(cluster, this.clusterName, isNew);
-    platform.check?.(found.then((result) => result?.before?.object));
+    const existing = found.then((result) => result?.before?.object);
+    platform.check?.(existing);
+    checkHandOver(cluster, this.clusterName, existing);
     const concerns = [
       ...clusterConcerns({ ...settings, name: this.clusterName }, platform.defaults),
       ...(platform.concerns?.(settings) ?? []),
@@ -326,14 +340,59 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     return this.waitFor(canComplete ? "completed" : "available");
   }
 
-  private async waitForInstallation({ leftToDo }: ClusterPlatform): Promise<WaitResult<LiveCluster>> {
+  /** `seen` says whether the cluster has any node. */
+  private async waitForPools(): Promise<WaitResult<boolean>> {
     await this.declarations.closed;
-    const controlPlane = await this.controlPlane;
-    const pools = await Promise.all(this.members.map(({ waitResult }) => waitResult));
-    const failed = [controlPlane, ...pools].find((waitResult) => !waitResult.ok);
+    const results = await Promise.all([this.controlPlane, ...this.members.map(({ waitResult }) => waitResult)]);
+    return {
+      ...(results.find(({ ok }) => !ok) ?? { ok: true }),
+      seen: this.members.some(({ wantsNodes }) => wantsNodes),
+    };
+  }
+
+  /** A cluster with nothing to put inside it is never contacted. */
+  private declareInside(
+    name: string,
+    { exposeRouter }: ClusterPlatform,
+    nodes: Promise<WaitResult<boolean>>,
+  ): Record<"networkPlugin" | "complete", Promise<WaitResult>> {
+    const { management, key, settings, controlPlane, before } = this;
+    const plan = planGuest(settings);
+    const nothing = Promise.resolve({ ok: true } as const);
+    if (objectsIn(plan).length === 0 && !exposeRouter) return { networkPlugin: nothing, complete: nothing };
+    const isInstalled = before.then((found) => lastCompleted(found?.object) !== undefined);
+    const args = {
+      management,
+      key,
+      plan,
+      controlPlane,
+      nodes,
+      isInstalled,
+      hostedCluster: this.object,
+      adopt: settings.adopt,
+    };
+    // It waits for the pools, so what a pool depends on must not wait for it.
+    const guest = apartFromParent(new GuestCluster(`${name}-guest`, args, { parent: this }));
+    const results = Promise.all([guest.complete.done, exposeRouter?.(guest) ?? nothing]);
+    return {
+      // The pools of a running cluster go on whatever its guest does, since scaling may be what mends that.
+      networkPlugin: isInstalled.then((is): Promise<WaitResult> =>
+        is || plan.beforeNodes.length === 0 ? nothing : guest.beforeNodes.done,
+      ),
+      complete: results.then((all) => all.find(({ ok }) => !ok) ?? nothing),
+    };
+  }
+
+  private async waitForInstallation(
+    { leftToDo }: ClusterPlatform,
+    pools: Promise<WaitResult<boolean>>,
+    inside: Promise<WaitResult>,
+  ): Promise<WaitResult<LiveCluster>> {
+    const [controlPlane, nodes, guest] = await Promise.all([this.controlPlane, pools, inside]);
+    const failed = [nodes, guest].find((waitResult) => !waitResult.ok);
     if (failed) return { ...failed, seen: controlPlane.seen };
 
-    const hasNodes = this.members.some(({ wantsNodes }) => wantsNodes);
+    const hasNodes = nodes.seen;
     if (hasNodes && (!leftToDo || lastCompleted(controlPlane.seen))) return this.waitFor("completed");
     if (
       !pulumi.runtime.isDryRun() &&

@@ -7,6 +7,7 @@ import {
   type Reference,
 } from "../hypershift/hosted-cluster-api";
 import { labelFor } from "../hypershift/names";
+import { sha256 } from "../input/digest";
 import { deepMerge, type JsonObject, mapValues, withoutEmpty } from "../input/json";
 import { HOSTED_CLUSTER, type Manifest } from "../kubernetes/objects";
 import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
@@ -65,10 +66,21 @@ export function planCluster(
         name,
         namespace: settings.namespace,
         labels: settings.labels,
-        annotations: { ...settings.annotations, ...platform.annotations, ...cleanup },
+        annotations: { ...settings.annotations, ...platform.annotations, ...cleanup, ...ingressAnnotations(settings) },
       },
       spec: deepMerge(spec, settings.overrides),
     },
+  };
+}
+
+/** With these, the checks know a cluster's ingress without contacting it, also that of another stack. */
+export const INGRESS_ADDRESS_ANNOTATION = "pulumi-hypershift/ingress-address";
+export const INGRESS_CERTIFICATE_ANNOTATION = "pulumi-hypershift/ingress-certificate-sha256";
+
+function ingressAnnotations({ ingress: { address, certificate } = {} }: ClusterValues): Record<string, string> {
+  return {
+    ...(address && { [INGRESS_ADDRESS_ANNOTATION]: address }),
+    ...(certificate && { [INGRESS_CERTIFICATE_ANNOTATION]: sha256(certificate) }),
   };
 }
 

@@ -2,12 +2,14 @@ import type { Input } from "@pulumi/pulumi";
 import type { AnnotationRule } from "../changes/annotations";
 import type { ChangeRule } from "../changes/rule";
 import type { NewerFields } from "../crds/newer-fields";
+import type { GuestCluster } from "../guest/guest-cluster";
 import type { HostedClusterSpec, LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { Concern } from "../input/concerns";
 import type { JsonObject } from "../input/json";
 import type { AnyObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Ready } from "../run/component";
+import type { WaitResult } from "../run/failure";
 import type { Report } from "../run/scope";
 import type { ClusterClaim, ClusterPart } from "./claim";
 import type { ClusterValues } from "./inputs";
@@ -65,6 +67,11 @@ export interface ClusterPlatform {
    * What the user must do for the installation to complete. If set, `up` waits only for the control plane and nodes.
    */
   readonly leftToDo?: string;
+  /**
+   * Gives the router a load balancer, on a platform that needs something from inside the cluster for that. It is called
+   * while the cluster is declared, and the installation waits for its result.
+   */
+  exposeRouter?(guest: GuestCluster): Promise<WaitResult>;
   /** The fields of its spec that not every operator has. */
   readonly newerFields?: NewerFields;
   /** The platform's condition types that may be False while the cluster works. They cause warnings, never a failure. */

@@ -1,5 +1,8 @@
 import type { z } from "zod";
-import { cidr, cidrsOverlap, isIpv6 } from "../input/addresses";
+import { validateGuest } from "../guest/plan";
+import { guestShape } from "../guest/settings";
+import { clusterNameProblem } from "../hypershift/names";
+import { cidr, cidrsOverlap, isInNetwork, isIpv6 } from "../input/addresses";
 import { certificates, pullSecret, sshKeyOrNone } from "../input/credentials";
 import * as fields from "../input/fields";
 import { Invalid, show } from "../input/invalid";
@@ -11,15 +14,14 @@ import {
   mapOf,
   optional,
   required,
-  type Validator,
-  type Section,
   section,
+  type Section,
+  type Validator,
   withDefault,
 } from "../input/schema";
 import { size } from "../input/units";
 import { apiCertificateSchema, identityProviderName, identityProviderSchema, proxySchema } from "./access-settings";
 import { custodyShape } from "./custody-settings";
-import { clusterNameProblem } from "../hypershift/names";
 
 const { anyMap, boolean, dnsLabel, domain, integer, labels, oneOf, text } = fields;
 
@@ -185,6 +187,7 @@ export const clusterShape = {
   ),
   protect: withDefault(boolean, false, "Whether deleting the cluster or its keys fails."),
   ...custodyShape,
+  ...guestShape,
   objectNames: optional(
     section({
       pullSecret: optional(fields.objectName, "The name in place of `<cluster>-pull-secret`."),
@@ -216,6 +219,8 @@ export interface PlatformDefaults {
   readonly machineNetwork?: string[];
   /** The operator finds a base domain for a cluster that has none, so `baseDomain` is optional. It is then "". */
   readonly findsBaseDomain?: boolean;
+  /** The platform gives the router no load balancer, so a cluster may have `ingress.address`. */
+  readonly lacksLoadBalancer?: boolean;
 }
 
 const optionalBaseDomain = withDefault(
@@ -244,6 +249,8 @@ export function clusterValidation(
   return (settings, validator) => {
     refuseOverridesOf(["release", "pausedUntil"], settings.overrides, validator);
     if (validator.isMap("networking")) validateNetwork({ ...defaults, ...settings.networking }, validator);
+    validateGuest(settings, validator);
+    validateIngress(settings, defaults, validator);
     if (validator.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
       validator.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");
     }
@@ -255,6 +262,29 @@ export function clusterValidation(
       validator.refuse("capabilities.disabled", "has Ingress, which Console needs. Disable Console too.");
     }
   };
+}
+
+function validateIngress(
+  { ingress, networking, capabilities }: ClusterSettings,
+  defaults: PlatformDefaults,
+  validator: Validator,
+): void {
+  if (!ingress || !validator.valid("ingress", "networking", "capabilities")) return;
+  const { address, certificate } = ingress;
+  if ((address || certificate) && capabilities?.disabled?.includes("Ingress"))
+    validator.refuse("ingress", "has no effect while the capability Ingress is disabled. Remove one of the two.");
+  if (!address) return;
+  const { machineNetwork, clusterNetwork, serviceNetwork } = networking;
+  const inner = [...clusterNetwork, ...serviceNetwork].find((network) => isInNetwork(address, network));
+  const problem = !defaults.lacksLoadBalancer
+    ? "is for platforms with no load balancer, and this one has its own. Remove it."
+    : machineNetwork && !machineNetwork.some((network) => isInNetwork(address, network))
+      ? `${address} is outside networking.machineNetwork, where the nodes announce it. Choose a free address in ${machineNetwork.join(" or ")}.`
+      : inner
+        ? `${address} lies inside the cluster's own network ${inner}. Choose a free address in the nodes' network.`
+        : !serviceNetwork.some((network) => isIpv6(network) === isIpv6(address)) &&
+          "is of an IP family that networking.serviceNetwork lacks. Choose one of the other family.";
+  if (problem) validator.refuse("ingress.address", problem);
 }
 
 export function lacksPullSecret(

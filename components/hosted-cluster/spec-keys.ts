@@ -156,6 +156,11 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   madeBy: outsideSpec(),
   onRemove: outsideSpec(),
   suppliedObjects: outsideSpec(),
+  ingress: outsideSpec(),
+  access: outsideSpec(),
+  operators: outsideSpec("free; removing one uninstalls it, and leaves its namespace and CRDs"),
+  manifests: outsideSpec("free; removing an object deletes it, unless it is a namespace or a CRD"),
+  manifestsBeforeNodes: outsideSpec("as for `manifests`"),
 
   overrides: [
     row.overridden("secretEncryption", refused({ allows: unlessRemoved })),

@@ -32,17 +32,21 @@ function secretOutputsOf(manifest: Manifest, given: readonly string[] = []): str
   return names;
 }
 
-/** Any Kubernetes object. It has the same type token as the class in @pulumi/kubernetes, without loading that class. */
+/** The type that the class for this kind has in @pulumi/kubernetes. */
+export function typeTokenOf({ apiVersion, kind }: Manifest): string {
+  return `kubernetes:${apiVersion === "v1" ? "core/v1" : apiVersion}:${kind}`;
+}
+
+/** Any Kubernetes object, without loading its class. As a `patch` it owns only the fields that its manifest has. */
 export class KubernetesObject extends pulumi.CustomResource {
   declare readonly metadata: pulumi.Output<Metadata>;
   readonly ref: ObjectRef;
 
-  constructor(name: string, manifest: Manifest, opts: pulumi.CustomResourceOptions) {
-    const { apiVersion, kind } = manifest;
-    const isSecret = kind === "Secret";
+  constructor(name: string, manifest: Manifest, opts: pulumi.CustomResourceOptions, form?: "patch") {
+    const isSecret = manifest.kind === "Secret";
     const hidden = ["data", "stringData"].filter((key) => isSecret && manifest[key] !== undefined);
     super(
-      `kubernetes:${apiVersion === "v1" ? "core/v1" : apiVersion}:${kind}`,
+      typeTokenOf(manifest) + (form === "patch" ? "Patch" : ""),
       name,
       { ...manifest, ...Object.fromEntries(hidden.map((key) => [key, pulumi.secret(manifest[key])])) },
       { ...opts, additionalSecretOutputs: secretOutputsOf(manifest, opts.additionalSecretOutputs) },

@@ -18,6 +18,8 @@ export interface Wait<T extends AnyObject> {
   /** The limit, and the key that sets it. */
   readonly timeout: { readonly key: string; readonly duration: string };
   readonly of: Selection;
+  /** What to call the cluster that has the objects, if it is not the management cluster. */
+  readonly where?: string;
   /** Objects that explain a delay, such as the pods of a Deployment. */
   readonly related?: Selection;
   /** More objects to watch. The wait goes on without them if this identity may not watch them. */
@@ -48,6 +50,7 @@ export async function follow<T extends AnyObject>(
   grace: string,
 ): Promise<WaitResult<T[]>> {
   const deadline = Date.now() + durationSeconds(wait.timeout.duration) * 1000;
+  const { where = "the management cluster" } = wait;
   const optional = new Map<Selection, Watch | undefined>();
   const started = await byDeadline(
     Promise.all([
@@ -60,7 +63,7 @@ export async function follow<T extends AnyObject>(
     deadline,
   );
   if (!started) {
-    const message = limitReached(wait, "the management cluster has not answered");
+    const message = limitReached(wait, `${where} has not answered`);
     return { ok: false, error: failure(`${wait.subject}: ${message}`) };
   }
   const [watch, relatedWatch] = started;
@@ -68,8 +71,7 @@ export async function follow<T extends AnyObject>(
   let shown = "";
 
   function assess(seen: T[]): Progress {
-    if (watch.trouble)
-      return (watch.isSignedOut ? failing : waiting)(`no news from the management cluster: ${watch.trouble}`);
+    if (watch.trouble) return (watch.isSignedOut ? failing : waiting)(`no news from ${where}: ${watch.trouble}`);
     const related = (wait.related && relatedWatch?.select(wait.related)) ?? [];
     try {
       return wait.assess(seen, related, (selection) => optional.get(selection)?.select(selection));

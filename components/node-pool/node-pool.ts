@@ -209,6 +209,8 @@ export class NodePool extends CheckedComponent {
   private async mayWrite(): Promise<WaitResult<pulumi.Resource[]>> {
     const controlPlane = await this.cluster.clearanceFor(this.release);
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
+    const network = await this.cluster.networkPlugin;
+    if (!network.ok) return { ok: false, error: network.error };
     return (await this.platform.prerequisites) ?? { ok: true };
   }
 

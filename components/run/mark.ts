@@ -23,3 +23,6 @@ export function textMark(owner: string, resource: string): string {
 export function digestMark(digits: number, owner: string, resource?: string): string {
   return sha256(resource === undefined ? owner : tagMark(owner, resource)).slice(0, digits);
 }
+
+/** On an object outside the management cluster: which cluster it is in. */
+export const CLUSTER_ANNOTATION = "pulumi-hypershift/cluster";

@@ -31,8 +31,9 @@ config:
       apiServerAddress: api.example.example.com
       networking:
         machineNetwork: [192.168.0.0/16]
-      dnsTargets:
-        apps: [ingress.example.net] # a load balancer in front of the nodes
+      ingress:
+        address: 192.168.122.250
+        nodeSelector: { kubernetes.io/arch: amd64 } # only the Intel nodes are on that address's network
       nodePools:
         intel:
           arch: x86_64

@@ -3,7 +3,7 @@ import type { HostedCluster } from "../../components/hosted-cluster/hosted-clust
 import { controlPlaneNamespace } from "../../components/hypershift/names";
 import { isInNetwork, isIpv6 } from "../../components/input/addresses";
 import { valueAt } from "../../components/input/json";
-import type { KubeObject } from "../../components/kubernetes/objects";
+import { balancerTargets, type LiveService } from "../../components/kubernetes/services";
 import type { Snapshot } from "../../components/kubernetes/snapshot";
 import { DONE, waiting } from "../../components/management/progress";
 import { workers } from "../../components/management/requirements";
@@ -11,16 +11,6 @@ import type { WaitResult } from "../../components/run/failure";
 import type { Arrival } from "./agent-host";
 import { interfacesOf } from "./agents";
 import { normalizeMac } from "./settings";
-
-// Finds the targets of a cluster's DNS records. A record points at IP addresses, or at one other DNS name.
-
-type Service = KubeObject<unknown, { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] } }>;
-
-function balancerTargets(service: Service | undefined): string[] {
-  const entries = service?.status?.loadBalancer?.ingress ?? [];
-  const addresses = entries.flatMap(({ ip }) => ip ?? []).sort();
-  return addresses.length > 0 ? addresses : entries.flatMap(({ hostname }) => hostname ?? []).slice(0, 1);
-}
 
 /**
  * Waits for the load balancer of a cluster's API. It does not wait for the control plane to be available, since the
@@ -33,7 +23,7 @@ export async function apiBalancer(cluster: HostedCluster): Promise<WaitResult<st
   // A control plane that has failed or is paused gets no load balancer, so either case ends this wait too.
   let controlPlane: WaitResult | undefined;
   void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
-  const waitResult = await management.until<Service>({
+  const waitResult = await management.until<LiveService>({
     subject: `cluster ${clusterName}`,
     shownOn: cluster,
     timeout: { key: "timeouts.controlPlane", duration: management.timeouts.controlPlane },

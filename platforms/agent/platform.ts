@@ -1,24 +1,29 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import type { ClusterPlatform } from "../../components/hosted-cluster/platform";
+import type { ClusterPlatform, DeclaredCluster } from "../../components/hosted-cluster/platform";
+import {
+  type Publishing,
+  publishingConcerns,
+  publishingShape,
+  servicesFor,
+  validatePublishing,
+} from "../../components/hosted-cluster/publishing";
 import type { PublishedService } from "../../components/hypershift/hosted-cluster-api";
 import { host } from "../../components/input/addresses";
 import { deepMerge } from "../../components/input/json";
 import { isLate } from "../../components/input/outputs";
 import type { Later } from "../../components/input/paths";
 import { section, type Section } from "../../components/input/schema";
+import { qualifiedName } from "../../components/kubernetes/objects";
 import { allReady, parseSettings, type Ready } from "../../components/run/component";
 import { parseInput, whenKnown, type WithInputs } from "../../components/run/late-input";
 import type { Scope } from "../../components/run/scope";
 import type { AgentNamespace } from "./agent-namespace";
+import { type Agent, interfacesOf } from "./agents";
+import { nodeAddresses } from "./endpoints";
+import { AGENT } from "./kinds";
 import { doomedNamespace } from "./namespace-checks";
-import {
-  servicesFor,
-  type Publishing,
-  publishingConcerns,
-  publishingShape,
-  validatePublishing,
-} from "../../components/hosted-cluster/publishing";
+import { AGENT_DEFAULTS } from "./settings";
 import { AGENT_CLUSTER_KEYS } from "./spec-keys";
 
 const publishingSchema: Section<typeof publishingShape> = section(publishingShape, validatePublishing);
@@ -43,6 +48,8 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
         AGENT_CLUSTER_KEYS.write({ agentNamespace: agentNamespace.namespace }, { services }),
       ),
     rules: AGENT_CLUSTER_KEYS.rules,
+    defaults: AGENT_DEFAULTS,
+    forCluster: (cluster) => ({ check: () => checkIngressAddress(cluster) }),
     concerns,
     lateConcerns,
     needs: allReady(agentNamespace.ready, needs),
@@ -54,6 +61,23 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
       if (problem) report.error(`${key}.namespace`, `${problem} Choose another namespace.`);
     },
   };
+}
+
+/** Two machines that answer for one address take each other's traffic. */
+function checkIngressAddress({ key, settings, claim }: DeclaredCluster): void {
+  const address = settings.ingress?.address;
+  if (!address) return;
+  void claim.management.inspect(key, "which host has its ingress address", async (live, report) => {
+    const has = (agent: Agent): boolean =>
+      interfacesOf(agent).some(({ ipV4Addresses = [], ipV6Addresses = [] }) =>
+        [...ipV4Addresses, ...ipV6Addresses].some((own) => own.startsWith(`${address}/`)),
+      );
+    const agent = (await live.list<Agent>(AGENT)).find(has);
+    const holder = agent
+      ? `the Agent ${qualifiedName(agent.metadata)}`
+      : (await nodeAddresses(live)).includes(address) && "a node of the management cluster";
+    if (holder) report.error(`${key}.ingress.address`, `${address} is that of ${holder}. Choose a free address.`);
+  });
 }
 
 /** If `apiServerAddress` is an Output, the services are an Output too, and their concerns wait until it is known. */

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { PlatformDefaults } from "../../components/hosted-cluster/settings";
 import { host } from "../../components/input/addresses";
 import {
   anyMap,
@@ -123,3 +124,5 @@ export const approvalShape = {
 export const approvalSchema = section(approvalShape);
 
 export type ApprovalSettings = z.output<typeof approvalSchema>;
+
+export const AGENT_DEFAULTS: PlatformDefaults = { lacksLoadBalancer: true };

@@ -11,6 +11,8 @@ const adopt: PlatformAdoption = {
     const { spec }: LiveKubeVirtCluster = live;
     // The operator chose that domain. As a key, it would mean a cluster with a load balancer of its own.
     if (spec?.platform?.kubevirt?.baseDomainPassthrough) delete cluster.baseDomain;
+    // Its owner has made the load balancer and the record by hand.
+    else cluster.routerLoadBalancer = "none";
     if (
       isDeepStrictEqual(
         pruned(cluster.services),

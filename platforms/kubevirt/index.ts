@@ -4,6 +4,6 @@ import type { KubeVirtConfig } from "./stack/schema";
 export const kubevirt: Platform<KubeVirtConfig> = {
   type: "KubeVirt",
   schema: () => (require("./stack/schema") as typeof import("./stack/schema")).kubevirtSchema,
-  driver: (_, run) => (require("./stack/driver") as typeof import("./stack/driver")).kubevirtDriver(run),
+  driver: (config, run) => (require("./stack/driver") as typeof import("./stack/driver")).kubevirtDriver(config, run),
   cli: () => (require("./cli") as typeof import("./cli")).kubevirtCli,
 };

@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import { manualDns } from "../../components/dns/manual";
+import type { DnsChoice } from "../../components/dns/provider";
 import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import type { Attachment, ClusterPlatform, DeclaredCluster } from "../../components/hosted-cluster/platform";
 import { servicesFor } from "../../components/hosted-cluster/publishing";
@@ -11,13 +13,20 @@ import { CREDENTIALS_SUFFIX, InfraCluster } from "./infra-cluster";
 import { KUBECONFIG_ENTRY } from "./infra-kubeconfig";
 import { checkOperator } from "./operator-checks";
 import { lacksApiHostname, NO_API_HOSTNAME, publishingOf, validateKubeVirtPublishing } from "./publishing";
+import { exposeRouter } from "./router-balancer";
 import { KUBEVIRT_DEFAULTS, type KubeVirtClusterSettings, kubevirtClusterShape, validateWithCluster } from "./settings";
 import { KUBEVIRT_CLUSTER_KEYS } from "./spec-keys";
 import { patchAnnotation, VM_PATCH_RULE } from "./vm-patch";
 
 const ownSchema: Section<typeof kubevirtClusterShape> = section(kubevirtClusterShape, validateKubeVirtPublishing);
 
-export interface KubeVirtClusterArgs extends Readonly<z.input<typeof ownSchema>> {}
+export interface KubeVirtClusterArgs extends Readonly<z.input<typeof ownSchema>> {
+  /**
+   * What publishes `*.apps` for a cluster with a base domain.
+   * @default `manualDns()`, which prints the record
+   */
+  readonly dns?: DnsChoice;
+}
 
 const ADVISORY_CONDITIONS = [
   "ValidKubeVirtInfraNetworkMTU",
@@ -33,7 +42,10 @@ export function infraClusterOf(claim: ClusterClaim): InfraCluster | undefined {
 }
 
 /** The `platform` of a HostedCluster whose nodes are KubeVirt VMs. */
-export function kubevirtCluster(args: KubeVirtClusterArgs = {}): ClusterPlatform {
+export function kubevirtCluster({
+  dns = { provider: manualDns() },
+  ...args
+}: KubeVirtClusterArgs = {}): ClusterPlatform {
   const own = parseSettings(ownSchema, args, "kubevirtCluster");
   return {
     spec: () => ({ platform: { type: "KubeVirt" } }),
@@ -46,16 +58,17 @@ export function kubevirtCluster(args: KubeVirtClusterArgs = {}): ClusterPlatform
       if (settings && lacksApiHostname(settings)) report.error(`${key}.overrides.services`, NO_API_HOSTNAME);
       await checkOperator(live, report, key, settings ?? {}, own.externalDnsDomain);
     },
-    forCluster: (cluster) => platformFor(cluster, own),
+    forCluster: (cluster) => platformFor(cluster, own, dns),
   };
 }
 
-function platformFor(cluster: DeclaredCluster, own: KubeVirtClusterSettings): Partial<ClusterPlatform> {
+function platformFor(cluster: DeclaredCluster, own: KubeVirtClusterSettings, dns: DnsChoice): Partial<ClusterPlatform> {
   const { name, key, settings, claim } = cluster;
   const { baseDomain } = settings;
   validateSettings({ ...settings, ...own }, validateWithCluster, key);
   const infra = new InfraCluster(cluster, own);
   infraClusters.set(claim, infra);
+  const makesBalancer = baseDomain && own.routerLoadBalancer === "create";
   const kubeconfig = own.infraCluster?.kubeconfig;
   const credentials: Attachment = {
     role: "cloudCredentials",
@@ -73,9 +86,9 @@ function platformFor(cluster: DeclaredCluster, own: KubeVirtClusterSettings): Pa
       const ofKeys = withoutEmpty(KUBEVIRT_CLUSTER_KEYS.write({ ...own, baseDomain }, context));
       return deepMerge({ platform: { type: "KubeVirt", kubevirt: {} } }, ofKeys);
     },
-    leftToDo: baseDomain
-      ? "give its router a load balancer and point its `*.apps` name at that, as docs/kubevirt.md shows"
-      : undefined,
+    leftToDo:
+      baseDomain && !makesBalancer ? "give its router a load balancer and point its `*.apps` name at that" : undefined,
+    exposeRouter: makesBalancer ? (guest) => exposeRouter(infra, guest, dns) : undefined,
     concerns: (parsed) => kubevirtClusterConcerns(name, { ...parsed, ...own }),
     check: (existing) => checkInfraCluster(infra, existing),
   };

@@ -104,6 +104,11 @@ export const kubevirtClusterShape = {
     "Publishes the control plane through Routes with names such as `api-<cluster>.<this domain>`, for External DNS.",
   ),
   ...publishingShape,
+  routerLoadBalancer: withDefault(
+    oneOf(["create", "none"]),
+    "create",
+    "With a `baseDomain`: whether the run makes a load balancer for the router and publishes `*.apps`.",
+  ),
   vmPatch: optional(vmPatch, "A JSON patch for the VMs of every pool. It is applied before a pool's own."),
 };
 
@@ -127,6 +132,18 @@ export function validateWithCluster(settings: KubeVirtClusterSettings & CommonSe
     validator.refuse(
       "infraCluster.kubeconfig",
       "is required. Give it or kubeconfigFile, or list cloudCredentials in suppliedObjects.",
+    );
+  if (
+    infraCluster &&
+    validator.valid("infraCluster") &&
+    !infraCluster.kubeconfig &&
+    suppliedObjects?.includes("cloudCredentials") &&
+    baseDomain &&
+    settings.routerLoadBalancer === "create"
+  )
+    validator.refuse(
+      "routerLoadBalancer",
+      "needs infraCluster.kubeconfig, and that Secret is supplied. Set none, and make the load balancer yourself.",
     );
   if (validator.valid("baseDomain") && !baseDomain && baseDomainPrefix)
     validator.refuse(

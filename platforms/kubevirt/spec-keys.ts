@@ -57,6 +57,7 @@ export const KUBEVIRT_CLUSTER_KEYS = new KeyTable<ClusterKeys, ClusterContext>({
     read: (driver) => driver && (driver.type === "Manual" ? driver.manual : { type: driver.type }),
   }),
   externalDnsDomain: via("services"),
+  routerLoadBalancer: outsideSpec("makes or deletes the load balancer and its DNS record"),
   ...PUBLISHING_ROWS,
   vmPatch: outsideSpec("rolls the nodes of every pool; under `InPlace`, reaches new nodes only"),
   // The operator or its webhook chooses this id, so leaving it out is never a change.

@@ -84,6 +84,8 @@ export function validateDns(config: StackConfig, validator: Validator): void {
   const requireUnique = uniqueValues(validator);
   for (const [key, cluster, at] of entriesAt(clusters, "clusters", validator)) {
     if (!validator.valid("dns.zone", `${at}.name`, `${at}.baseDomain`, `${at}.baseDomainPrefix`)) continue;
+    // A cluster with no base domain gets no records.
+    if (!cluster.baseDomain) continue;
     const own = clusterDomain(clusterName(key, cluster), cluster);
     if (dns.zone && !isInZone(own, dns.zone)) validator.refuse(`${at}.baseDomain`, outsideZone(own, dns.zone));
     requireUnique(`domain ${own}`, `${at}.baseDomainPrefix`);

@@ -64,6 +64,8 @@ export function validateFleet(stack: StackConfig, validator: Validator): void {
       if (problem) validator.refuse(at, problem);
       requireUnique(`control plane namespace ${cluster.namespace}-${name}`, at);
     }
+    if (validator.valid(`${at}.ingress`) && cluster.ingress?.address)
+      requireUnique(`address ${cluster.ingress.address}`, `${at}.ingress.address`);
     if (validator.valid(`${at}.infraID`) && cluster.infraID)
       requireUnique(`infra id ${cluster.infraID}`, `${at}.infraID`);
     if (validator.valid(`${at}.objectNames`, `${at}.suppliedObjects`, `${at}.namespace`)) {

@@ -8,3 +8,5 @@ export { AGENT_POOL_LIMITS } from "../settings";
 export { type AgentClusterConfig, validateArchitecture, type HostBasics } from "../stack/cluster-schema";
 export { agentFleetConcerns, agentFootprint } from "../stack/fleet-concerns";
 export { hostConcerns } from "../stack/host-concerns";
+
+export { AGENT_DEFAULTS } from "../settings";

@@ -75,7 +75,7 @@ function ingressConcerns(cluster: AgentClusterConfig): Concern[] {
     .map((pool) => ({ hosts: Object.keys(pool.hosts).length, bounds: boundsOf(sizeOfPool(pool)) }))
     .filter(({ bounds }) => bounds[1] > 0);
   const published = pools.reduce((sum, { hosts }) => sum + hosts, 0);
-  if (cluster.dnsTargets.apps || published === 0) return [];
+  if (cluster.dnsTargets.apps || cluster.ingress?.address || published === 0) return [];
   const policy =
     clusterField(cluster.overrides, "infrastructureAvailabilityPolicy") ?? cluster.infrastructureAvailabilityPolicy;
   const routers = policy === "HighlyAvailable" ? 2 : 1;
@@ -90,7 +90,7 @@ function ingressConcerns(cluster: AgentClusterConfig): Concern[] {
       "dnsTargets.apps",
       `is not set, so \`*.apps\` points at ${published === 1 ? "the one declared host" : `all ${published} hosts`}, and the router runs on ${routers === 1 ? "one node" : "two nodes"} of the cluster's choice. ` +
         "While the first address has no router, ingress is Degraded and a change of `release` fails. " +
-        `Set it to a load balancer in front of the nodes, ${alternative}.`,
+        `Set ingress.address, or set this to a load balancer in front of the nodes, ${alternative}.`,
     ),
   ];
 }

@@ -61,7 +61,10 @@ export class ClusterRecords {
     hosts: readonly AgentHost[],
   ): { ready: Promise<WaitResult<pulumi.Resource[]>>; lines: pulumi.Output<string[]> } {
     if (this.needsBalancer) void this.publishApi(apiBalancer(cluster));
-    const apps = this.settings.dnsTargets.apps ?? (hosts.length > 0 ? this.addressesOf(hosts) : undefined);
+    const { dnsTargets, ingress } = this.settings;
+    const apps =
+      dnsTargets.apps ??
+      (ingress?.address ? [ingress.address] : hosts.length > 0 ? this.addressesOf(hosts) : undefined);
     if (apps) void this.publish("apps", this.appsNames, apps);
 
     const waitResults = Promise.all(this.published);

@@ -1,32 +1,33 @@
 import type { z } from "zod";
 import { boundsOf } from "../../../components/changes/forecast";
+import { validatePublishing } from "../../../components/hosted-cluster/publishing";
 import { isInNetwork } from "../../../components/input/addresses";
 import { oneOf } from "../../../components/input/fields";
 import {
-  uniqueValues,
   entriesAt,
   mapOf,
   optional,
-  type Validator,
   section,
   type SettingsOf,
+  uniqueValues,
+  type Validator,
   withDefault,
 } from "../../../components/input/schema";
+import { leavesOf } from "../../../components/input/walk";
 import { clusterName, type StackConfig } from "../../../components/platform/config";
 import type { PlatformSchema } from "../../../components/platform/platform";
 import * as hosts from "../hosts/settings";
 import { missingImages, osImageOf, planImages } from "../os-images";
 import { serviceShape } from "../service-settings";
-import { validatePublishing } from "../../../components/hosted-cluster/publishing";
 import * as settings from "../settings";
 import { AGENT_CLUSTER_KEYS, AGENT_POOL_KEYS } from "../spec-keys";
 import { agentClusterShape, agentPoolShape } from "../stack-settings";
 import {
   type AgentClusterConfig,
-  validateArchitecture,
   imageNeeds,
-  validatePoolSize,
   sizeOfPool,
+  validateArchitecture,
+  validatePoolSize,
   validateSpareHost,
 } from "./cluster-schema";
 import { agentFleetConcerns, agentFootprint } from "./fleet-concerns";
@@ -120,6 +121,27 @@ function validateHosts({ agent, clusters }: AgentConfig, validator: Validator): 
   }
 }
 
+/** Refuses an ingress address that the stack also gives to a host, the bastion or an API. */
+function validateIngressAddresses({ agent, clusters }: AgentConfig, validator: Validator): void {
+  const whole = entriesAt(clusters, "clusters", validator).filter(([, , at]) => validator.valid(at));
+  const holders = new Map<unknown, string>(validator.valid("agent") ? [[agent.bastion?.address, "the bastion"]] : []);
+  for (const [, cluster, at] of whole) {
+    holders.set(cluster.apiServerAddress, `${at}.apiServerAddress`);
+    for (const [hostname, host] of Object.values(cluster.nodePools).flatMap(({ hosts }) => Object.entries(hosts))) {
+      const configured = leavesOf(undefined, host.nmState)
+        .filter(({ path }) => path.at(-1) === "ip")
+        .map(({ value }) => value);
+      for (const address of [host.powervs?.ipAddress, host.powervc?.ipAddress, ...configured])
+        holders.set(address, `the host ${hostname}`);
+    }
+  }
+  for (const [, { ingress }, at] of whole) {
+    const holder = ingress?.address && holders.get(ingress.address);
+    if (holder)
+      validator.refuse(`${at}.ingress.address`, `${ingress.address} is that of ${holder}. Choose a free address.`);
+  }
+}
+
 function validateDiscovery({ agent, clusters, dns, pullSecret }: AgentConfig, validator: Validator): void {
   const whole = entriesAt(clusters, "clusters", validator).filter(([, , at]) => validator.valid(at));
   for (const [, cluster, at] of whole) {
@@ -147,11 +169,12 @@ function validateDiscovery({ agent, clusters, dns, pullSecret }: AgentConfig, va
 }
 
 export const agentSchema: PlatformSchema<AgentConfig> = {
-  stack: { shape: stackShape, validations: [validateHosts, validateDiscovery] },
+  stack: { shape: stackShape, validations: [validateHosts, validateIngressAddresses, validateDiscovery] },
   cluster: {
     shape: agentClusterShape,
     validations: [validatePublishing, validateArchitecture],
     keys: AGENT_CLUSTER_KEYS,
+    defaults: settings.AGENT_DEFAULTS,
   },
   pool: {
     shape: poolShape,

@@ -6,18 +6,30 @@ import { kubevirtPool } from "../pool-platform";
 import { kubevirtClusterShape, kubevirtPoolShape } from "../settings";
 import type { KubeVirtConfig } from "./schema";
 
-export function kubevirtDriver({ offline }: FleetRun): Driver<KubeVirtConfig> {
+/** The load balancer's ports come from the running cluster, so `render` cannot show it. */
+const WITHOUT_BALANCER = { routerLoadBalancer: "none" } as const;
+
+export function kubevirtDriver(config: KubeVirtConfig, run: FleetRun): Driver<KubeVirtConfig> {
+  const { offline } = run;
   return {
-    declareShared: () => ({
-      declareClusterParts({ settings }) {
-        const platform = kubevirtCluster(pick(settings, kubevirtClusterShape));
-        return {
-          platform: offline && !settings.baseDomain ? withEmptyDomain(platform) : platform,
-          complete: () => ({}),
-          pool: (pool) => kubevirtPool(pick(pool, kubevirtPoolShape)),
-        };
-      },
-    }),
+    declareShared(management) {
+      const provider = run.dnsProvider(management);
+      const dns = provider && { provider, ttl: config.dns?.ttl };
+      return {
+        declareClusterParts({ settings }) {
+          const platform = kubevirtCluster({
+            ...pick(settings, kubevirtClusterShape),
+            dns,
+            ...(offline && WITHOUT_BALANCER),
+          });
+          return {
+            platform: offline && !settings.baseDomain ? withEmptyDomain(platform) : platform,
+            complete: () => ({}),
+            pool: (pool) => kubevirtPool(pick(pool, kubevirtPoolShape)),
+          };
+        },
+      };
+    },
   };
 }
 

@@ -1,4 +1,4 @@
-import { below, type Concern } from "../../../components/input/concerns";
+import { below, type Concern, warning } from "../../../components/input/concerns";
 import { type ClusterConfig, clusterName, type StackConfig } from "../../../components/platform/config";
 import type { PlatformSchema } from "../../../components/platform/platform";
 import { kubevirtClusterConcerns, kubevirtPoolConcerns } from "../concerns";
@@ -11,10 +11,33 @@ export type KubeVirtConfig = StackConfig<
   ClusterConfig<settings.KubeVirtPoolSettings> & settings.KubeVirtClusterSettings
 >;
 
+/** A Service reaches VMs through their pods' addresses. */
+function balancerConcerns({
+  baseDomain,
+  routerLoadBalancer,
+  nodePools,
+}: KubeVirtConfig["clusters"][string]): Concern[] {
+  const pools = Object.values(nodePools);
+  if (
+    !baseDomain ||
+    routerLoadBalancer === "none" ||
+    pools.length === 0 ||
+    pools.some((pool) => pool.attachDefaultNetwork)
+  )
+    return [];
+  return [
+    warning(
+      "routerLoadBalancer",
+      "cannot reach VMs that are off the pod network. Set none, and point `*.apps` at a load balancer on their own network.",
+    ),
+  ];
+}
+
 function concerns({ management, clusters }: KubeVirtConfig): Concern[] {
   return Object.entries(clusters).flatMap(([at, cluster]) =>
     below(`clusters.${at}`, [
       ...kubevirtClusterConcerns(clusterName(at, cluster), cluster),
+      ...balancerConcerns(cluster),
       ...providerImageConcerns(management.operator, cluster),
       ...Object.entries(cluster.nodePools).flatMap(([key, pool]) =>
         below(`nodePools.${key}`, kubevirtPoolConcerns(pool)),
@@ -39,7 +62,7 @@ export const kubevirtSchema: PlatformSchema<KubeVirtConfig> = {
   },
   // Red Hat supports this platform with the operator that MCE brings.
   usualOperatorSource: "mce",
-  publishesDns: false,
+  publishesDns: true,
   concerns,
   footprint: (name, cluster) => ({ endpoints: kubevirtEndpoints(name, cluster) }),
 };

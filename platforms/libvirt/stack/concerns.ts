@@ -4,6 +4,7 @@ import { below, type Concern, refusedIfNew, warning } from "../../../components/
 import { mapValues } from "../../../components/input/json";
 import { agentFleetConcerns, hostConcerns } from "../../agent/public/settings";
 import { labConcerns } from "../lab/concerns";
+import { addressAt } from "../plan";
 import { MASTER_MEMORY_MIB, WORKER_MEMORY_MIB } from "../settings";
 import { asAgentCluster, type LibvirtClusterConfig } from "./cluster-schema";
 import type { LibvirtConfig } from "./config";
@@ -54,6 +55,20 @@ function memoryConcerns({ libvirt: { lab }, clusters }: LibvirtConfig): Concern[
   return [warning(`libvirt.lab.${roles[0]}.memoryMiB`, message)];
 }
 
+/** The places in the subnet that neither the host, the lab, DHCP nor a worker can get. */
+const SPARE_PLACES = [2, 3, 4, 7, 8, 9, 10];
+
+function ingressAddressConcerns({ ingress }: LibvirtClusterConfig, cidr: string): Concern[] {
+  const spare = SPARE_PLACES.map((place) => addressAt(cidr, place));
+  if (!ingress?.address || spare.includes(ingress.address)) return [];
+  return [
+    refusedIfNew(
+      "ingress.address",
+      `${ingress.address} is outside the VMs' network, or a VM may get it. Choose one of ${spare.join(", ")}.`,
+    ),
+  ];
+}
+
 export function libvirtConcerns(config: LibvirtConfig): Concern[] {
   const { libvirt, pullSecret, sshKey } = config;
   const { name, lab, network } = libvirt;
@@ -65,7 +80,7 @@ export function libvirtConcerns(config: LibvirtConfig): Concern[] {
     ...agentFleetConcerns({ ...config, clusters }),
     ...hostConcerns(config),
     ...Object.entries(config.clusters).flatMap(([key, cluster]) =>
-      below(`clusters.${key}`, placeConcerns(cluster, libvirt)),
+      below(`clusters.${key}`, [...placeConcerns(cluster, libvirt), ...ingressAddressConcerns(cluster, network.cidr)]),
     ),
   ];
 }

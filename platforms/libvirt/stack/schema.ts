@@ -6,7 +6,13 @@ import { dnsLabel } from "../../../components/input/fields";
 import { uniqueValues, entriesAt, type Validator } from "../../../components/input/schema";
 import { clusterName, NO_PULL_SECRET, poolName } from "../../../components/platform/config";
 import type { PlatformSchema } from "../../../components/platform/platform";
-import { AGENT_CLUSTER_KEYS, AGENT_POOL_LIMITS, agentFootprint, validatePublishing } from "../../agent/public/settings";
+import {
+  AGENT_DEFAULTS,
+  AGENT_CLUSTER_KEYS,
+  AGENT_POOL_LIMITS,
+  agentFootprint,
+  validatePublishing,
+} from "../../agent/public/settings";
 import { subnetProblems } from "../lab/plan";
 import { type MachineSize, workerSizeShape } from "../settings";
 import {
@@ -99,6 +105,7 @@ export const libvirtSchema: PlatformSchema<LibvirtConfig> = {
     shape: libvirtClusterShape,
     validations: [validatePublishing, validateDiscovery],
     keys: AGENT_CLUSTER_KEYS,
+    defaults: AGENT_DEFAULTS,
   },
   pool: {
     shape: workerSizeShape,
