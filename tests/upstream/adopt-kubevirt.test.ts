@@ -32,6 +32,7 @@ describe("adopting clusters that the CLI made on KubeVirt", () => {
         management: { operator: { source: "cli", image: OPERATOR_IMAGE } },
       })
     ).up();
+    site.kubectl(["label", "node", "worker-0", "role=vms", "size=large"]);
     for (const object of Object.values(CASES).flatMap(goldenObjects)) {
       const annotations = object.metadata.name === "web" ? PATCH : undefined;
       site.kubectl(
