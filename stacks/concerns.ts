@@ -6,6 +6,7 @@ import { namespaceConcerns } from "../components/hypershift/namespaces";
 import { below, type Concern, warning } from "../components/input/concerns";
 import { clusterNameConcerns } from "../components/mce/cluster-names";
 import { mceSchema } from "../components/mce/settings";
+import { autoscalerConcerns } from "../components/node-pool/autoscaler-concerns";
 import { poolConcerns } from "../components/node-pool/concerns";
 import { podNetworkConcerns } from "../components/node-pool/pod-network";
 import { type ClusterConfig, clusterName, type StackConfig, withStackSecrets } from "../components/platform/config";
@@ -48,6 +49,7 @@ export function stackConcerns(platform: Platform, stack: StackConfig): Concern[]
     below(key, [
       ...clusterConcerns({ ...withStackSecrets(cluster, stack), name }, schema.cluster.defaults),
       ...(schema.publishesDns ? appsDomainConcerns(name, cluster) : []),
+      ...autoscalerConcerns(cluster, Object.values(cluster.nodePools)),
       ...podNetworkConcerns(cluster, Object.values(cluster.nodePools), schema.pool.limits.defaultUpgradeType),
       ...Object.entries(cluster.nodePools).flatMap(([at, pool]) => below(`nodePools.${at}`, poolConcerns(pool))),
     ]),

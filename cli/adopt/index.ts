@@ -4,6 +4,7 @@ import { KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, NODE_POOL, qualifiedName } from "../../components/kubernetes/objects";
 import { isReleased, isRetained, ownerOf } from "../../components/management/marks";
 import { printStack } from "../stack-text";
+import { nodeKeysOf } from "./node-keys";
 import { adoptedStack } from "./stack";
 
 export interface AdoptOptions {
@@ -45,7 +46,12 @@ export async function adopt(target: string, options: AdoptOptions): Promise<void
   if (cluster.metadata.deletionTimestamp) throw new Invalid(`${target} is being deleted, so it cannot be taken over.`);
 
   const own = pools.filter(({ spec, metadata }) => spec?.clusterName === name && !metadata.deletionTimestamp);
-  const stack = await adoptedStack(api.server, cluster, own);
+  const nodeKeys = await nodeKeysOf(api, own).catch((error: unknown) => {
+    throw new Invalid(
+      `Could not read the pools' ConfigMaps: ${messageOf(error).replace(/\.$/, "")}. Use an identity that may.`,
+    );
+  });
+  const stack = await adoptedStack(api.server, cluster, own, nodeKeys);
   if (options.context) setAt(stack.config, "management.context", options.context);
   printStack(stack);
 }

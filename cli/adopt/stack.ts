@@ -58,7 +58,12 @@ async function declaredSpecs(config: JsonObject): Promise<Map<string, JsonObject
 }
 
 /** The stack whose `up` takes these objects over and changes no spec. Call it only once per process. */
-export async function adoptedStack(server: string, found: LiveCluster, livePools: LivePool[]): Promise<WrittenStack> {
+export async function adoptedStack(
+  server: string,
+  found: LiveCluster,
+  livePools: LivePool[],
+  nodeKeys: ReadonlyMap<string, JsonObject>,
+): Promise<WrittenStack> {
   const { name } = found.metadata;
   const type = found.spec?.platform?.type;
   const known = [...CLI_PLATFORMS.values()].find((candidate) => candidate.type === type);
@@ -89,7 +94,11 @@ export async function adoptedStack(server: string, found: LiveCluster, livePools
     notes.push(`the cluster has no base domain. ${NO_DOMAIN} stands in for it, and never reaches the cluster.`);
   }
   const pools = livePools.map((pool): [string, JsonObject] => {
-    const own = { name: pool.metadata.name, ...poolKeys(pool, schema.pool.keys, adoption.cluster.release) };
+    const own = {
+      name: pool.metadata.name,
+      ...poolKeys(pool, schema.pool.keys, adoption.cluster.release),
+      ...nodeKeys.get(pool.metadata.name),
+    };
     platform.pool?.(own, adoption, pool);
     return [own.name, own];
   });

@@ -1,16 +1,31 @@
-import { certificates, privateKey } from "../input/credentials";
+import type { z } from "zod";
+import { certificates, privateKey, secretLine } from "../input/credentials";
 import { anyMap, boolean, matching, normalizeUrl, oneOf, secretField, text, textField, url } from "../input/fields";
 import { Invalid, show } from "../input/invalid";
-import { fileFor, listOf, optional, required, section, withDefault } from "../input/schema";
+import { field, fileFor, listOf, optional, required, section, withDefault } from "../input/schema";
 
 // The settings of how a cluster reaches the outside, and how people reach it.
 
+/** OpenShift takes one text with commas between the entries. */
+const noProxy: z.ZodType<string, string | readonly string[]> = field({ type: ["string", "array"] }, (input) => {
+  const entries: unknown[] = Array.isArray(input) ? input : [input];
+  if (entries.length === 0) throw new Invalid("is an empty list. Give an entry, or leave the key out.");
+  const parsed = entries.map((entry) => {
+    const { data, error } = text.safeParse(entry);
+    if (error) throw new Invalid(error.issues[0]?.message);
+    return data;
+  });
+  return parsed.join(",");
+});
+
 export const proxySchema = section({
   httpProxy: optional(secretField(normalizeUrl), "The proxy for HTTP. Its URL starts with http://."),
+  httpProxyFile: fileFor("httpProxy"),
   httpsProxy: optional(secretField(normalizeUrl), "The proxy for HTTPS."),
+  httpsProxyFile: fileFor("httpsProxy"),
   noProxy: optional(
-    text,
-    "Hosts, domains such as `.example.com` and networks to reach directly, separated by commas and no spaces.",
+    noProxy,
+    "Hosts, domains such as `.example.com` and networks to reach directly: a list, or text with commas and no spaces.",
   ),
   trustedCA: optional(certificates, "The CA certificates of a proxy that inspects TLS."),
   trustedCAFile: fileFor("trustedCA"),
@@ -34,7 +49,8 @@ export const identityProviderName = textField((name) => {
 
 const oauthClient = {
   clientID: required(text, "The id under which the cluster is registered there."),
-  clientSecret: required(secretField(), "The secret of that registration."),
+  clientSecret: required(secretLine, "The secret of that registration."),
+  clientSecretFile: fileFor("clientSecret"),
 };
 
 const trust = {
@@ -94,7 +110,8 @@ export const identityProviderSchema = section(
           "The server and the search.",
         ),
         bindDN: optional(text, "The DN as which to search."),
-        bindPassword: optional(secretField(), "Its password."),
+        bindPassword: optional(secretLine, "Its password."),
+        bindPasswordFile: fileFor("bindPassword"),
         insecure: withDefault(boolean, false, "Whether to do without TLS."),
         attributes: withDefault(
           anyMap,

@@ -10,7 +10,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { isOwnedBy, isReleased, ownerOf } from "../management/marks";
 import { adoptedFrom } from "../management/ownership-problems";
-import { lacksRoutes, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
+import { lacksRoutes, lacksSelectedWorkers, lacksStorageClass, lacksThreeWorkers } from "../management/requirements";
 import { type Operator, unsupportedRelease } from "../operator/operator";
 import { afterChecks, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
@@ -53,9 +53,8 @@ export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: 
   demand(`${key}.etcd.storageClassName`, "its StorageClasses", (live) =>
     lacksStorageClass(live, settings.etcd.storageClassName),
   );
-  if (settings.controllerAvailabilityPolicy === "HighlyAvailable") {
-    demand(`${key}.controllerAvailabilityPolicy`, "its workers", (live) => lacksThreeWorkers(live, settings));
-  }
+  if (settings.controllerAvailabilityPolicy === "HighlyAvailable" || settings.nodeSelector)
+    demand(key, "its workers", (live, report) => checkWorkers(live, key, settings, report));
   checkServices(management, key, clusterList(spec, "services"), isNew);
   demand("management", "its version and network", async (live, report) =>
     platform.checkNew?.(live, report, key, settings),
@@ -66,6 +65,20 @@ export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: 
       ? `there is no such cluster in the namespace ${settings.namespace}. Correct the name, or remove \`adopt\`.`
       : undefined,
   );
+}
+
+export async function checkWorkers(
+  live: Snapshot,
+  key: string,
+  settings: ClusterSettings,
+  report: Report,
+): Promise<void> {
+  const needsThree = settings.controllerAvailabilityPolicy === "HighlyAvailable";
+  const unselected = await lacksSelectedWorkers(live, settings);
+  // A single replica only gets a warning, since an autoscaler may bring its node once its pods are pending.
+  if (unselected) report[needsThree ? "error" : "warn"](`${key}.nodeSelector`, unselected);
+  const tooFew = needsThree && !unselected && (await lacksThreeWorkers(live, settings));
+  if (tooFew) report.error(`${key}.controllerAvailabilityPolicy`, tooFew);
 }
 
 /** Under another namespace or name, the same resource would be a new cluster, and the old one would be deleted. */

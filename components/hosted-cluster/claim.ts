@@ -24,6 +24,7 @@ import { checkClaim } from "./claim-checks";
 import type { ClusterStepArgs } from "./claim-steps";
 import { custodyShape } from "./custody-settings";
 import { type ClusterSettings, clusterShape } from "./settings";
+import { isInstalledAndHealthy } from "./status";
 import { CLAIM_STEPS } from "./step-list";
 
 export const claimShape = {
@@ -84,6 +85,8 @@ export class ClusterClaim {
   readonly liveInfraID: Promise<string>;
   /** Whether the cluster exists and was last written from this state. If not, what it uses may have to be imported. */
   readonly isInState: Promise<boolean | undefined>;
+  /** Whether the cluster had completed its installation before this run, and none of its operators was failing. */
+  readonly wasHealthy: Promise<boolean>;
   private readonly step: pulumi.Resource;
   private readonly objects: ObjectRef[] = [];
 
@@ -114,6 +117,7 @@ export class ClusterClaim {
     this.isInState = Promise.all([found, management.writer]).then(
       ([live, writer]) => live && isOwnedBy(live.cluster, writer) && !isReleased(live.cluster),
     );
+    this.wasHealthy = found.then((live) => isInstalledAndHealthy(live?.cluster));
     const recoverFrom = management.writer.then((writer) => writer.recoverFrom);
     const objects = afterDeclarations().then(() => this.objects);
     this.step = management.clusterStep(

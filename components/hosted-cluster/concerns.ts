@@ -9,6 +9,7 @@ import { releaseFloorConcerns } from "./floors";
 import { identityConcerns } from "./identity-concerns";
 import { mirrorConcerns } from "./mirror-concerns";
 import { networkConcerns } from "./network-concerns";
+import { productionConcerns } from "./production-concerns";
 import { proxyConcerns } from "./proxy-concerns";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
 
@@ -29,6 +30,7 @@ export function clusterConcerns(
     ...(areKnown("configuration.oauth") ? identityConcerns(settings) : []),
     ...(areKnown("imageContentSources") ? mirrorConcerns(settings) : []),
     ...proxyConcerns(proxy, clusterField(overrides, "configuration.proxy"), "overrides.configuration.proxy"),
+    ...productionConcerns(settings),
     ...fipsConcerns(settings),
     ...releaseFloorConcerns(settings),
   ];

@@ -6,6 +6,8 @@ interface ReleaseFloor {
   readonly key: string;
   /** The first minor release whose control plane operator reads the field. */
   readonly release: string;
+  /** What an older release does with the field, if it does not ignore it. */
+  readonly fault?: string;
   isUsed(settings: ClusterSettings): unknown;
 }
 
@@ -29,6 +31,11 @@ const RELEASE_FLOORS: readonly ReleaseFloor[] = [
     isUsed: ({ capabilities }) => capabilities?.disabled?.includes("ImageRegistry"),
   },
   { key: "kubeAPIServerDNSName", release: "4.19", isUsed: ({ kubeAPIServerDNSName }) => kubeAPIServerDNSName },
+  { key: "autoscaling.scaling", release: "4.18", isUsed: ({ autoscaling }) => autoscaling?.scaling === "ScaleUpOnly" },
+  { key: "autoscaling.scaleDown", release: "4.18", isUsed: ({ autoscaling }) => autoscaling?.scaleDown },
+  { key: "externalOIDC", release: "4.15", isUsed: ({ externalOIDC }) => externalOIDC },
+  // An older control plane looks for a Secret of every client, and a public one has none.
+  { key: "externalOIDC.cli", release: "4.19", isUsed: ({ externalOIDC }) => externalOIDC?.cli, fault: "fails on" },
 ];
 
 /** The control plane operator comes from the cluster's release, and an older one silently ignores a newer field. */
@@ -36,7 +43,10 @@ export function releaseFloorConcerns(settings: ClusterSettings): Concern[] {
   const { version } = parseRelease(settings.release);
   return RELEASE_FLOORS.filter(
     ({ release, isUsed }) => version && minorsBetween(release, version) < 0 && isUsed(settings),
-  ).map(({ key, release }) =>
-    refusedIfNew(key, `needs release ${release} or later, and ${version} ignores it. Raise the release, or remove it.`),
+  ).map(({ key, release, fault = "ignores" }) =>
+    refusedIfNew(
+      key,
+      `needs release ${release} or later, and ${version} ${fault} it. Raise the release, or remove it.`,
+    ),
   );
 }

@@ -204,7 +204,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
 
     const waitResult = this.waitForInstallation(platform).then((outcome) => this.advise(outcome));
     this.ready = gate(waitResult, [this.object]);
-    this.outputs = clusterOutputs(claim, waitResult, declared) as typeof this.outputs;
+    this.outputs = clusterOutputs(claim, waitResult, declared, spec) as typeof this.outputs;
     // The SDK reads every enumerable member of a resource that it is given, and reading `outputs.infraID` adds a check.
     Object.defineProperty(this, "outputs", { enumerable: false });
     this.registerOutputs();

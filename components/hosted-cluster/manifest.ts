@@ -11,6 +11,7 @@ import { deepMerge, type JsonObject, mapValues, withoutEmpty } from "../input/js
 import { HOSTED_CLUSTER, type Manifest } from "../kubernetes/objects";
 import { IDENTITY_PROVIDER_TYPES } from "./access-settings";
 import type { ClusterValues } from "./inputs";
+import { oidcReferences } from "./oidc";
 import type { Attachment, ClusterPlatform } from "./platform";
 import { CLUSTER_KEYS, type ObjectReferences } from "./spec-keys";
 
@@ -48,7 +49,11 @@ export function planCluster(
   };
   platform.attachments?.forEach(refer);
   const platformSpec = platform.spec(refer);
-  const objects = { ...keyReferences(settings, platform, refer), ...configurationReferences(settings, refer) };
+  const objects = {
+    ...keyReferences(settings, platform, refer),
+    ...configurationReferences(settings, refer),
+    ...oidcReferences(settings, refer),
+  };
   const fixed: HostedClusterSpec = {
     etcd: { managementType: "Managed", managed: { storage: { type: "PersistentVolume" } } },
     secretEncryption: objects.etcdKey ? { type: "aescbc" } : undefined,

@@ -7,6 +7,7 @@ import type { WaitResult } from "../run/failure";
 import { unknownInPreview } from "../run/values";
 import type { ClusterClaim } from "./claim";
 import { checkReadInfraId } from "./claim-checks";
+import { hasKubeadmin } from "./oidc";
 import type { DeclaredCluster } from "./platform";
 import { isPaused } from "./settings";
 import { lastStarted } from "./status";
@@ -16,7 +17,7 @@ export interface ClusterOutputs<Url = string> {
   readonly status: pulumi.Output<string | undefined>;
   /** The administrator's kubeconfig. It is secret. */
   readonly kubeconfig: pulumi.Output<string | undefined>;
-  /** The password of the user `kubeadmin`. It is secret, and absent with an identity provider. */
+  /** The password of the user `kubeadmin`. It is secret, and absent with an identity provider or `externalOIDC`. */
   readonly kubeadminPassword: pulumi.Output<string | undefined>;
   readonly apiUrl: pulumi.Output<string | undefined>;
   readonly consoleUrl: Url;
@@ -35,6 +36,7 @@ export function clusterOutputs(
   claim: ClusterClaim,
   waitResult: Promise<WaitResult<LiveCluster>>,
   { name, settings }: DeclaredCluster,
+  spec: unknown,
 ): ClusterOutputs<pulumi.Input<string | undefined>> {
   const { management } = claim;
   let isInfraIdRead = false;
@@ -70,7 +72,8 @@ export function clusterOutputs(
   return {
     status: unknownInPreview(waitResult.then(state)),
     kubeconfig: secretEntry("kubeconfig", "kubeconfig"),
-    kubeadminPassword: secretEntry("kubeadminPassword", "password"),
+    // As a secret, a missing password would be shown as `[secret]`, like one that exists.
+    kubeadminPassword: hasKubeadmin(spec) ? secretEntry("kubeadminPassword", "password") : pulumi.output(undefined),
     apiUrl: from(({ status }) => {
       const { host, port } = status?.controlPlaneEndpoint ?? {};
       return host ? `https://${isIpv6(host) ? `[${host}]` : host}:${port}` : undefined;

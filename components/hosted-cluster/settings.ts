@@ -20,6 +20,8 @@ import { size } from "../input/units";
 import { apiCertificateSchema, identityProviderName, identityProviderSchema, proxySchema } from "./access-settings";
 import { custodyShape } from "./custody-settings";
 import { clusterNameProblem } from "../hypershift/names";
+import { OIDC_OBJECT_ROLES, oidcObjectNames, validateOidc } from "./oidc-settings";
+import { productionShape } from "./production-settings";
 
 const { anyMap, boolean, dnsLabel, domain, integer, labels, oneOf, text } = fields;
 
@@ -83,7 +85,15 @@ const tolerationSchema = section({
 });
 
 /** The objects that a cluster refers to by name. */
-const OBJECT_ROLES = ["pullSecret", "sshKey", "etcdKey", "trustBundle", "cloudCredentials", "signingKey"] as const;
+const OBJECT_ROLES = [
+  "pullSecret",
+  "sshKey",
+  "etcdKey",
+  "trustBundle",
+  "cloudCredentials",
+  "signingKey",
+  ...OIDC_OBJECT_ROLES,
+] as const;
 
 export const clusterShape = {
   name: optional(
@@ -173,6 +183,7 @@ export const clusterShape = {
     mapOf(dnsLabel, apiCertificateSchema),
     "Certificates that the API serves for other DNS names than those that its nodes use.",
   ),
+  ...productionShape,
   kubeAPIServerDNSName: optional(domain, "One more DNS name for the API. You publish it."),
   pausedUntil: optional(
     pausedUntil,
@@ -196,6 +207,7 @@ export const clusterShape = {
         "The name in place of `<cluster>-cloud-credentials` or `<cluster>-infra-credentials`.",
       ),
       signingKey: optional(fields.objectName, "The name in place of `<cluster>-signing-key`."),
+      ...oidcObjectNames,
     }),
     "Other names for the cluster's Secrets and its trust bundle.",
   ),
@@ -247,6 +259,7 @@ export function clusterValidation(
     if (validator.valid("generateSshKey") && settings.generateSshKey && settings.sshKey) {
       validator.refuse("generateSshKey", "is set together with sshKey. Keep one of the two.");
     }
+    validateOidc(settings, validator);
     const { enabled = [], disabled = [] } = (validator.valid("capabilities") && settings.capabilities) || {};
     for (const both of enabled.filter((capability) => disabled.includes(capability))) {
       validator.refuse("capabilities", `${both} is both enabled and disabled. Keep one of the two.`);

@@ -5,10 +5,12 @@ import type { JsonObject } from "../input/json";
 import type { At } from "../input/paths";
 import { parseRelease } from "../input/release";
 import type { ClusterValues } from "./inputs";
+import type { OidcReferences } from "./oidc";
+import { OIDC_OBJECT_ROWS, PRODUCTION_ROWS } from "./production-keys";
 import type { PlatformDefaults } from "./settings";
 
 /** The parts of a cluster's spec that name its Secrets and ConfigMaps. */
-export interface ObjectReferences {
+export interface ObjectReferences extends OidcReferences {
   readonly pullSecret: string;
   readonly sshKey?: string;
   readonly trustBundle?: string;
@@ -96,6 +98,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   nodeSelector: row.same("nodeSelector", "free"),
   tolerations: row.same("tolerations", "free"),
   podLabels: row.same("labels", "free"),
+  ...PRODUCTION_ROWS,
   kubeAPIServerDNSName: row.same("kubeAPIServerDNSName", "free"),
   pausedUntil: row.converted("pausedUntil", "free", PAUSED_UNTIL),
 
@@ -113,6 +116,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
     // The fields of these two keys are in the key table of each platform that uses them.
     cloudCredentials: outsideSpec(),
     signingKey: outsideSpec(),
+    ...OIDC_OBJECT_ROWS,
   },
   // rolls.ts compares the SSH key's content separately.
   sshKey: row.converted("sshKey.name", rolls({ unset: "" }), {

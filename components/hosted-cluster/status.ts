@@ -33,6 +33,12 @@ export function lastCompleted(cluster: LiveCluster | undefined): HistoryEntry | 
   return cluster?.status?.version?.history?.find(({ state }) => state === "Completed");
 }
 
+export function isInstalledAndHealthy(cluster: LiveCluster | undefined): boolean {
+  return (
+    cluster !== undefined && lastCompleted(cluster) !== undefined && !firstFalse(cluster, ["ClusterVersionSucceeding"])
+  );
+}
+
 /** The newest release that began to roll out. */
 export function lastStarted(cluster: LiveCluster | undefined): Partial<HistoryEntry> | undefined {
   return cluster?.status?.version?.history?.[0];

@@ -2,6 +2,7 @@ import { type JsonObject, valueAt } from "../input/json";
 import { listAt } from "../input/lists";
 import type { Path } from "../input/paths";
 import type { KubeObject } from "../kubernetes/objects";
+import type { Authentication } from "./authentication-api";
 
 // The fields of a HostedCluster that this package reads or writes. Each platform adds its own to the spec. The types
 // are aliases, not interfaces, so that they count as plain JSON. tests/upstream compares them with the operator's CRDs.
@@ -60,9 +61,11 @@ type Etcd = {
 export type Configuration = {
   apiServer?: {
     servingCerts?: { namedCertificates?: { names?: string[]; servingCertificate: Reference }[] };
+    audit?: { profile?: string; customRules?: { group: string; profile: string }[] };
     tlsAdherence?: string;
     tlsSecurityProfile?: JsonObject;
   };
+  authentication?: Authentication;
   featureGate?: { featureSet?: string };
   image?: JsonObject;
   ingress?: { domain?: string; appsDomain?: string };
@@ -72,7 +75,24 @@ export type Configuration = {
   proxy?: { httpProxy?: string; httpsProxy?: string; noProxy?: string; trustedCA?: Reference };
 };
 
+type Autoscaling = {
+  maxNodesTotal?: number;
+  maxPodGracePeriod?: number;
+  maxNodeProvisionTime?: string;
+  podPriorityThreshold?: number;
+  scaling?: string;
+  scaleDown?: {
+    delayAfterAddSeconds?: number;
+    delayAfterDeleteSeconds?: number;
+    delayAfterFailureSeconds?: number;
+    unneededDurationSeconds?: number;
+    utilizationThresholdPercent?: number;
+  };
+};
+
 export type HostedClusterSpec = {
+  channel?: string;
+  autoscaling?: Autoscaling;
   release?: ReleaseReference;
   controlPlaneRelease?: ReleaseReference;
   infraID?: string;

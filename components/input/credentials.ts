@@ -82,6 +82,9 @@ function normalizePrivateKey(text: string): string {
   return tidyText(text);
 }
 
+/** A password or a token. The line end with which an editor saves a file is no part of it. */
+export const secretLine = secretField((secret, fromFile) => (fromFile ? withoutLineEnd(secret) : secret));
+
 export const pullSecret = secretField(normalizePullSecret);
 
 export const sshKey = secretField(normalizeSshKeys);

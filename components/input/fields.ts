@@ -34,8 +34,10 @@ export const text = matching(/^[^\n]+$/, "one line of text. Give a value, or lea
 export const path = textField((input) => resolvePath(input));
 
 /** A field for secret text, which no message shows. It takes a `secure:` value or, in a program, an output. */
-export function secretField(normalize: (text: string) => string = (value) => value): Field<Input<string>> {
-  return field<Input<string>>({ type: "string", secret: true }, (input) => {
+export function secretField(
+  normalize: (text: string, fromFile: boolean) => string = (value) => value,
+): Field<Input<string>> {
+  return field<Input<string>>({ type: "string", secret: true }, (input, fromFile) => {
     // zod would treat a promise as asynchronous parsing, so it becomes an output. Only a Pulumi program passes a
     // promise, so Pulumi is loaded already.
     if (input instanceof Promise)
@@ -43,7 +45,7 @@ export function secretField(normalize: (text: string) => string = (value) => val
     if (input === UNREADABLE_SECRET || isOutput(input)) return input as Input<string>;
     if (typeof input !== "string") throw new Invalid("is not text. Set it with `pulumi config set --secret`.");
     if (input.trim() === "") throw new Invalid("is empty. Give a value, or leave the key out.");
-    return normalize(input);
+    return normalize(input, fromFile);
   });
 }
 

@@ -27,12 +27,12 @@ class FileReference {
 /**
  * The schema of a single value. `parse` returns its normal form or throws `Invalid`, and must accept its own result.
  */
-export function field<T>(jsonSchema: z.GlobalMeta, parse: (input: unknown) => T): z.ZodType<T, T> {
+export function field<T>(jsonSchema: z.GlobalMeta, parse: (input: unknown, fromFile: boolean) => T): z.ZodType<T, T> {
   const schema = z.unknown().transform((input, context) => {
     const fromFile = input instanceof FileReference;
     try {
       if (input === undefined) throw new Invalid("is required. Add it.");
-      return parse(fromFile ? input.read() : input);
+      return parse(fromFile ? input.read() : input, fromFile);
     } catch (error) {
       if (!(error instanceof Invalid)) throw error;
       const message = isLate(input) ? NOT_AN_OUTPUT : error.message;
@@ -96,7 +96,7 @@ export function section<S extends Shape>(shape: S, ...validations: Validation<S>
     .strictObject(shape, {
       error: (issue) => {
         if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(key, keys)).join("\n");
-        return `${issue.input === undefined ? "is required" : "is not a map"}. Its keys are ${keys.join(", ")}.`;
+        return `${issue.input === undefined ? "is required" : "is not a map"}. ${keysHint(keys, "Its keys are")}`;
       },
     })
     .superRefine((value, context) => validations.forEach((validate) => validate(value, validatorFor(value, context))), {
@@ -138,7 +138,15 @@ function unknownKey(key: string, known: string[]): string {
   const nearest = closest(key.toLowerCase(), lowered);
   return distance(key.toLowerCase(), nearest) <= Math.max(2, key.length / 2)
     ? `is not a known key. Did you mean ${known[lowered.indexOf(nearest)]}?`
-    : `is not a known key. The keys here are ${known.join(", ")}.`;
+    : `is not a known key. ${keysHint(known, "The keys here are")}${known.includes("overrides") ? USE_OVERRIDES : ""}`;
+}
+
+const USE_OVERRIDES = " A field of the spec that has no key goes under `overrides`.";
+
+const MOST_LISTED_KEYS = 12;
+
+function keysHint(keys: string[], lead: string): string {
+  return keys.length > MOST_LISTED_KEYS ? "The config reference lists the keys." : `${lead} ${keys.join(", ")}.`;
 }
 
 function validatorFor(value: unknown, context: z.RefinementCtx): Validator {

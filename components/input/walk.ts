@@ -7,13 +7,21 @@ type Definition = z.core.$ZodTypes["_zod"]["def"];
 
 const definitionOf = (schema: z.core.$ZodType): Definition => (schema as z.core.$ZodTypes)._zod.def;
 
+const TARGETS = new WeakMap<z.core.$ZodType, z.core.$ZodType>();
+
+/** Marks a map of defaults, which accepts anything, so that a walk follows it by the schema that it is merged into. */
+export function asDefaultsFor<S extends z.core.$ZodType>(target: z.core.$ZodType, defaults: S): S {
+  TARGETS.set(defaults, target);
+  return defaults;
+}
+
 /** A schema and every schema that it wraps, such as an optional section and the object inside it. */
 function layers(schema: z.core.$ZodType | undefined): z.core.$ZodType[] {
   if (!schema) return [];
   const definition = definitionOf(schema);
   const inner =
     "innerType" in definition ? definition.innerType : definition.type === "pipe" ? definition.out : undefined;
-  return [schema, ...layers(inner)];
+  return [schema, ...layers(TARGETS.get(schema) ?? inner)];
 }
 
 function innermost(schema: z.core.$ZodType | undefined): Definition | undefined {

@@ -21,6 +21,10 @@ type Node = KubeObject<
   { allocatable?: { cpu?: string; memory?: string } }
 >;
 
+function isSelected({ metadata }: Node, nodeSelector: Placement["nodeSelector"] = {}): boolean {
+  return Object.entries(nodeSelector).every(([key, value]) => metadata.labels?.[key] === value);
+}
+
 /** The nodes on which a control plane with this placement can run. */
 export async function workers(
   live: Snapshot,
@@ -37,17 +41,32 @@ export async function workers(
         (operator === "Exists" || (value ?? "") === (taint.value ?? "")),
     );
   return (await live.list<Node>({ apiVersion: "v1", kind: "Node" })).filter(
-    ({ metadata, spec }) =>
-      !spec?.unschedulable &&
-      (spec?.taints ?? []).every(harmless) &&
-      Object.entries(nodeSelector).every(([key, value]) => metadata.labels?.[key] === value),
+    (node) => !node.spec?.unschedulable && (node.spec?.taints ?? []).every(harmless) && isSelected(node, nodeSelector),
   );
 }
 
 export async function lacksThreeWorkers(live: Snapshot, placement: Placement): Promise<string | undefined> {
   const { length } = await workers(live, placement);
   if (length >= 3) return undefined;
-  return `HighlyAvailable needs 3 workers in the management cluster, and ${length} can run this control plane. Add workers, or set SingleReplica.`;
+  const selector = describeSelector(placement);
+  const fix = selector ? `Give more workers the nodeSelector's labels (${selector})` : "Add workers";
+  return `HighlyAvailable needs 3 workers in the management cluster, and ${length} can run this control plane. ${fix}, or set SingleReplica.`;
+}
+
+function describeSelector({ nodeSelector = {} }: Placement): string {
+  return Object.entries(nodeSelector)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(", ");
+}
+
+/** For a `nodeSelector` that leaves a control plane no node at all, which fewer replicas would not cure. */
+export async function lacksSelectedWorkers(live: Snapshot, placement: Placement): Promise<string | undefined> {
+  const selector = describeSelector(placement);
+  if (!selector || (await workers(live, placement)).length > 0) return undefined;
+  const nodes = await live.list<Node>({ apiVersion: "v1", kind: "Node" });
+  return nodes.some((node) => isSelected(node, placement.nodeSelector))
+    ? `every node of the management cluster with ${selector} is cordoned or tainted. Uncordon one, or add tolerations.`
+    : `no node of the management cluster has ${selector}. Label some nodes, or correct the selector.`;
 }
 
 const STORAGE_CLASS = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };

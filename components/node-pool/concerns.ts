@@ -1,7 +1,9 @@
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { show } from "../input/invalid";
 import { valueAt } from "../input/json";
+import { entriesOf } from "./manifest";
 import { documentsOf } from "./manifest-text";
+import { nodeConcerns } from "./node-concerns";
 import type { PoolSettings } from "./settings";
 
 const MACHINE_CONFIG_API = ["machineconfiguration.openshift.io/v1"];
@@ -35,13 +37,13 @@ export function poolConcerns(settings: PoolSettings): Concern[] {
   const entries = (["config", "tuningConfig"] as const)
     .filter((list) => settings.overrides?.[list] === undefined)
     .flatMap((list) =>
-      Object.entries(settings[list] ?? {}).map(([name, { manifest }]): Entry => ({
+      entriesOf(settings, list).map(({ key, manifest }): Entry => ({
         list,
-        key: `${list}.${name}`,
+        key,
         documents: documentsOf(manifest),
       })),
     );
-  return [...entries.flatMap(entryConcerns), ...countConcerns(entries)];
+  return [...entries.flatMap(entryConcerns), ...countConcerns(entries), ...nodeConcerns(settings)];
 }
 
 function entryConcerns({ list, key, documents }: Entry): Concern[] {

@@ -2,8 +2,10 @@ import { parseAllDocuments } from "yaml";
 import type { Cause } from "../changes/forecast";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { deepMerge, isPlainObject, type JsonObject, valueAt } from "../input/json";
+import { holdsOutput } from "../input/outputs";
 import { CONFIG_MAP } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
+import { nodeSettingsIn } from "./live-node-keys";
 import type { PoolPlan } from "./manifest";
 
 export interface ConfigChanges {
@@ -11,6 +13,8 @@ export interface ConfigChanges {
   readonly causes: Cause[];
   /** Whether the pool's `config` now names different ConfigMaps that hold the same objects as before. */
   readonly sameConfig: boolean;
+  /** The keys whose ConfigMaps join or leave the pool's `config`, such as `ntpServers`. */
+  readonly listKeys: string[];
 }
 
 /** The operator parses these kinds and overwrites these fields before hashing. Other kinds are hashed as text. */
@@ -41,24 +45,31 @@ export function fingerprint(manifests: readonly string[]): string {
   return forms.sort().join("\n---\n");
 }
 
+function namesIn(list: unknown): string[] {
+  return Array.isArray(list) ? list.map((reference) => String(valueAt(reference, "name"))) : [];
+}
+
 export async function compareConfigs(
   live: Snapshot,
   { manifest, attachments }: PoolPlan,
   pool: LivePool | undefined,
 ): Promise<ConfigChanges> {
-  if (!pool) return { causes: [], sameConfig: false };
+  if (!pool) return { causes: [], sameConfig: false, listKeys: [] };
   const { namespace } = manifest.metadata;
   const liveText = async (name: string, entry = "config"): Promise<string | undefined> =>
     (await live.find({ ...CONFIG_MAP, namespace, name }))?.data?.[entry];
   const wantedText = async (name: string, entry = "config"): Promise<string | undefined> =>
     (attachments.find((own) => own.name === name)?.data?.[entry] as string | undefined) ?? liveText(name, entry);
   const all = async (list: unknown, read: typeof liveText): Promise<string> => {
-    const names = Array.isArray(list) ? list.map((reference) => String(valueAt(reference, "name"))) : [];
+    const names = namesIn(list);
     return fingerprint(await Promise.all(names.map(async (name) => (await read(name)) ?? `missing ${name}`)));
   };
 
+  const { config } = manifest.spec;
   const causes: Cause[] = [];
   for (const { kind, name, entry, role } of attachments) {
+    // `overrides` may take a ConfigMap off the list, and its content then reaches no node.
+    if (entry === "config" && !holdsOutput(config) && !namesIn(config).includes(name)) continue;
     const [present, wanted = ""] = [await liveText(name, entry), await wantedText(name, entry)];
     if (present !== undefined && present !== wanted && fingerprint([present]) !== fingerprint([wanted]))
       causes.push({ key: role, effect: "rolls", uncertain: entry === "tuning", content: { kind, name } });
@@ -66,5 +77,12 @@ export async function compareConfigs(
   const renamed = JSON.stringify(pool.spec?.config) !== JSON.stringify(manifest.spec.config);
   const sameConfig =
     renamed && (await all(pool.spec?.config, liveText)) === (await all(manifest.spec.config, wantedText));
-  return { causes, sameConfig };
+  const [before, after] = [namesIn(pool.spec?.config), holdsOutput(config) ? [] : namesIn(config)];
+  const keyOf = async (name: string, read: typeof liveText): Promise<string> =>
+    Object.keys(nodeSettingsIn(manifest.metadata.name, name, await read(name)))[0] ?? "config";
+  const listKeys = await Promise.all([
+    ...after.filter((name) => !before.includes(name)).map((name) => keyOf(name, wantedText)),
+    ...before.filter((name) => !after.includes(name)).map((name) => keyOf(name, liveText)),
+  ]);
+  return { causes, sameConfig, listKeys: [...new Set(listKeys)] };
 }

@@ -67,12 +67,13 @@ export function checkPool({
     if (object) checkScaledOutside(object, size, key, report);
 
     const changes = object ? await review.beforeAnything(object, report) : [];
-    const { causes: configs = [], sameConfig = false } = (await configChanges) ?? {};
+    const { causes: configs = [], sameConfig = false, listKeys = [] } = (await configChanges) ?? {};
     const specCauses = changes
       .filter(({ rule }) => !(sameConfig && rule.path === "config"))
-      .map(({ rule }) =>
-        causeOf(rule, rule.key === "release" && !settings.release ? `${cluster.key}.release` : rule.key),
-      );
+      .flatMap(({ rule }) => {
+        if (rule.path === "config" && listKeys.length > 0) return listKeys.map((listKey) => causeOf(rule, listKey));
+        return causeOf(rule, rule.key === "release" && !settings.release ? `${cluster.key}.release` : rule.key);
+      });
     const clusterCauses = (clusterBefore?.causes ?? []).filter((cause) => appliesTo(cause, release.version));
     const inPlace = plan.manifest.spec.management?.upgradeType === "InPlace";
     const group = object && (await findMachineGroup(live, machineGroupRef(plan), report));

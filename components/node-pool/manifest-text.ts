@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
 import { dedent } from "../input/credentials";
 import { parseYaml } from "../input/files";
 import { Invalid } from "../input/invalid";
-import { valueAt } from "../input/json";
+import { type JsonObject, valueAt } from "../input/json";
 
 /** Where Kubernetes' YAML reader, and so the operator, cuts a text into documents. */
 const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
@@ -30,6 +31,20 @@ function parsesTo(text: string, documents: unknown[]): boolean {
     if (error instanceof Invalid) return false;
     throw error;
   }
+}
+
+/**
+ * The text of a manifest that is given as a map. Its keys are sorted, so that their order rolls no pool, and it is
+ * YAML 1.1 like the operator's reader, for which `on` needs quotes.
+ */
+export function manifestOfMap(object: JsonObject): string {
+  return stringify(object, {
+    version: "1.1",
+    sortMapEntries: true,
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+    blockQuote: false,
+  });
 }
 
 /** Normalizes a manifest into the text that goes in a pool's ConfigMap. */

@@ -3,6 +3,7 @@ import type { NamedAttachment } from "../hosted-cluster/manifest";
 import type { NodePoolSpec } from "../hypershift/node-pool-api";
 import { deepMerge, withoutEmpty } from "../input/json";
 import { type Manifest, NODE_POOL } from "../kubernetes/objects";
+import { type ConfigEntry, nodeConfigs } from "./node-configs";
 import type { PoolPlatform } from "./platform";
 import type { PoolSettings } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
@@ -23,8 +24,8 @@ export function planPool(
   settings: PoolSettings,
   platform: Pick<PoolPlatform, "spec" | "limits" | "annotations">,
 ): PoolPlan {
-  const config = configMaps(name, "config", "config", settings.config);
-  const tuning = configMaps(name, "tuningConfig", "tuning", settings.tuningConfig);
+  const config = configMaps(name, "config", entriesOf(settings, "config"));
+  const tuning = configMaps(name, "tuning", entriesOf(settings, "tuningConfig"));
   const ofKeys = POOL_KEYS.write(settings, {
     settings,
     cluster,
@@ -48,16 +49,21 @@ export function planPool(
   };
 }
 
-function configMaps(
-  pool: string,
-  key: string,
-  entry: string,
-  manifests: PoolSettings["config"] = {},
-): PoolPlan["attachments"] {
-  return Object.entries(manifests)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, { manifest }]) => ({
-      role: `${key}.${name}`,
+/** The manifests that one of the spec's two lists gets. */
+export function entriesOf(settings: PoolSettings, list: "config" | "tuningConfig"): ConfigEntry[] {
+  const given = Object.entries(settings[list] ?? {}).map(([name, { manifest }]) => ({
+    key: `${list}.${name}`,
+    name,
+    manifest,
+  }));
+  return list === "config" ? [...nodeConfigs(settings), ...given] : given;
+}
+
+function configMaps(pool: string, entry: string, entries: ConfigEntry[]): PoolPlan["attachments"] {
+  return entries
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map(({ key, name, manifest }) => ({
+      role: key,
       suffix: `${entry}-${name}`,
       name: `${pool}-${entry}-${name}`,
       kind: "ConfigMap",

@@ -17,7 +17,7 @@ import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import { ownedObject, takeOverFields } from "../management/ownership";
 import { DONE, explained } from "../management/progress";
-import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
+import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlocks";
 import { gate, type WaitResult } from "../run/failure";
@@ -25,6 +25,7 @@ import { appliesChanges } from "../run/operation";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { isHeldBack } from "./checks";
 import { poolConcerns } from "./concerns";
+import { parsePoolArgs } from "./defaults";
 import { checkPool, type PoolBefore } from "./live-pool";
 import { type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan } from "./manifest";
@@ -75,7 +76,7 @@ export class NodePool extends CheckedComponent {
     { cluster, platform: given, configKey = name, ...args }: NodePoolArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const settings = parseSettings(poolSchema(given.limits), { ...args, name: args.name ?? name }, configKey);
+    const settings = parsePoolArgs(poolSchema(given.limits), { ...args, name: args.name ?? name }, configKey, cluster);
     cluster.declarations.refuseLate(`The NodePool ${name}`, "a cluster must know its pools before it is written");
     // The cluster waits for the pool's machine configs, so the caller's `dependsOn` holds back the NodePool alone.
     super(

@@ -13,6 +13,8 @@ import {
   textField,
 } from "../input/fields";
 import { Invalid, show } from "../input/invalid";
+import { isPlainObject, type JsonObject } from "../input/json";
+import { holdsOutput, NOT_AN_OUTPUT } from "../input/outputs";
 import { release } from "../input/release";
 import {
   field,
@@ -26,7 +28,9 @@ import {
   withDefault,
 } from "../input/schema";
 import { durationSeconds, formatDuration } from "../input/units";
-import { normalizeManifest } from "./manifest-text";
+import { manifestOfMap, normalizeManifest } from "./manifest-text";
+import { ENTRY_NAMES, NODE_KEYS, nodeConfigs } from "./node-configs";
+import { nodeShape } from "./node-settings";
 
 const MOST_NODES = 5000;
 
@@ -54,9 +58,16 @@ const limitOrNone = textField((input) =>
 
 const manifestText = textField(normalizeManifest);
 
+const manifest: z.ZodType<string, string | JsonObject> = field({ type: ["string", "object"] }, (input) => {
+  if (isPlainObject(input) && holdsOutput(input)) throw new Invalid(NOT_AN_OUTPUT);
+  const { data, error } = (isPlainObject(input) ? anyMap : manifestText).safeParse(input);
+  if (error) throw new Invalid(error.issues[0]?.message);
+  return typeof data === "string" ? data : normalizeManifest(manifestOfMap(data));
+});
+
 const manifests = mapOf(
   dnsLabel,
-  section({ manifest: required(manifestText, "The object, as YAML text."), manifestFile: fileFor("manifest") }),
+  section({ manifest: required(manifest, "The object, as a map or as YAML text."), manifestFile: fileFor("manifest") }),
 );
 
 export const poolShape = {
@@ -102,6 +113,7 @@ export const poolShape = {
     ),
     "Taints for the nodes.",
   ),
+  ...nodeShape,
   config: optional(
     manifests,
     "Machine configs and one kubelet config for the nodes, by name. Give each with no ConfigMap around it.",
@@ -126,11 +138,21 @@ export interface PoolLimits {
   readonly autoScalesFromZero?: boolean;
 }
 
+/** Each of these keys takes the name of one ConfigMap, which an entry of `config` could have too. */
+function validateEntryNames(settings: PoolSettings, validator: Validator): void {
+  if (!validator.isMap("config")) return;
+  const keys = NODE_KEYS.filter(
+    (key) => Object.hasOwn(settings.config ?? {}, ENTRY_NAMES[key]) && validator.valid(key),
+  );
+  for (const { key, name } of keys.flatMap((used) => nodeConfigs({ [used]: settings[used] })))
+    validator.refuse(`config.${name}`, `would get the same ConfigMap as ${key}. Rename it, or keep one of the two.`);
+}
+
 export function poolValidation(limits: PoolLimits): (settings: PoolSettings, validator: Validator) => void {
-  return (
-    { replicas, autoScaling, arch, upgradeType = limits.defaultUpgradeType, maxSurge, maxUnavailable, overrides },
-    validator,
-  ) => {
+  return (settings, validator) => {
+    const { replicas, autoScaling, arch, maxSurge, maxUnavailable, overrides } = settings;
+    const { upgradeType = limits.defaultUpgradeType } = settings;
+    validateEntryNames(settings, validator);
     refuseOverridesOf(["release", "replicas", "autoScaling", "pausedUntil"], overrides, validator);
     if (replicas !== undefined && autoScaling)
       validator.refuse("replicas", "is set together with autoScaling. Keep one of the two.");

@@ -1,4 +1,4 @@
-import { KeyTable, refused, rolls, Rows } from "../changes/key-table";
+import { KeyTable, refused, rolls, Rows, via } from "../changes/key-table";
 import { PAUSED_UNTIL } from "../hosted-cluster/spec-keys";
 import type { Reference } from "../hypershift/hosted-cluster-api";
 import type { NodePoolSpec } from "../hypershift/node-pool-api";
@@ -88,6 +88,9 @@ export const POOL_KEYS = new KeyTable<PoolSettings, Context>({
     write: (_, { config }) => config,
     read: false,
   }),
+  ntpServers: via("config"),
+  kernelArguments: via("config"),
+  kubelet: via("config"),
   tuningConfig: row.converted(
     "tuningConfig",
     rolls({ uncertain: true, reason: "only when it yields a MachineConfig" }),

@@ -5,7 +5,7 @@ import { certificates, sshKey } from "../../components/input/credentials";
 import { sha256 } from "../../components/input/digest";
 import { dnsLabel } from "../../components/input/fields";
 import { deepMerge, type JsonObject, valueAt, withoutEmpty } from "../../components/input/json";
-import { mapOf, optional, required, type Section, section } from "../../components/input/schema";
+import { fileFor, mapOf, optional, required, type Section, section } from "../../components/input/schema";
 import { condition, describeCondition, type KubeObject, type Manifest } from "../../components/kubernetes/objects";
 import { DONE, failing, type Progress, waiting } from "../../components/management/progress";
 import { architecture, INFRA_ENV, NM_STATE_CONFIG, SPELLINGS } from "./kinds";
@@ -14,6 +14,7 @@ import { discoveryShape, interfaceMacs, mac, nmStateSchema } from "./settings";
 const ownShape = {
   arch: required(architecture, "The hosts' architecture."),
   sshKey: optional(sshKey, "The public keys that may log in to a host in discovery."),
+  sshKeyFile: fileFor("sshKey"),
   proxy: optional(proxySchema, "The proxy through which hosts reach the outside."),
   additionalTrustBundle: optional(certificates, "CA certificates that hosts trust."),
   staticHosts: optional(

@@ -28,6 +28,10 @@ export const credentialsShape = {
     "A clouds.yaml, read with the secure.yaml beside it. Unless set, both are found as `openstack` finds them.",
   ),
   cloudsYaml: optional(secretField() as Field<string>, "The text of a clouds.yaml, in place of a file."),
+  cloudsYamlFile: optional(
+    fileFor("cloudsYaml").unwrap(),
+    "A file that holds `cloudsYaml`. Unlike with `cloudsFile`, no secure.yaml is read.",
+  ),
   caCert: optional(certificates, "The cloud's CA certificates, in place of the file that its `cacert` names."),
   caCertFile: fileFor("caCert"),
 };

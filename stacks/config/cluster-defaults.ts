@@ -1,7 +1,8 @@
 import type { z } from "zod";
+import { isWritten, overDefaults } from "../../components/input/defaults";
 import type { Problem } from "../../components/input/invalid";
 import { isPlainObject, type JsonObject, mapValues } from "../../components/input/json";
-import { fixedKeys, schemaUnder } from "../../components/input/walk";
+import { schemaUnder } from "../../components/input/walk";
 
 const MOST_CLUSTERS = 2000;
 const MOST_POOLS_PER_CLUSTER = 200;
@@ -28,64 +29,42 @@ export function sizeProblems({ clusters }: JsonObject): Problem[] {
   ];
 }
 
-/** The key that says the same thing in another way. A cluster that sets one gets no default for the other. */
-function exclusiveWith(key: string): string {
-  const pairs: Record<string, string> = {
-    replicas: "autoScaling",
-    autoScaling: "replicas",
-    image: "imageName",
-    imageName: "image",
-  };
-  return pairs[key] ?? (key.endsWith("File") ? key.slice(0, -4) : `${key}File`);
+/** A cluster's values over `clusterDefaults`, with its `nodePoolDefaults` merged into each pool. */
+function withDefaults(schema: z.core.$ZodType | undefined, defaults: unknown, own: unknown): unknown {
+  const merged = overDefaults(schema, defaults, own);
+  if (!isPlainObject(merged) || !isPlainObject(merged.nodePoolDefaults)) return merged;
+  const { nodePoolDefaults, ...cluster } = merged;
+  if (!isPlainObject(cluster.nodePools)) return cluster;
+  const poolSchema = schemaUnder(schemaUnder(schema, "nodePools"), "");
+  // Each pool is merged again from the bottom up, so that a `null` takes a key away from all the layers below it.
+  const nodePools = mapValues(cluster.nodePools, (_, key) => {
+    const [inherited, written] = [defaults, own].map((source) => child(child(source, "nodePools"), key));
+    const layers = written === undefined ? [inherited] : written ? [inherited, written] : [];
+    return layers.reduce((below, layer) => overDefaults(poolSchema, below, layer || {}), nodePoolDefaults);
+  });
+  return { ...cluster, nodePools };
 }
 
-/**
- * Merges a cluster's values over the defaults. A `null` removes a default, but inside `overrides` it is kept, since
- * there it removes a field of the spec.
- */
-function overDefaults(
-  schema: z.core.$ZodType | undefined,
-  defaults: unknown,
-  own: unknown,
-  inOverrides = false,
-): unknown {
-  if (!isPlainObject(defaults) || !isPlainObject(own)) return own;
-  // Only keys of the schema exclude each other. A map such as `labels` may well have both image and imageName.
-  const known = fixedKeys(schema);
-  const isExcluded = (key: string): boolean => known.includes(key) && Object.hasOwn(own, exclusiveWith(key));
-  const merged = new Map(Object.entries(defaults).filter(([key]) => !isExcluded(key)));
-  for (const [key, value] of Object.entries(own)) {
-    const isOverrides = inOverrides || (key === "overrides" && known.includes(key));
-    if (value === null && Object.hasOwn(defaults, key) && !inOverrides) merged.delete(key);
-    else merged.set(key, overDefaults(schemaUnder(schema, key), defaults[key], value, isOverrides));
-  }
-  return Object.fromEntries(merged);
-}
-
+/** The stack's values with `clusterDefaults` and each `nodePoolDefaults` merged in. */
 export function withClusterDefaults(values: JsonObject, clusterSchema: z.core.$ZodType | undefined): JsonObject {
   const { clusters, clusterDefaults } = values;
-  if (!isPlainObject(clusters) || !isPlainObject(clusterDefaults)) return values;
+  if (!isPlainObject(clusters)) return values;
+  const orEmpty = (cluster: unknown): unknown => (isPlainObject(clusterDefaults) ? cluster || {} : cluster);
   return {
     ...values,
-    clusters: mapValues(clusters, (cluster) => overDefaults(clusterSchema, clusterDefaults, cluster || {})),
+    clusters: mapValues(clusters, (cluster) => withDefaults(clusterSchema, clusterDefaults, orEmpty(cluster))),
   };
 }
 
-/** Whether a dotted path leads to a value, or to the file that holds it. A key on the way may have dots of its own. */
-function isWritten(root: unknown, path: string): boolean {
-  if (typeof root !== "object" || root === null) return false;
-  return Object.entries(root).some(
-    ([key, value]) =>
-      key === path ||
-      key === `${path}File` ||
-      (path.startsWith(`${key}.`) && isWritten(value, path.slice(key.length + 1))),
-  );
-}
-
-/** Reports a wrong default once, at its key in `clusterDefaults`, and not for each cluster that inherits it. */
-export function atItsSource({ key, message }: Problem, { clusters, clusterDefaults }: JsonObject): Problem {
+/** Reports a wrong default once, at the key where it is written, and not for each cluster or pool that inherits it. */
+export function atItsSource({ key, message }: Problem, values: JsonObject): Problem {
   const [top, name = "", ...path] = key.split(".");
-  const isIn = (root: unknown): boolean => isWritten(root, path.join("."));
-  const inherited = top === "clusters" && path.length > 0 && isIn(clusterDefaults) && !isIn(child(clusters, name));
-  return { key: inherited ? ["clusterDefaults", ...path].join(".") : key, message };
+  if (top !== "clusters" || path.length === 0) return { key, message };
+  const [section, , ...inPool] = path;
+  const paths = section === "nodePools" && inPool.length > 0 ? [path, ["nodePoolDefaults", ...inPool]] : [path];
+  const sources = paths.flatMap((below) => [
+    ["clusters", name, ...below].join("."),
+    ["clusterDefaults", ...below].join("."),
+  ]);
+  return { key: sources.find((source) => isWritten(values, source)) ?? key, message };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { productionShape } from "../../components/hosted-cluster/production-settings";
 import { clusterShapeFor } from "../../components/hosted-cluster/settings";
 import { pullSecret, sshKey } from "../../components/input/credentials";
 import { dnsLabel, oneOf, text } from "../../components/input/fields";
@@ -13,6 +14,7 @@ import {
   type Validator,
   withDefault,
 } from "../../components/input/schema";
+import { asDefaultsFor } from "../../components/input/walk";
 import { managementShape, ownerShape, timeoutsSchema } from "../../components/management/settings";
 import { poolShape, poolValidation } from "../../components/node-pool/settings";
 import type { OperatorSource, StackConfig } from "../../components/platform/config";
@@ -60,8 +62,10 @@ function buildSchema({
     ...validationsOf(poolValidation(pool.limits), ...(pool.validations ?? [])),
   );
   const nodePools = withDefault(mapOf(dnsLabel, poolSchema), {}, "The cluster's pools, by key.");
+  const anyKeys = productionShape.nodePoolDefaults;
+  const nodePoolDefaults = asDefaultsFor(poolSchema, optional(anyKeys.unwrap(), anyKeys.description ?? ""));
   const clusterSchema = section(
-    { ...clusterShapeFor(cluster.defaults), ...cluster.shape, nodePools },
+    { ...clusterShapeFor(cluster.defaults), ...cluster.shape, nodePoolDefaults, nodePools },
     ...validationsOf(clusterConfigValidation(cluster.defaults ?? {}), ...(cluster.validations ?? [])),
   );
   const clusters = withDefault(mapOf(dnsLabel, clusterSchema), {}, "The hosted clusters, by key.");

@@ -357,7 +357,7 @@ describe("changing clusters that run", () => {
       stack.config.clusters.later = cluster(undefined, { pausedUntil: true });
       await stack.up();
       const { full, later } = (await stack.outputs()).clusters;
-      assert.deepEqual([full.status, full.kubeadminPassword, later.status], ["ready", null, "paused"]);
+      assert.deepEqual([full.status, full.kubeadminPassword, later.status], ["ready", undefined, "paused"]);
       const { spec } = await site.api.get(clusterRef("full"));
       assert.equal(spec.etcd.managed.storage.persistentVolume.size, "16Gi");
       assert.equal(spec.configuration.oauth.identityProviders.length, 4);

@@ -35,11 +35,16 @@ const rows = cells
 const lastNumber = (version) => Number(version.split(".").at(-1));
 
 const other = { networkType: "Other" };
+const issuer = { issuerURL: "https://sso.example.com", groupsClaim: "groups", requiredClaims: { org: "a" } };
 const fromZero = { nodePools: { general: { autoScaling: { min: 0, max: 2 } } } };
 
 /** For each row of the table, a cluster that uses the feature. */
 const SAMPLES = {
   "`capabilities.disabled: [ImageRegistry]`": { capabilities: { disabled: ["ImageRegistry"] } },
+  "`externalOIDC`": { externalOIDC: { ...issuer, console: { clientID: "console", clientSecret: "made-up" } } },
+  "`externalOIDC.cli`": { externalOIDC: { ...issuer, cli: { clientID: "cli" } } },
+  "`autoscaling.scaling: ScaleUpOnly`": { autoscaling: { scaling: "ScaleUpOnly" } },
+  "`autoscaling.scaleDown`": { autoscaling: { scaleDown: { delayAfterAddSeconds: 60 } } },
   "`kubeAPIServerDNSName`": { kubeAPIServerDNSName: "api.example.net" },
   "`capabilities.disabled`, others": { capabilities: { disabled: ["Insights"] } },
   "`capabilities.enabled`": { capabilities: { enabled: ["baremetal"] } },
