@@ -63,6 +63,8 @@ export function readStackText(file: string, project: string): StackText {
     misread: misread
       // `pausedUntil` takes a time in the form that Pulumi gives it.
       .filter(({ path }) => path[0] === "config" && path.at(-1) !== "pausedUntil")
+      // A file's mode in a manifest, such as 0644, is meant to be octal.
+      .filter(({ path }) => !(path.includes("manifest") && path.at(-1) === "mode"))
       .flatMap(({ path: [, key = "", ...below], as }) =>
         ownName(key).map((name) => ({
           key: [name, ...below].join("."),
