@@ -5,6 +5,7 @@ export { Fleet, type FleetArgs } from "./stacks/fleet";
 export { HyperShiftOperator, MulticlusterEngine } from "./stacks/operators";
 export type { Management } from "./components/management/management";
 export { ManagementCluster, type ManagementClusterArgs } from "./components/management/management-cluster";
+export type { MirrorArgs } from "./components/mirror/settings";
 export type { OperatorAddition } from "./components/operator/additions";
 export type { HyperShiftOperatorArgs } from "./components/operator/hypershift-operator";
 export type { Operator } from "./components/operator/operator";

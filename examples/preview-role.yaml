@@ -51,7 +51,7 @@ rules:
     verbs: [get, list]
   # The multicluster engine and the agent platform.
   - apiGroups: [operators.coreos.com]
-    resources: [operatorgroups, subscriptions]
+    resources: [catalogsources, operatorgroups, subscriptions]
     verbs: [get, list]
   - apiGroups: [multicluster.openshift.io]
     resources: [multiclusterengines]
@@ -64,6 +64,13 @@ rules:
     verbs: [get, list]
   - apiGroups: [metal3.io]
     resources: [baremetalhosts, provisionings]
+    verbs: [get, list]
+  # A mirror.
+  - apiGroups: [config.openshift.io]
+    resources: [imagedigestmirrorsets, images]
+    verbs: [get, list]
+  - apiGroups: [operator.openshift.io]
+    resources: [imagecontentsourcepolicies]
     verbs: [get, list]
   # KubeVirt.
   - apiGroups: [kubevirt.io]

@@ -1,11 +1,13 @@
 import { clusterConcerns } from "../components/hosted-cluster/concerns";
 import { type Endpoint, endpointsOf, sharedEndpointConcerns } from "../components/hosted-cluster/endpoint-concerns";
+import { disconnectedConcerns, releaseConcerns } from "../components/hosted-cluster/with-mirror";
 import { clusterField } from "../components/hypershift/hosted-cluster-api";
 import { appsDomain } from "../components/hypershift/names";
 import { namespaceConcerns } from "../components/hypershift/namespaces";
 import { below, type Concern, warning } from "../components/input/concerns";
 import { clusterNameConcerns } from "../components/mce/cluster-names";
 import { mceSchema } from "../components/mce/settings";
+import { mirrorOf } from "../components/mirror/mirror";
 import { poolConcerns } from "../components/node-pool/concerns";
 import { podNetworkConcerns } from "../components/node-pool/pod-network";
 import { type ClusterConfig, clusterName, type StackConfig, withStackSecrets } from "../components/platform/config";
@@ -38,6 +40,7 @@ function appsDomainConcerns(name: string, cluster: ClusterConfig): Concern[] {
 /** All concerns of a valid config: those of each cluster and pool, those between clusters, and the platform's own. */
 export function stackConcerns(platform: Platform, stack: StackConfig): Concern[] {
   const schema = platform.schema();
+  const mirror = mirrorOf(stack.mirror);
   const clusters = Object.entries(stack.clusters).map(([at, cluster]) => {
     const name = clusterName(at, cluster);
     const { endpoints, otherNamespaces } = schema.footprint?.(name, cluster, stack) ?? {};
@@ -47,6 +50,10 @@ export function stackConcerns(platform: Platform, stack: StackConfig): Concern[]
   const own = clusters.flatMap(({ key, name, cluster }) =>
     below(key, [
       ...clusterConcerns({ ...withStackSecrets(cluster, stack), name }, schema.cluster.defaults),
+      ...disconnectedConcerns(withStackSecrets(cluster, stack), mirror),
+      ...Object.entries(cluster.nodePools).flatMap(([at, { release }]) =>
+        below(`nodePools.${at}`, releaseConcerns(mirror, release)),
+      ),
       ...(schema.publishesDns ? appsDomainConcerns(name, cluster) : []),
       ...podNetworkConcerns(cluster, Object.values(cluster.nodePools), schema.pool.limits.defaultUpgradeType),
       ...Object.entries(cluster.nodePools).flatMap(([at, pool]) => below(`nodePools.${at}`, poolConcerns(pool))),

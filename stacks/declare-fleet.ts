@@ -82,6 +82,7 @@ function declareManagement(config: StackConfig, mode: RunMode, source: Managemen
     ...pick(config, ownerShape),
     ...(source?.kubeconfig && { kubeconfig: source.kubeconfig }),
     timeouts: config.timeouts,
+    mirror: config.mirror,
   });
 }
 

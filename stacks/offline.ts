@@ -4,6 +4,7 @@ import type { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { isPlainObject, type JsonObject, mapValues } from "../components/input/json";
 import { toBase64 } from "../components/kubernetes/objects";
 import { OfflineManagement } from "../components/management/offline";
+import { mirrorOf } from "../components/mirror/mirror";
 import { OfflineScope } from "../components/run/scope";
 import { shortenStackTraces } from "../components/run/stack-traces";
 import { UNKNOWN } from "../components/run/unknown";
@@ -50,7 +51,7 @@ export async function declareOffline({
     { platform, config },
     {
       offline: true,
-      management: ({ owner }) => new OfflineManagement(owner),
+      management: ({ owner }) => new OfflineManagement(owner, mirrorOf(config.mirror)),
       scope: (owner) => new OfflineScope(owner),
     },
   );

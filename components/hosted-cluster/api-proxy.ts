@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import type { HostedClusterSpec, LiveCluster } from "../hypershift/hosted-cluster-api";
 import { isInNetwork, isIpv6 } from "../input/addresses";
+import { isSameRelease } from "../input/release";
 
 const IMAGE_ANNOTATION = "hypershift.openshift.io/control-plane-operator-image";
 
@@ -22,7 +23,8 @@ export function upgradeRollsPools(
   const { spec = {}, metadata } = cluster;
   const relayRelease = ({ controlPlaneRelease, release }: HostedClusterSpec): string | undefined =>
     controlPlaneRelease?.image ?? release?.image;
-  if (relayRelease(spec) === relayRelease(wantedSpec) || metadata.annotations?.[IMAGE_ANNOTATION]) return "no";
+  if (isSameRelease(relayRelease(spec), relayRelease(wantedSpec)) || metadata.annotations?.[IMAGE_ANNOTATION])
+    return "no";
   const { httpsProxy, noProxy = "" } = spec.configuration?.proxy ?? {};
   if (!httpsProxy || isPrivate) return "no";
 

@@ -4,7 +4,7 @@ import { clusterList, type LiveCluster } from "../hypershift/hosted-cluster-api"
 import { below } from "../input/concerns";
 import { holdsRealSshKeys } from "../input/credentials";
 import type { JsonObject } from "../input/json";
-import type { Release } from "../input/release";
+import { isSameRelease, type Release } from "../input/release";
 import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
@@ -132,7 +132,7 @@ export async function checkRelease(
   existing: LiveCluster | undefined,
   report: Report,
 ): Promise<void> {
-  if (existing?.spec?.release?.image === release.image) return;
+  if (isSameRelease(existing?.spec?.release?.image, release.image)) return;
   const started = lastStarted(existing)?.version;
   const supported = await operator?.releases;
   const problem =

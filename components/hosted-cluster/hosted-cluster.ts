@@ -8,7 +8,7 @@ import { OperatorCrds } from "../crds/operator-crds";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { otherNamespacesIn } from "../hypershift/namespaces";
 import { below } from "../input/concerns";
-import { isOlder, parseRelease, type Release } from "../input/release";
+import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -35,6 +35,7 @@ import { clusterConcerns } from "./concerns";
 import { clusterKeys } from "./generated-keys";
 import { parseInputs, standInsFor } from "./inputs";
 import { type ClusterPlan, planCluster } from "./manifest";
+import { checkMirror } from "./mirror-checks";
 import { clusterOutputs, type ClusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
@@ -42,6 +43,7 @@ import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { CLUSTER_KEYS } from "./spec-keys";
 import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted } from "./status";
+import { withMirror } from "./with-mirror";
 
 type PlainArgs = Readonly<z.input<z.ZodObject<typeof clusterShape>>>;
 
@@ -154,7 +156,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     this.claim = claim;
     this.advisoryConditions = platform.advisoryConditions;
     this.infraID = claim.liveInfraID;
-    const plan = planCluster(clusterName, values, platform, this.infraID);
+    const plan = planCluster(clusterName, withMirror(values, management.mirror), platform, this.infraID);
     const { spec } = plan.manifest;
     this.management = management;
     this.clusterName = clusterName;
@@ -228,7 +230,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const existing = (await this.before)?.object;
     const completed = lastCompleted(existing)?.version;
     const underWay =
-      existing?.spec?.release?.image === this.release.image && lastStarted(existing)?.state === "Partial";
+      isSameRelease(existing?.spec?.release?.image, this.release.image) && lastStarted(existing)?.state === "Partial";
     if (!underWay || !version || !completed || isOlder(completed, version)) return this.controlPlane;
     return (this.available ??= this.waitFor("available"));
   }
@@ -253,6 +255,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     checkConcerns(management, below(key, concerns), isNew);
     this.lateChecks = checkOnceKnown(cluster, isNew);
     checkSshKey(cluster);
+    checkMirror(cluster, plan);
     checkPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
     const otherNamespaces = otherNamespacesIn(cluster.spec);
     cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, otherNamespaces });

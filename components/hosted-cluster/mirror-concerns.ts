@@ -1,22 +1,11 @@
 import { type Concern, refusedIfNew } from "../input/concerns";
-import { show } from "../input/invalid";
 import { valueAt } from "../input/json";
 import { listAt } from "../input/lists";
+import { ANY_SUBDOMAIN, notARepository, REPOSITORY } from "../mirror/sources";
 import type { ClusterSettings } from "./settings";
 
 // The HostedCluster accepts any text as a mirror. These rules come from the ImageDigestMirrorSet that the operator
 // builds from it.
-
-const LABEL = "[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?";
-const REPOSITORY = new RegExp(`^${LABEL}(\\.${LABEL})*(:\\d+)?(/[a-z0-9]+((\\.|__?|-+)[a-z0-9]+)*)*$`);
-const ANY_SUBDOMAIN = new RegExp(`^\\*(\\.${LABEL})+$`);
-
-function notARepository(value: unknown): string {
-  return (
-    `${show(value)} is not a repository. Write one such as registry.example:8443/team/name: its path in lower case, ` +
-    "and with no scheme, tag, digest or last slash."
-  );
-}
 
 export function mirrorConcerns(settings: Pick<ClusterSettings, "imageContentSources" | "overrides">): Concern[] {
   const key = `${settings.overrides?.imageContentSources === undefined ? "" : "overrides."}imageContentSources`;

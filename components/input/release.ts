@@ -36,6 +36,13 @@ export const release: Field<string> = field({ type: "string" }, (input) => {
   throw new Invalid(`${show(input)} is neither a whole version, such as 4.20.4, nor an image with a tag or digest.`);
 });
 
+/** Whether two images are one release, perhaps in two repositories, as a release and its copy on a mirror are. */
+export function isSameRelease(image: string | undefined, other: string | undefined): boolean {
+  if (!image || !other || image === other) return image === other;
+  const reference = (name: string): string => name.replace(/.*\/[^:@]*/, "");
+  return reference(image) === reference(other) && parseRelease(image).version !== undefined;
+}
+
 /** `4.20` for `4.20.4`. */
 export function minorOf(version: string): string {
   return version.split(".").slice(0, 2).join(".");

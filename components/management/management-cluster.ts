@@ -8,6 +8,8 @@ import { type ClusterAccess, KubeApi } from "../kubernetes/api";
 import { type AnyObject, HOSTED_CLUSTER, type KubeObject, type ObjectRef } from "../kubernetes/objects";
 import { Snapshot } from "../kubernetes/snapshot";
 import { Watches } from "../kubernetes/watch";
+import { MIRROR_CHECKS } from "../mirror/management-checks";
+import { type Mirror, mirrorOf } from "../mirror/mirror";
 import { recordNames } from "../run/aliases";
 import { afterChecks, parseSettings, type Ready } from "../run/component";
 import { apartFromParent, watchForDeadlock } from "../run/deadlocks";
@@ -58,6 +60,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   readonly access: pulumi.Input<ClusterAccess>;
   readonly identity: pulumi.Output<string>;
   readonly timeouts: Timeouts;
+  readonly mirror?: Mirror;
   readonly stackId: pulumi.Output<string>;
   readonly recovers: boolean;
   readonly writer: Promise<Writer>;
@@ -76,7 +79,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const { kubeconfig, ...args } = given;
-    const { owner, recoverFrom, server, kubeconfigFile, context, timeouts } = parseSettings(
+    const { owner, recoverFrom, server, kubeconfigFile, context, timeouts, mirror } = parseSettings(
       managementSchema,
       args,
       name,
@@ -87,6 +90,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     this.preflight = new Preflight(owner);
     this.owner = this.preflight.owner;
     this.timeouts = timeouts;
+    this.mirror = mirrorOf(mirror);
     const file = kubeconfigFile && relative(process.cwd(), kubeconfigFile);
     const text = kubeconfig && pulumi.secret(kubeconfig);
     this.access = pulumi.output({ kubeconfigFile: file, kubeconfig: text, context });
@@ -130,6 +134,8 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
         report.note(name, `skipped the check of the free CPU and memory: ${messageOf(error)}`),
       ),
     );
+    // A cluster that this program makes, such as a lab, may get the mirror in this very run.
+    if (this.mirror && !(takesText && pulumi.runtime.isDryRun())) this.checkMirror(this.mirror);
     this.registerOutputs();
   }
 
@@ -230,6 +236,11 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     return apartFromParent(
       step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) })),
     );
+  }
+
+  private checkMirror(mirror: Mirror): void {
+    for (const [subject, check] of Object.entries(MIRROR_CHECKS))
+      void this.inspect("mirror", subject, (live, report) => check(live, mirror, report));
   }
 
   private createGuards(group: string): Guards {

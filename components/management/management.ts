@@ -2,6 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { ClusterAccess } from "../kubernetes/api";
 import type { AnyObject, KubeObject, ObjectRef } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
+import type { Mirror } from "../mirror/mirror";
 import type { Ready } from "../run/component";
 import type { WaitResult } from "../run/failure";
 import type { Report, Scope } from "../run/scope";
@@ -18,6 +19,8 @@ export interface Management extends Scope {
   /** The identity of the cluster that the stack was first deployed to. Steps compare it before they delete. */
   readonly identity: pulumi.Input<string>;
   readonly timeouts: Timeouts;
+  /** The registry that this cluster, and all that it hosts, pulls from. */
+  readonly mirror?: Mirror;
   /** The random id of this stack's state, for use in resource inputs. It is absent in `render`, which has no state. */
   readonly stackId?: pulumi.Output<string>;
   /** Whether `recoverFrom` is set. */

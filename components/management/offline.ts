@@ -1,6 +1,7 @@
 import { Namespace } from "@pulumi/kubernetes/core/v1/namespace";
 import { Provider } from "@pulumi/kubernetes/provider";
 import type * as pulumi from "@pulumi/pulumi";
+import type { Mirror } from "../mirror/mirror";
 import { OfflineScope } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
 import type { Management } from "./management";
@@ -15,6 +16,13 @@ export class OfflineManagement extends OfflineScope implements Management {
   readonly writer = Promise.resolve({ owner: this.owner, recoverFrom: [] });
   readonly sharedOptions = Promise.resolve({});
   private readonly namespaces = new Map<string, pulumi.Resource>();
+
+  constructor(
+    owner?: string,
+    readonly mirror?: Mirror,
+  ) {
+    super(owner);
+  }
 
   inspect(): Promise<undefined> {
     return Promise.resolve(undefined);

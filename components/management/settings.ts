@@ -3,6 +3,7 @@ import { matching, path, text, textField, url } from "../input/fields";
 import { Invalid } from "../input/invalid";
 import { optional, section, withDefault } from "../input/schema";
 import { duration, durationSeconds, formatDuration } from "../input/units";
+import { mirrorKey } from "../mirror/settings";
 
 export const managementShape = {
   server: optional(url, "The URL of the management cluster's API. When set, any other cluster is refused."),
@@ -56,5 +57,6 @@ export type Timeouts = z.output<typeof timeoutsSchema>;
 export const managementSchema = section({
   ...ownerShape,
   ...managementShape,
+  ...mirrorKey,
   timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
 });

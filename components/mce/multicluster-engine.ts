@@ -10,6 +10,7 @@ import { checkSameState, marked, neverSkipped } from "../management/ownership";
 import { DONE, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
+import type { Catalog } from "../mirror/catalogs";
 import { checkClusterAdmin, type OperatorNeeds } from "../operator/checks";
 import { type Operator, releasesOfRunning, type SupportedReleases } from "../operator/operator";
 import { type CrdPlatform, DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
@@ -19,6 +20,7 @@ import { step } from "../run/step";
 import { channelChange, type ChannelChange, followChannel } from "./channel-change";
 import { checkImports } from "./import-checks";
 import * as manifests from "./manifests";
+import { engineCatalogs, surveyCatalog } from "./mirror";
 import { operatorWillChange } from "./operator-change";
 import { mceSchema, type MceSettings, newestReleaseOf } from "./settings";
 import {
@@ -67,11 +69,15 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
   readonly ready: Ready;
   readonly releases: Promise<SupportedReleases | undefined>;
   readonly crds: OperatorCrds;
+  /** The namespace of the engine, if this component installs it. */
+  readonly targetNamespace: string;
   private readonly management: Management;
   private readonly settings: MceSettings;
   private readonly needs: OperatorNeeds;
   private readonly flags: string[];
   private readonly key: string;
+  /** The mirror's catalog, unless the management cluster has it from somebody else. */
+  private readonly ownCatalog: Promise<Catalog | undefined>;
   /** Options that make `destroy` keep these resources for a retained cluster. They are set once the checks pass. */
   private shared: pulumi.ResourceOptions = {};
   /** The clusters whose names the next round of checks will look at. */
@@ -90,10 +96,13 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     }: MulticlusterEngineArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
-    const settings = parseSettings(mceSchema, mce, `${key}.mce`);
+    const given = parseSettings(mceSchema, mce, `${key}.mce`);
+    const catalogs = engineCatalogs(management.mirror, given);
+    const settings = { ...given, source: catalogs[0]?.name ?? given.source };
     super("MulticlusterEngine", name, management, opts);
     this.management = management;
     this.settings = settings;
+    this.targetNamespace = settings.targetNamespace;
     this.key = key;
     this.needs = { platform, techPreview, mceComponents: neededComponents };
     this.flags = [...(this.needs.techPreview ? ["--tech-preview-no-upgrade"] : []), ...extraArgs];
@@ -102,6 +111,11 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
     const foreign = management.inspect(key, "who owns the engine", (live, report) =>
       neverSkipped(surveyMce(live, survey, report)),
     );
+    const isCatalogForeign = management.inspect(key, "the engine's catalog", async (live, report) => {
+      const parts = await foreign;
+      return !parts?.mceObject && !parts?.subscription && neverSkipped(surveyCatalog(live, catalogs, survey, report));
+    });
+    this.ownCatalog = isCatalogForeign.then((isForeign) => (isForeign ? undefined : catalogs[0]));
     const mceObject = management.inspect(key, "the engine", async (live, report) => {
       const [found] = await live.list<LiveMce>(manifests.MCE);
       const problem = await lostCrds(live, found);
@@ -205,8 +219,10 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
         { step: MCE_STEPS["engine-operator"], actions: ["remove"], args: { access, identity, namespace } },
         { ...this.shared, parent: this, dependsOn: [...made] },
       );
-      const subscription = this.create("subscription", manifests.subscriptionManifest(settings), { dependsOn: csv });
-      made.push(subscription);
+      const catalog = await this.ownCatalog;
+      const sources = catalog ? [this.create(`catalog-${catalog.name}`, catalog.manifest, {})] : [];
+      const dependsOn = [csv, ...sources];
+      made.push(...sources, this.create("subscription", manifests.subscriptionManifest(settings), { dependsOn }));
       await this.confirm(...made);
     }
     await this.waitFor<LiveSubscription>({

@@ -1,7 +1,7 @@
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { show } from "../input/invalid";
 import { valueAt } from "../input/json";
-import { documentsOf } from "./manifest-text";
+import { documentsOf } from "../input/yaml-documents";
 import type { PoolSettings } from "./settings";
 
 const MACHINE_CONFIG_API = ["machineconfiguration.openshift.io/v1"];

@@ -5,7 +5,7 @@ import type { Review } from "../changes/review";
 import { skewProblem } from "../changes/versions";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
 import type { LivePool } from "../hypershift/node-pool-api";
-import type { Release } from "../input/release";
+import { isSameRelease, type Release } from "../input/release";
 import type { KubeApi } from "../kubernetes/api";
 import { refOf } from "../kubernetes/objects";
 import { checkScaledOutside, releaseProblem } from "./checks";
@@ -91,7 +91,7 @@ export function checkPool({
     const differs = clusterCauses.length + ownCauses.length > 0 || !isDeepStrictEqual(change.live?.size, size);
     const forecastLater = differs && clusterBefore !== undefined;
     if (!forecastLater) report.note(key, forecast(change) + pauseNote);
-    const upgrades = clusterBefore && clusterBefore.object.spec?.release?.image !== cluster.release.image;
+    const upgrades = clusterBefore && !isSameRelease(clusterBefore.object.spec?.release?.image, cluster.release.image);
     if (upgrades && rollingCauses(change).length > 0) {
       const early = [
         ...clusterCauses.filter(({ withUpgrade }) => !withUpgrade),

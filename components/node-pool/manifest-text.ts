@@ -1,27 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { dedent } from "../input/credentials";
-import { parseYaml } from "../input/files";
 import { Invalid } from "../input/invalid";
 import { valueAt } from "../input/json";
-
-/** Where Kubernetes' YAML reader, and so the operator, cuts a text into documents. */
-const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
+import { documentsOf } from "../input/yaml-documents";
 
 /** A `%YAML` directive with the comments around it. Kubernetes' YAML reader would treat it as a document of its own. */
 const DIRECTIVE = /^(?:[ \t]*(?:#.*)?\n)*%YAML .*\n(?:[ \t]*(?:#.*)?\n)*(?=---[ \t]*\n)/;
-
-/**
- * Parses each YAML document of a text. A document that is not blank but has no object, only a comment say, is `null`.
- */
-export function documentsOf(text: string): unknown[] {
-  let linesBefore = 0;
-  return text.split(SEPARATOR).flatMap((document) => {
-    // The padding makes the line number in an error count from the start of the whole text.
-    const padded = "\n".repeat(linesBefore) + document.replace(/^%YAML .*/m, "");
-    linesBefore += document.split("\n").length - 1;
-    return document.trim() === "" ? [] : [parseYaml(padded, "it")];
-  });
-}
 
 function parsesTo(text: string, documents: unknown[]): boolean {
   try {

@@ -9,6 +9,7 @@ import { createAttachments } from "../hosted-cluster/attachments";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
 import { isPaused } from "../hosted-cluster/settings";
 import { lastStarted } from "../hosted-cluster/status";
+import { releaseConcerns } from "../hosted-cluster/with-mirror";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { below } from "../input/concerns";
 import { parseRelease, type Release } from "../input/release";
@@ -34,6 +35,7 @@ import { PoolWait } from "./roll";
 import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
 import { Waker } from "./wake";
+import { poolWithMirror } from "./with-mirror";
 
 export interface NodePoolArgs extends Readonly<z.input<z.ZodObject<typeof poolShape>>>, ComponentArgs {
   /** The cluster that its nodes join. */
@@ -120,7 +122,8 @@ export class NodePool extends CheckedComponent {
   private planObjects(name: string): PoolPlan {
     const { clusterName, settings, release } = this.cluster;
     const cluster = { name: clusterName, namespace: settings.namespace, releaseImage: release.image };
-    return planPool(name, cluster, this.settings, this.platform);
+    const mirrored = poolWithMirror(this.settings, this.cluster.management.mirror, settings.imageContentSources);
+    return planPool(name, cluster, mirrored, this.platform);
   }
 
   private reviewSpec(): Review {
@@ -135,6 +138,7 @@ export class NodePool extends CheckedComponent {
     const { cluster, key, settings, plan, platform, size, release, review, pauseNote } = this;
     const before = checkPool({ cluster, key, settings, platform, plan, size, release, review, pauseNote });
     const concerns = [...poolConcerns(settings), ...(platform.concerns?.(settings) ?? [])];
+    concerns.push(...releaseConcerns(cluster.management.mirror, settings.release));
     const isNew = before.then((found) => found && !found.object);
     checkConcerns(cluster.management, below(key, concerns), isNew);
     const existing = before.then((found) => found?.object);

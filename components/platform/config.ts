@@ -3,6 +3,7 @@ import type { ClusterSettings } from "../hosted-cluster/settings";
 import type { SettingsOf } from "../input/schema";
 import type { managementShape, ownerShape, Timeouts } from "../management/settings";
 import type { MceSettings } from "../mce/settings";
+import type { MirrorSettings } from "../mirror/settings";
 import type { PoolSettings } from "../node-pool/settings";
 import type { OperatorSettings } from "../operator/settings";
 
@@ -25,6 +26,7 @@ export interface CommonConfig extends SettingsOf<typeof ownerShape> {
   management: SettingsOf<typeof managementShape> & { operator: OperatorConfig };
   timeouts: Timeouts;
   dns?: DnsConfig;
+  mirror?: MirrorSettings;
 }
 
 /** A cluster with its pools. `Pool` has the keys that a platform adds to a pool. */

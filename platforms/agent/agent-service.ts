@@ -27,6 +27,7 @@ import { step } from "../../components/run/step";
 import { AGENT_SERVICE_CONFIG, STATEFUL_SET } from "./kinds";
 import { type ImageNeed, missingImages, type OsImage, osImageOf, planImages } from "./os-images";
 import { assessService, checkForeignService, checkOwnService, imagesToKeep, type LiveService } from "./service-checks";
+import { checkServiceMirror, lacksMirror, mirrorConfigMap, serviceNamespace, USUAL_NAMESPACE } from "./service-mirror";
 import { assessImageService, hasRolledOut, IMAGE_SERVICE, type Workload } from "./service-rollout";
 import { serviceSchema, type ServiceSettings } from "./service-settings";
 import { AGENT_STEPS } from "./step-list";
@@ -56,7 +57,7 @@ async function downloadStream(url: string): Promise<string> {
   return response.text();
 }
 
-function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manifest {
+function serviceManifest(settings: ServiceSettings, osImages: OsImage[], mirror: Manifest | undefined): Manifest {
   const { storageClassName } = settings;
   const claim = (storage: string | undefined): object | undefined =>
     storage ? { storageClassName, accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } } : undefined;
@@ -68,6 +69,7 @@ function serviceManifest(settings: ServiceSettings, osImages: OsImage[]): Manife
       filesystemStorage: claim(settings.filesystemStorage),
       imageStorage: claim(settings.imageStorage),
       osImages,
+      mirrorRegistryRef: mirror && { name: mirror.metadata.name },
     }),
   };
 }
@@ -120,11 +122,13 @@ export class AgentService extends CheckedComponent {
       key,
       found.then((result) => result?.existing),
     );
+    const mirrorConfig = this.planMirror(key, settings, operator);
     this.ready = management.checked().then(async () => {
       const below = await allReady(operator?.ready);
       const { existing, foreign, all = (await images) ?? [] } = (await found) ?? {};
-      const made = foreign ? [] : await this.create(serviceManifest(settings, all), below);
-      return gate(this.waitForService(existing?.spec?.osImages), [...below, ...made]);
+      const mirror = foreign ? undefined : await mirrorConfig;
+      const made = foreign ? [] : await this.create(serviceManifest(settings, all, mirror), mirror, below);
+      return gate(this.waitForService(existing?.spec?.osImages, mirror !== undefined), [...below, ...made]);
     });
     management.guard(this.ready);
     this.registerOutputs();
@@ -139,6 +143,22 @@ export class AgentService extends CheckedComponent {
         "its list of OS images is already settled",
       );
     this.needs.push(need);
+  }
+
+  /** Adds the mirror's checks, and gives the ConfigMap that tells the service of the mirror. */
+  private async planMirror(key: string, settings: ServiceSettings, operator?: Operator): Promise<Manifest | undefined> {
+    const { mirror, owner } = this.management;
+    if (!mirror) return undefined;
+    const ofEngine = operator instanceof MulticlusterEngine ? operator.targetNamespace : undefined;
+    const found = await this.management.inspect(key, "the assisted service's mirror", async (live, report) => {
+      const [namespace, service] = await neverSkipped(
+        Promise.all([serviceNamespace(live, ofEngine), live.find<LiveService>(SERVICE)]),
+      );
+      const checked = checkServiceMirror(live, service, { key, owner, namespace, mirror, settings }, report);
+      await (service && ownerOf(service) !== owner ? checked : neverSkipped(checked));
+      return namespace;
+    });
+    return mirrorConfigMap(mirror, found ?? ofEngine ?? USUAL_NAMESPACE);
   }
 
   private async findImages({ osImages = [] }: ServiceSettings, key: string, report: Report): Promise<OsImage[]> {
@@ -159,7 +179,7 @@ export class AgentService extends CheckedComponent {
   }
 
   /** The conditions have no observed generation, so only the workloads show whether new OS images have rolled out. */
-  private async waitForService(earlierImages: OsImage[] | undefined): Promise<WaitResult> {
+  private async waitForService(earlierImages: OsImage[] | undefined, hasMirror: boolean): Promise<WaitResult> {
     const { management } = this;
     const timeout = { key: "timeouts.operator", duration: management.timeouts.operator };
     const wait = { subject: "the assisted service", shownOn: this, timeout };
@@ -180,13 +200,19 @@ export class AgentService extends CheckedComponent {
     return management.until<Workload>({
       ...wait,
       of: { ...DEPLOYMENT, namespace, name: "assisted-service" },
-      assess: ([deployment]) => (!deployment || hasRolledOut(deployment) ? DONE : waiting("restarting")),
+      assess: ([deployment]) =>
+        !deployment || (hasRolledOut(deployment) && !(hasMirror && lacksMirror(deployment)))
+          ? DONE
+          : waiting("restarting"),
     });
   }
 
-  private async create(manifest: Manifest, below: pulumi.Resource[]): Ready {
+  private async create(manifest: Manifest, mirror: Manifest | undefined, below: pulumi.Resource[]): Ready {
     const { access, identity, provider, timeouts } = this.management;
     const shared = await this.management.sharedOptions;
+    const mirrorName = `${this.name}-mirror`;
+    const opts = { ...shared, parent: this, provider, dependsOn: below };
+    const uses = mirror ? [new KubernetesObject(mirrorName, marked(mirror, this.management, mirrorName), opts)] : [];
     const accepted = step(
       `${this.name}-accepted`,
       {
@@ -200,13 +226,13 @@ export class AgentService extends CheckedComponent {
       ...shared,
       parent: this,
       provider,
-      dependsOn: [accepted, ...below],
+      dependsOn: [accepted, ...below, ...uses],
     });
     const guard = step(
       `${this.name}-guard`,
       { step: AGENT_STEPS["agent-service-unused"], actions: ["remove"], args: { access, identity } },
       { ...shared, parent: this, dependsOn: config },
     );
-    return gate(confirmPresent(this.management, [config], "the assisted service"), [guard]);
+    return gate(confirmPresent(this.management, [...uses, config], "the assisted service"), [guard]);
   }
 }

@@ -10,6 +10,7 @@ import type { Management } from "../../components/management/management";
 import { isOwnedBy } from "../../components/management/marks";
 import { ownedObject } from "../../components/management/ownership";
 import { waiting } from "../../components/management/progress";
+import { withCa } from "../../components/mirror/trust";
 import type { Architecture } from "../../components/node-pool/settings";
 import { firstNameOf, namesOf } from "../../components/run/aliases";
 import {
@@ -100,7 +101,8 @@ export class InfraEnv extends CheckedComponent {
     const networks = nmStateManifests(name, namespace, settings).map((config) =>
       ownedObject(management, `${config.metadata.name}-network`, config, ownership, { parent: this, dependsOn: below }),
     );
-    const manifest = infraEnvManifest(name, agentNamespace, settings, pulumi.secret);
+    const additionalTrustBundle = withCa(settings.additionalTrustBundle, management.mirror?.caCert);
+    const manifest = infraEnvManifest(name, agentNamespace, { ...settings, additionalTrustBundle }, pulumi.secret);
     this.kernelArguments = appendedArguments(manifest);
     this.object = ownedObject(management, resourceName, manifest, ownership, {
       parent: this,

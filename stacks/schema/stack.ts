@@ -14,6 +14,7 @@ import {
   withDefault,
 } from "../../components/input/schema";
 import { managementShape, ownerShape, timeoutsSchema } from "../../components/management/settings";
+import { mirrorKey } from "../../components/mirror/settings";
 import { poolShape, poolValidation } from "../../components/node-pool/settings";
 import type { OperatorSource, StackConfig } from "../../components/platform/config";
 import type { Platform, PlatformSchema } from "../../components/platform/platform";
@@ -32,6 +33,7 @@ function commonShape(usualSource: OperatorSource): Shape {
     pullSecretFile: fileFor("pullSecret"),
     sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
     sshKeyFile: fileFor("sshKey"),
+    ...mirrorKey,
     management: withDefault(section({ ...managementShape, operator }), {}, "The cluster that runs the control planes."),
     clusterDefaults: optional(
       mapOf(text, z.unknown()),

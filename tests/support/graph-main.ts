@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { OfflineManagement } from "../../components/management/offline";
+import { mirrorOf } from "../../components/mirror/mirror";
 import { OfflineScope } from "../../components/run/scope";
 import { nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
@@ -62,7 +63,7 @@ async function main([file, flag, shown]) {
     { platform, config },
     {
       offline: flag !== "--operator",
-      management: ({ owner }) => new WithOperator(owner),
+      management: ({ owner }) => new WithOperator(owner, mirrorOf(config.mirror)),
       scope: (owner) => new OfflineScope(owner),
     },
   );

@@ -1,5 +1,7 @@
 import type { JsonObject } from "../../../components/input/json";
+import type { Mirror } from "../../../components/mirror/mirror";
 import { macOf } from "../plan";
+import { mirrorInstallConfig } from "./mirror";
 import type { LabPlan } from "./plan";
 import type { LabSettings } from "./settings";
 
@@ -9,10 +11,11 @@ export interface Installation {
   readonly cidr: string;
   readonly lab: LabSettings;
   readonly plan: LabPlan;
+  readonly mirror?: Mirror;
 }
 
 /** The install-config.yaml, without the pull secret and the SSH key. */
-export function installConfig({ name, cidr, lab, plan }: Installation): JsonObject {
+export function installConfig({ name, cidr, lab, plan, mirror }: Installation): JsonObject {
   const { clusterNetwork, hostPrefix, serviceNetwork } = lab.networking;
   return {
     apiVersion: "v1",
@@ -29,6 +32,7 @@ export function installConfig({ name, cidr, lab, plan }: Installation): JsonObje
     // On `baremetal` the cluster holds its own virtual IPs, so the installation needs no load balancer.
     platform:
       lab.masters.replicas === 1 ? { none: {} } : { baremetal: { apiVIPs: [plan.api], ingressVIPs: [plan.ingress] } },
+    ...(mirror && mirrorInstallConfig(mirror)),
   };
 }
 

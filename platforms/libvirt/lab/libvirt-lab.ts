@@ -5,6 +5,9 @@ import type { DnsProvider, DnsRecord } from "../../../components/dns/provider";
 import { DEFAULT_TTL } from "../../../components/dns/settings";
 import { pullSecret, sshKey } from "../../../components/input/credentials";
 import { listProblems } from "../../../components/input/invalid";
+import { loginConcerns } from "../../../components/mirror/logins";
+import { type Mirror, mirrorOf } from "../../../components/mirror/mirror";
+import { type MirrorArgs, mirrorSchema } from "../../../components/mirror/settings";
 import { CheckedComponent, type ComponentArgs, parseSettings } from "../../../components/run/component";
 import { checkConcerns } from "../../../components/run/concerns";
 import { failure, gate, type WaitResult } from "../../../components/run/failure";
@@ -23,6 +26,7 @@ import { labConcerns } from "./concerns";
 import { agentConfig, installConfig } from "./install-files";
 import { digestsOf, INSTALL_ISO, type LabCredentials } from "./install-steps";
 import { awaitInstall } from "./install-wait";
+import { mirrorObjects } from "./mirror";
 import { type LabPlan, planLab, subnetProblems } from "./plan";
 import { labSchema, type LabSettings } from "./settings";
 import { LAB_STEPS } from "./step-list";
@@ -47,6 +51,11 @@ export interface LibvirtLabArgs extends Readonly<z.input<typeof labSchema>>, Com
    * @default none
    */
   readonly sshKey?: pulumi.Input<string>;
+  /**
+   * The registry to install from. Give the same one to the `ManagementCluster`.
+   * @default none
+   */
+  readonly mirror?: MirrorArgs;
   /**
    * Where `api` and `*.apps` of a published lab get public records.
    * @default nowhere
@@ -81,14 +90,16 @@ export class LibvirtLab extends CheckedComponent {
   private readonly settings: LabSettings;
   private readonly plan: LabPlan;
   private readonly key: string;
+  private readonly mirror?: Mirror;
 
   constructor(
     private readonly name: string,
-    { network, dns, configKey: key = name, pullSecret: secret, sshKey: keys, ...args }: LibvirtLabArgs,
+    { network, dns, mirror: given, configKey: key = name, pullSecret: secret, sshKey: keys, ...args }: LibvirtLabArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const lab = parseSettings(labSchema, args, key);
     const credentials = parseSettings(credentialsSchema, { pullSecret: secret, sshKey: keys }, key);
+    const mirror = mirrorOf(parseSettings(mirrorSchema.optional(), given, `${key}.mirror`));
     const problems = subnetProblems(network.settings.cidr, lab);
     if (lab.install && !secret) problems.push({ key: "pullSecret", message: "is required. Add it." });
     if (problems.length > 0) throw failure(listProblems(`The arguments of ${key} have`, problems));
@@ -99,6 +110,7 @@ export class LibvirtLab extends CheckedComponent {
     this.settings = lab;
     this.plan = plan;
     this.key = key;
+    this.mirror = mirror;
 
     host.keepLab();
     const plain = Object.entries(credentials).filter(([, value]) => typeof value === "string");
@@ -110,6 +122,7 @@ export class LibvirtLab extends CheckedComponent {
     this.isNew = host.inspect(key, ({ live }) => !live.install);
     const subnet = { key: `${network.key}.cidr`, cidr: network.settings.cidr };
     checkConcerns(host.scope, labConcerns({ key, lab, name: host.settings.name, subnet, credentials }), this.isNew);
+    checkConcerns(host.scope, loginConcerns(mirror, credentials.pullSecret), this.isNew);
     const access = declareAccess(name, network, { key, lab, plan, parent: this });
     const tools = step(
       `${name}-tools`,
@@ -182,7 +195,7 @@ export class LibvirtLab extends CheckedComponent {
         actions: ["apply", "remove"],
         args: {
           host: host.access,
-          installConfig: installConfig(installation),
+          installConfig: installConfig({ ...installation, mirror: this.mirror }),
           agentConfig: agentConfig(installation),
           credentials: pulumi.secret({ ...given, pullSecret: given.pullSecret ?? "" }),
           fixed: fixedSettings(lab),
@@ -241,7 +254,15 @@ export class LibvirtLab extends CheckedComponent {
     return step(
       `${this.name}-storage`,
       { step: LAB_STEPS["libvirt-lab-storage"], actions: ["apply"], args: { host: host.access, nfs } },
-      { parent: this, dependsOn: installed },
+      { parent: this, dependsOn: [installed, ...this.declareMirror(installed)] },
     );
+  }
+
+  /** The storage waits for this, since its provisioner's image comes through a tag mirror. */
+  private declareMirror(installed: pulumi.Resource): pulumi.Resource[] {
+    if (!this.mirror) return [];
+    const args = { host: this.network.host.access, objects: mirrorObjects(this.mirror, this.settings.release) };
+    const options = { step: LAB_STEPS["libvirt-lab-mirror"], actions: ["apply" as const], args };
+    return [step(`${this.name}-mirror`, options, { parent: this, dependsOn: installed })];
   }
 }

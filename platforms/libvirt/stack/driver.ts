@@ -74,12 +74,12 @@ function declareSite({ libvirt, clusters, recoverFrom, dns }: LibvirtConfig, sco
 }
 
 function declareLab(
-  { libvirt: { lab }, pullSecret, sshKey }: LibvirtConfig,
+  { libvirt: { lab }, pullSecret, sshKey, mirror }: LibvirtConfig,
   { network, publicDns: dns }: Site,
   run: FleetRun,
 ): LibvirtLab | undefined {
   if (!lab || run.offline) return undefined;
-  const args = { ...lab, network, pullSecret, sshKey, dns, configKey: "libvirt.lab" };
+  const args = { ...lab, network, pullSecret, sshKey, mirror, dns, configKey: "libvirt.lab" };
   return new LibvirtLab(run.nameOf("lab"), args, run.opts);
 }
 

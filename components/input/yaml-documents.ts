@@ -1,0 +1,17 @@
+import { parseYaml } from "./files";
+
+/** Where Kubernetes' YAML reader, and so the operator, cuts a text into documents. */
+const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
+
+/**
+ * Parses each YAML document of a text. A document that is not blank but has no object, only a comment say, is `null`.
+ */
+export function documentsOf(text: string): unknown[] {
+  let linesBefore = 0;
+  return text.split(SEPARATOR).flatMap((document) => {
+    // The padding makes the line number in an error count from the start of the whole text.
+    const padded = "\n".repeat(linesBefore) + document.replace(/^%YAML .*/m, "");
+    linesBefore += document.split("\n").length - 1;
+    return document.trim() === "" ? [] : [parseYaml(padded, "it")];
+  });
+}
