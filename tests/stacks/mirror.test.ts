@@ -183,6 +183,7 @@ describe("the preview of a program with a mirror", function () {
     const history = [{ state: "Completed", version: "4.20.4", image: `${RELEASES}:4.20.4-multi` }];
     const running = [
       ...PREPARED,
+      ...Object.values(resources).filter(({ kind }) => kind === "Secret"),
       { ...resources.web, status: { version: { history } } },
       { ...resources["web-a"], status: { replicas: 2, version: "4.20.4" } },
     ];
