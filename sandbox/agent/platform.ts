@@ -17,9 +17,10 @@ import { addPowerVc } from "./powervc";
 import { PowerVs } from "./powervs";
 
 const PROVISIONING = { ...BARE_METAL_HOST, kind: "Provisioning" };
+const CATALOG_SOURCE = { ...SUBSCRIPTION, kind: "CatalogSource" };
 
 /** The kinds of OLM and Metal3, which OpenShift has before any engine. */
-export const BUILT_IN_KINDS = [OPERATOR_GROUP, SUBSCRIPTION, CSV, BARE_METAL_HOST, PROVISIONING];
+export const BUILT_IN_KINDS = [OPERATOR_GROUP, SUBSCRIPTION, CSV, CATALOG_SOURCE, BARE_METAL_HOST, PROVISIONING];
 
 /** Starts the image service and the Power clouds, and gives the controllers of the engine and the assisted service. */
 export async function startAgentPlatform(layout: Layout, api: KubeApi): Promise<Controller[]> {
