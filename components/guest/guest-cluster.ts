@@ -1,15 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { messageOf } from "../input/invalid";
-import { balancerTargets, type LiveService } from "../kubernetes/services";
 import { type Manifest, qualifiedName, refOf, SECRET, secretText } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
+import { balancerTargets, type LiveService } from "../kubernetes/services";
 import type { Management } from "../management/management";
 import { annotated } from "../management/ownership";
 import type { Adoption } from "../management/ownership-problems";
 import { DONE, explained, waiting } from "../management/progress";
-import { CSV } from "../mce/manifests";
-import { assessSubscription, type LiveSubscription } from "../mce/status";
+import { assessSubscription, CSV, type LiveSubscription } from "../olm/subscription";
 import { recordNames } from "../run/aliases";
 import { failure, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";

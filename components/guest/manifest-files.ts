@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { isPair, type Scalar } from "yaml";
-import { documentsIn } from "../input/documents";
+import { documentsOf } from "../input/yaml-documents";
 import { anyMap, boolean, type Field } from "../input/fields";
 import { readText, resolvePath } from "../input/files";
 import { Invalid, show } from "../input/invalid";
@@ -66,7 +66,7 @@ function objectsInFile(file: string): Manifest[] {
   const text = readText(file, LARGEST_FILE_MEBIBYTES);
   const known = parsed.get(file);
   if (known?.text === text) return known.objects;
-  const objects = documentsIn(text, file, { onPlainScalar: readAsKubernetesDoes }).flatMap((document, index) =>
+  const objects = documentsOf(text, file, { onPlainScalar: readAsKubernetesDoes }).flatMap((document, index) =>
     document === null ? [] : manifestsIn(document, `document ${index + 1} of ${file}`),
   );
   parsed.set(file, { text, objects });

@@ -1,7 +1,7 @@
 import { withoutEmpty } from "../input/json";
 import type { Validator } from "../input/schema";
 import { type Manifest, NAMESPACE, qualifiedName } from "../kubernetes/objects";
-import { OPERATOR_GROUP, SUBSCRIPTION } from "../mce/manifests";
+import { OPERATOR_GROUP, SUBSCRIPTION } from "../olm/subscription";
 import { certificateSecret, METALLB_PACKAGE, metalLbManifests, USUAL_METALLB } from "./ingress-manifests";
 import { objectsOf } from "./manifest-files";
 import { groupOf, insteadOf } from "./reconciled";
@@ -73,7 +73,13 @@ export function objectsIn({
   ].filter((object) => object !== undefined);
 }
 
-export function planGuest(settings: GuestSettings): GuestPlan {
+/** The catalogs that a mirror puts inside the cluster, and the one to use in place of each usual one. */
+export interface MirroredCatalogs {
+  readonly manifests: readonly Manifest[];
+  sourceFor(source: string): string;
+}
+
+export function planGuest(settings: GuestSettings, catalogs?: MirroredCatalogs): GuestPlan {
   const { address, nodeSelector, certificate, privateKey } = settings.ingress ?? {};
   const [beforeNodes = [], manifests = []] = (["manifestsBeforeNodes", "manifests"] as const).map((key) =>
     (settings[key] ?? []).flatMap((source, at) =>
@@ -84,14 +90,22 @@ export function planGuest(settings: GuestSettings): GuestPlan {
       })),
     ),
   );
-  const operators = operatorsOf(settings);
+  const operators = operatorsOf(settings).map((one) => ({
+    ...one,
+    source: catalogs?.sourceFor(one.source) ?? one.source,
+  }));
+  const isGiven = (catalog: Manifest): boolean =>
+    [...beforeNodes, ...manifests].some(({ manifest }) => identityOf(manifest) === identityOf(catalog));
+  const mirrored = (catalogs?.manifests ?? [])
+    .filter((catalog) => !isGiven(catalog))
+    .map((catalog) => own("operators", catalog));
   const metalLb =
     address &&
     metalLbManifests(address, operators.find(({ name }) => name === METALLB_PACKAGE)?.namespace ?? "", nodeSelector);
   return {
     beforeNodes,
     admins: adminsOf(settings),
-    afterNodes: [...groundFor(operators, [...beforeNodes, ...manifests]), ...manifests],
+    afterNodes: [...mirrored, ...groundFor(operators, [...beforeNodes, ...manifests]), ...manifests],
     subscriptions: operators.map(({ key, namespace, operatorGroup, ...spec }) =>
       own(key, { ...SUBSCRIPTION, metadata: { name: spec.name, namespace }, spec: withoutEmpty(spec) }),
     ),

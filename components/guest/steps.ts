@@ -2,8 +2,7 @@ import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { KubeApi } from "../kubernetes/api";
 import { HOSTED_CLUSTER, type KubeObject, SECRET, secretText } from "../kubernetes/objects";
 import { connectToSame, type KnownCluster } from "../management/steps";
-import { CSV, SUBSCRIPTION } from "../mce/manifests";
-import type { LiveSubscription } from "../mce/status";
+import { CSV, type LiveSubscription, SUBSCRIPTION } from "../olm/subscription";
 import type { Step } from "../run/step-definition";
 import {
   CERTIFICATE_SECRET,

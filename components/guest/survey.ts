@@ -2,7 +2,7 @@ import type { Problem } from "../input/invalid";
 import { type AnyObject, qualifiedName, refOf } from "../kubernetes/objects";
 import { isOwnedBy, ownerOf } from "../management/marks";
 import { ownershipProblem, renamedResource, type Writer } from "../management/ownership-problems";
-import { OPERATOR_GROUP } from "../mce/manifests";
+import { OPERATOR_GROUP } from "../olm/subscription";
 import type { Connection } from "./connection";
 import type { PlannedObject } from "./plan";
 

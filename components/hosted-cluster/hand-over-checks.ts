@@ -71,7 +71,7 @@ function checkIngressAddress({ management, key, settings }: CheckedCluster, name
 }
 
 function warnOfNoAdmin({ management, key, settings, spec }: CheckedCluster): void {
-  if (clusterList(spec, "configuration.oauth.identityProviders").length === 0) return;
+  if (clusterList(spec, "configuration.oauth.identityProviders").length === 0 && !settings.externalOIDC) return;
   if (objectsIn(planGuest(settings)).some(({ manifest }) => manifest.kind === "ClusterRoleBinding")) return;
   void management.check(key, "its administrators", async (report) =>
     report.warn(

@@ -5,12 +5,10 @@ import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
-import { GuestCluster } from "../guest/guest-cluster";
-import { objectsIn, planGuest } from "../guest/plan";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { otherNamespacesIn } from "../hypershift/namespaces";
 import { below } from "../input/concerns";
-import { isOlder, parseRelease, type Release } from "../input/release";
+import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
@@ -28,7 +26,6 @@ import {
   type Ready,
 } from "../run/component";
 import { checkConcerns } from "../run/concerns";
-import { apartFromParent } from "../run/deadlocks";
 import { gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import { type ClusterKeys, createAttachments } from "./attachments";
@@ -38,7 +35,9 @@ import { clusterConcerns } from "./concerns";
 import { clusterKeys } from "./generated-keys";
 import { checkHandOver } from "./hand-over-checks";
 import { parseInputs, standInsFor } from "./inputs";
+import { declareInside } from "./inside";
 import { type ClusterPlan, planCluster } from "./manifest";
+import { checkMirror } from "./mirror-checks";
 import { clusterOutputs, type ClusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
 import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
@@ -46,6 +45,7 @@ import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { CLUSTER_KEYS } from "./spec-keys";
 import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted } from "./status";
+import { withMirror } from "./with-mirror";
 
 type PlainArgs = Readonly<z.input<z.ZodObject<typeof clusterShape>>>;
 
@@ -160,7 +160,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     this.claim = claim;
     this.advisoryConditions = platform.advisoryConditions;
     this.infraID = claim.liveInfraID;
-    const plan = planCluster(clusterName, values, platform, this.infraID);
+    const plan = planCluster(clusterName, withMirror(values, management.mirror), platform, this.infraID);
     const { spec } = plan.manifest;
     this.management = management;
     this.clusterName = clusterName;
@@ -209,7 +209,12 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     this.controlPlane = this.waitForControlPlane();
 
     const pools = this.waitForPools();
-    const inside = this.declareInside(name, platform, pools);
+    const inside = declareInside(checked, this, {
+      object: this.object,
+      controlPlane: this.controlPlane,
+      existing: this.before.then((before) => before?.object),
+      pools,
+    });
     this.networkPlugin = inside.networkPlugin;
 
     const waitResult = this.waitForInstallation(platform, pools, inside.complete).then((outcome) =>
@@ -240,7 +245,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const existing = (await this.before)?.object;
     const completed = lastCompleted(existing)?.version;
     const underWay =
-      existing?.spec?.release?.image === this.release.image && lastStarted(existing)?.state === "Partial";
+      isSameRelease(existing?.spec?.release?.image, this.release.image) && lastStarted(existing)?.state === "Partial";
     if (!underWay || !version || !completed || isOlder(completed, version)) return this.controlPlane;
     return (this.available ??= this.waitFor("available"));
   }
@@ -267,6 +272,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     checkConcerns(management, below(key, concerns), isNew);
     this.lateChecks = checkOnceKnown(cluster, isNew);
     checkSshKey(cluster);
+    checkMirror(cluster, plan);
     checkPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
     const otherNamespaces = otherNamespacesIn(cluster.spec);
     cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, otherNamespaces });
@@ -347,39 +353,6 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     return {
       ...(results.find(({ ok }) => !ok) ?? { ok: true }),
       seen: this.members.some(({ wantsNodes }) => wantsNodes),
-    };
-  }
-
-  /** A cluster with nothing to put inside it is never contacted. */
-  private declareInside(
-    name: string,
-    { exposeRouter }: ClusterPlatform,
-    nodes: Promise<WaitResult<boolean>>,
-  ): Record<"networkPlugin" | "complete", Promise<WaitResult>> {
-    const { management, key, settings, controlPlane, before } = this;
-    const plan = planGuest(settings);
-    const nothing = Promise.resolve({ ok: true } as const);
-    if (objectsIn(plan).length === 0 && !exposeRouter) return { networkPlugin: nothing, complete: nothing };
-    const isInstalled = before.then((found) => lastCompleted(found?.object) !== undefined);
-    const args = {
-      management,
-      key,
-      plan,
-      controlPlane,
-      nodes,
-      isInstalled,
-      hostedCluster: this.object,
-      adopt: settings.adopt,
-    };
-    // It waits for the pools, so what a pool depends on must not wait for it.
-    const guest = apartFromParent(new GuestCluster(`${name}-guest`, args, { parent: this }));
-    const results = Promise.all([guest.complete.done, exposeRouter?.(guest) ?? nothing]);
-    return {
-      // The pools of a running cluster go on whatever its guest does, since scaling may be what mends that.
-      networkPlugin: isInstalled.then((is): Promise<WaitResult> =>
-        is || plan.beforeNodes.length === 0 ? nothing : guest.beforeNodes.done,
-      ),
-      complete: results.then((all) => all.find(({ ok }) => !ok) ?? nothing),
     };
   }
 

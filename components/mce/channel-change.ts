@@ -5,11 +5,12 @@ import { ownerOf } from "../management/marks";
 import { DONE, failing, type Progress, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
+import { awaitsApproval, type LiveSubscription, SUBSCRIPTION, subscriptionFault } from "../olm/subscription";
 import { runningOperator } from "../operator/checks";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { WaitResult } from "../run/failure";
-import { MCE, SUBSCRIPTION } from "./manifests";
-import { awaitsApproval, type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
+import { MCE } from "./manifests";
+import type { LiveMce } from "./status";
 import type { Survey } from "./survey";
 
 /** An upgrade of MCE that this run starts. Until it is over, every condition describes the old version of MCE. */

@@ -1,10 +1,8 @@
 import { withoutEmpty } from "../input/json";
 import { CONFIG_MAP, type Kind, type Manifest } from "../kubernetes/objects";
+import { OPERATOR_GROUP, SUBSCRIPTION } from "../olm/subscription";
 import type { MceSettings } from "./settings";
 
-export const OPERATOR_GROUP: Kind = { apiVersion: "operators.coreos.com/v1", kind: "OperatorGroup" };
-export const SUBSCRIPTION: Kind = { apiVersion: "operators.coreos.com/v1alpha1", kind: "Subscription" };
-export const CSV: Kind = { apiVersion: "operators.coreos.com/v1alpha1", kind: "ClusterServiceVersion" };
 export const MCE: Kind = { apiVersion: "multicluster.openshift.io/v1", kind: "MultiClusterEngine" };
 export const ADD_ON: Kind = { apiVersion: "addon.open-cluster-management.io/v1alpha1", kind: "ManagedClusterAddOn" };
 export const MANAGED_CLUSTER: Kind = { apiVersion: "cluster.open-cluster-management.io/v1", kind: "ManagedCluster" };

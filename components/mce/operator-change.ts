@@ -1,9 +1,9 @@
 import type { KubeObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
+import { SUBSCRIPTION } from "../olm/subscription";
 import { runningOperator, unmetNeed } from "../operator/checks";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
-import { SUBSCRIPTION } from "./manifests";
 import type { Survey } from "./survey";
 
 /** Whether this run installs the operator or changes its CRDs. If so, the live CRDs cannot validate the clusters. */

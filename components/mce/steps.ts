@@ -3,11 +3,12 @@ import { durationSeconds } from "../input/units";
 import { type ClusterAccess, KubeApi } from "../kubernetes/api";
 import { type Manifest, refOf } from "../kubernetes/objects";
 import { connectToSame, type KnownCluster } from "../management/steps";
+import { CSV } from "../olm/subscription";
 import { operatorUnused } from "../operator/steps";
 import { hasStatus, HttpError } from "../run/http";
 import { poll } from "../run/poll";
 import type { Step } from "../run/step-definition";
-import { CSV, MANAGED_CLUSTER, PACKAGE } from "./manifests";
+import { MANAGED_CLUSTER, PACKAGE } from "./manifests";
 
 /**
  * Retries a dry run of the manifest until the server accepts it. A CRD and its webhook start to work some time after

@@ -1,13 +1,14 @@
 import { type AnyObject, CONFIG_MAP, NAMESPACE } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
+import { type LiveSubscription, OPERATOR_GROUP, SUBSCRIPTION, subscriptionFault } from "../olm/subscription";
 import { type OperatorNeeds, runningOperator, unmetNeed } from "../operator/checks";
 import { missingKinds } from "../operator/missing-crds";
 import { DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
 import type { Report } from "../run/scope";
-import { MCE, FLAGS_NAME, OPERATOR_GROUP, PACKAGE, SUBSCRIPTION } from "./manifests";
-import { type MceSettings, HOSTING_COMPONENTS } from "./settings";
-import { type LiveMce, type LiveSubscription, subscriptionFault } from "./status";
+import { FLAGS_NAME, MCE, PACKAGE } from "./manifests";
+import { HOSTING_COMPONENTS, type MceSettings } from "./settings";
+import type { LiveMce } from "./status";
 
 /** The parts of an MCE installation that this stack did not make. They are used as they are, and never deleted. */
 export interface ForeignParts {

@@ -2,8 +2,8 @@ import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { show } from "../input/invalid";
 import { valueAt } from "../input/json";
 import { entriesOf } from "./manifest";
-import { documentsOf } from "./manifest-text";
 import { nodeConcerns } from "./node-concerns";
+import { documentsOf } from "../input/yaml-documents";
 import type { PoolSettings } from "./settings";
 
 const MACHINE_CONFIG_API = ["machineconfiguration.openshift.io/v1"];

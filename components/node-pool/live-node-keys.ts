@@ -1,5 +1,5 @@
 import { Invalid } from "../input/invalid";
-import { documentsOf } from "./manifest-text";
+import { documentsOf } from "../input/yaml-documents";
 import { ENTRY_NAMES, NODE_KEYS, nodeConfigs, type NodeSettings, valueIn } from "./node-configs";
 import { nodeShape } from "./node-settings";
 

@@ -2,7 +2,7 @@ import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
 import { listAt } from "../input/lists";
 import { holdsOutput } from "../input/outputs";
-import { documentsOf } from "./manifest-text";
+import { documentsOf } from "../input/yaml-documents";
 import { CHRONY_FILE, type ConfigEntry, nodeConfigs } from "./node-configs";
 import type { PoolSettings } from "./settings";
 

@@ -32,6 +32,7 @@ config:
       baseDomain: example.com
       release: 4.20.4
       infrastructureAvailabilityPolicy: HighlyAvailable # a router on both nodes, since `*.apps` points at both
+      # ingress: { address: 192.168.140.250 } # if you have reserved it on a private subnet with ARP broadcast
       services:
         APIServer: { type: LoadBalancer }
       nodePools:

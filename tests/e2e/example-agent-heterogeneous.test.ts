@@ -35,7 +35,7 @@ describe("examples/agent-heterogeneous", () => {
       ["x86_64", "ppc64le"],
     );
     assert.deepEqual(lab.bind.dig("api-int.example.example.com"), ["192.0.2.10", "192.0.2.11", "192.0.2.12"]);
-    assert.deepEqual(lab.bind.dig("console.apps.example.example.com", "CNAME"), ["ingress.example.net."]);
+    assert.deepEqual(lab.bind.dig("console.apps.example.example.com"), ["192.168.122.250"]);
     lab.bastion.verify();
   });
 
@@ -67,6 +67,13 @@ describe("examples/agent-heterogeneous", () => {
     assert.match(output, /- clusters\.shop\.services\.Ignition\.port: the management cluster's node ports are/);
     assert.match(output, /- clusters\.shop\.baseDomainPrefix: hosts install only once they resolve api\.shop\./);
     assert.doesNotMatch(output, /the namespace example/);
+  });
+
+  it("gives up MetalLB for a load balancer's name", async () => {
+    delete stack.config.clusters.example.ingress;
+    stack.config.clusters.example.dnsTargets = { apps: ["ingress.example.net"] };
+    await stack.up();
+    assert.deepEqual(lab.bind.dig("console.apps.example.example.com", "CNAME"), ["ingress.example.net."]);
   });
 
   it("scales one architecture down, turns `*.apps` from a CNAME into addresses, and then has nothing to do", async () => {

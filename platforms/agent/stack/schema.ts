@@ -152,12 +152,13 @@ function validateDiscovery({ agent, clusters, dns, pullSecret }: AgentConfig, va
     if (
       dns &&
       !cluster.dnsTargets.apps &&
+      !cluster.ingress?.address &&
       sized.length > 0 &&
       !sized.some((pool) => Object.keys(pool.hosts).length > 0)
     )
       validator.refuse(
         `${at}.dnsTargets.apps`,
-        "is required, since no pool declares hosts for `*.apps` to point at. Add it.",
+        "is required, since no pool declares hosts for `*.apps` to point at. Add it, or ingress.address.",
       );
   }
   if (!validator.valid("agent.osImages") || !agent.osImages) return;

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { neverSkipped } from "../../../components/management/ownership";
 import { mceSchema } from "../../../components/mce/settings";
-import { assessAddOn, assessMce, assessSubscription } from "../../../components/mce/status";
+import { assessAddOn, assessMce } from "../../../components/mce/status";
 import { surveyMce } from "../../../components/mce/survey";
+import { assessSubscription } from "../../../components/olm/subscription";
 import { hasStatus, HttpError } from "../../../components/run/http";
 import { AGENT_OPERATOR_NEEDS } from "../../../platforms/agent/public/operator-needs";
 

@@ -4,7 +4,7 @@ import { readYaml, type YamlOptions } from "./yaml";
 const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
 
 /** Parses each YAML document of a text. A document that is not blank but has no object, only a comment say, is `null`. */
-export function documentsIn(text: string, name: string, options: YamlOptions = {}): unknown[] {
+export function documentsOf(text: string, name = "it", options: YamlOptions = {}): unknown[] {
   let linesBefore = 0;
   return text.split(SEPARATOR).flatMap((document) => {
     // The padding makes the line number in an error count from the start of the whole text.

@@ -1,0 +1,56 @@
+import type { Resource } from "@pulumi/pulumi";
+import { GuestCluster } from "../guest/guest-cluster";
+import { objectsIn, planGuest } from "../guest/plan";
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
+import type { KubernetesObject } from "../kubernetes/resource";
+import { guestCatalogs } from "../mirror/guest-catalogs";
+import { apartFromParent } from "../run/deadlocks";
+import type { WaitResult } from "../run/failure";
+import type { CheckedCluster } from "./checks";
+import { lastCompleted } from "./status";
+
+/** What the work inside a cluster waits for. */
+interface Outside {
+  readonly object: KubernetesObject;
+  readonly existing: Promise<LiveCluster | undefined>;
+  readonly controlPlane: Promise<WaitResult<LiveCluster>>;
+  /** `seen` says whether the cluster has any node. */
+  readonly pools: Promise<WaitResult<boolean>>;
+}
+
+interface Inside {
+  readonly networkPlugin: Promise<WaitResult>;
+  readonly complete: Promise<WaitResult>;
+}
+
+const NOTHING: Promise<WaitResult> = Promise.resolve({ ok: true });
+
+/** Declares all that goes inside a cluster. A cluster with nothing to put there is never contacted. */
+export function declareInside(
+  cluster: CheckedCluster,
+  parent: Resource,
+  { object, existing, controlPlane, pools }: Outside,
+): Inside {
+  const { management, key, settings, platform, resourceName } = cluster;
+  const plan = planGuest(settings, guestCatalogs(management.mirror, settings));
+  if (objectsIn(plan).length === 0 && !platform.exposeRouter) return { networkPlugin: NOTHING, complete: NOTHING };
+  const isInstalled = existing.then((live) => lastCompleted(live) !== undefined);
+  const args = {
+    management,
+    key,
+    plan,
+    controlPlane,
+    isInstalled,
+    nodes: pools,
+    hostedCluster: object,
+    adopt: settings.adopt,
+  };
+  // It waits for the pools, so whatever a pool depends on must not wait for it.
+  const guest = apartFromParent(new GuestCluster(`${resourceName}-guest`, args, { parent }));
+  const results = Promise.all([guest.complete.done, platform.exposeRouter?.(guest) ?? NOTHING]);
+  return {
+    // The pools of a running cluster go on whatever its guest does, since scaling may be what mends that.
+    networkPlugin: isInstalled.then((is) => (is || plan.beforeNodes.length === 0 ? NOTHING : guest.beforeNodes.done)),
+    complete: results.then((all) => all.find(({ ok }) => !ok) ?? NOTHING),
+  };
+}
