@@ -11,7 +11,7 @@ import { DONE, waiting } from "../management/progress";
 import type { Deployment } from "../management/rollout";
 import type { Wait } from "../management/wait";
 import type { Catalog } from "../mirror/catalogs";
-import { assessSubscription, type LiveSubscription } from "../olm/subscription";
+import { assessSubscription, CSV, type LiveSubscription, SUBSCRIPTION } from "../olm/subscription";
 import { checkClusterAdmin, type OperatorNeeds } from "../operator/checks";
 import { type Operator, releasesOfRunning, type SupportedReleases } from "../operator/operator";
 import { type CrdPlatform, DEFAULT_OPERATOR_NAMESPACE } from "../operator/settings";
@@ -220,8 +220,8 @@ export class MulticlusterEngine extends CheckedComponent implements Operator {
       await this.confirm(...made);
     }
     await this.waitFor<LiveSubscription>({
-      of: { ...manifests.SUBSCRIPTION, namespace, name: foreign.subscription?.metadata.name ?? manifests.PACKAGE },
-      related: { ...manifests.CSV, namespace },
+      of: { ...SUBSCRIPTION, namespace, name: foreign.subscription?.metadata.name ?? manifests.PACKAGE },
+      related: { ...CSV, namespace },
       assess: ([subscription], csvs) => assessSubscription(subscription, csvs),
     });
     return made;

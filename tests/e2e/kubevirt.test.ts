@@ -142,7 +142,7 @@ describe("examples/kubevirt", () => {
     await site.simulate({});
   });
 
-  it("puts VMs into another cluster once that identity may, and keeps its kubeconfig secret", async () => {
+  it("gives clusters with a domain their load balancers, also in another cluster once that identity may", async () => {
     site.kubectl(["create", "namespace", "vms"]);
     site.kubectl(["create", "serviceaccount", "hosted", "-n", "vms"]);
     const kubeconfig = readFileSync(site.signInAs("hosted", "vms").KUBECONFIG, "utf8");
@@ -160,10 +160,27 @@ describe("examples/kubevirt", () => {
 
     site.kubectl(["create", "role", "vms", "-n", "vms", "--verb=*", "--resource=*.*"]);
     site.kubectl(["create", "rolebinding", "vms", "-n", "vms", "--role=vms", "--serviceaccount=vms:hosted"]);
+    stack.config.clusters.shop = {
+      release: "4.20.4",
+      baseDomain: "example.com",
+      nodePools: { general: { replicas: 1 } },
+    };
     const output = await stack.up();
     assert.match(output, /pay\.infraCluster: skipped the check of its nodes/);
-    assert.match(output, /For pay to complete its rollout, give its router a load balancer/);
-    assert.equal((await stack.outputs()).clusters.pay.status, "available");
+    const balancers = (await site.api.list({ apiVersion: "v1", kind: "Service" })).filter(({ metadata }) =>
+      metadata.name.endsWith("-apps"),
+    );
+    assert.deepEqual(
+      balancers.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`),
+      ["clusters-shop/shop-apps", "vms/pay-apps"],
+    );
+    assert.ok(
+      output.includes(`*.apps.pay.example.com. 300 IN A ${balancers[1].status.loadBalancer.ingress[0].ip}`),
+      output,
+    );
+    const { pay, shop } = (await stack.outputs()).clusters;
+    assert.deepEqual([pay.status, shop.status], ["ready", "ready"]);
+    await stack.expectNoChanges({ env: readOnly });
     stack.assertNeverShown(/token: (\S+)/.exec(kubeconfig)[1].slice(-40));
 
     const moved = secure(kubeconfig.replace(/server: \S+/, "server: https://127.0.0.1:1"));
@@ -175,7 +192,10 @@ describe("examples/kubevirt", () => {
 
   it("is destroyed with nothing left", async () => {
     await stack.destroy();
-    assert.deepEqual(site.objectsOf(stack, "namespaces,secrets,configmaps,subscriptions,multiclusterengines"), []);
+    assert.deepEqual(
+      site.objectsOf(stack, "namespaces,secrets,configmaps,services,subscriptions,multiclusterengines"),
+      [],
+    );
     assert.doesNotMatch(
       site.kubectl(["get", "namespaces,customresourcedefinitions", "-o", "name"]),
       /hypershift|clusters-/,
