@@ -108,7 +108,7 @@ describe("a cluster's ingress and access", () => {
   });
   const host = {
     mac: "52:54:00:00:00:01",
-    nmState: { config: { interfaces: [{ name: "eth0", ipv4: { address: [{ ip: "192.0.2.7" }] } }] } },
+    nmState: { config: { interfaces: [{ name: "eth0", type: "ethernet", ipv4: { address: [{ ip: "192.0.2.7" }] } }] } },
   };
 
   it("refuses an address that cannot work", () => {
