@@ -29,6 +29,16 @@ export class Layout {
     return this.path("logs", "audit.log");
   }
 
+  /** Has a line `<namespace>/<name>` for each hosted cluster whose API anybody has connected to. */
+  get guestContacts(): string {
+    return this.path("logs", "guest-contacts.log");
+  }
+
+  /** A test links upstream's CRDs here, and the operators in a guest then bring those. */
+  get guestCrds(): string {
+    return this.path("guest-crds");
+  }
+
   get supervisorLog(): string {
     return this.path("logs", "supervisor.log");
   }

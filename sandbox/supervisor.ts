@@ -5,6 +5,7 @@ import { azureClusters } from "./azure/cloud-controller";
 import { startAzure } from "./azure/server";
 import { startControlPlane } from "./cluster/control-plane";
 import { dressAsOpenShift } from "./cluster/openshift";
+import { guestClusters } from "./guest/guests";
 import { kubevirtControllers } from "./kubevirt/controllers";
 import { installKubeVirt } from "./kubevirt/installation";
 import { Layout } from "./layout";
@@ -24,7 +25,7 @@ function stopAll(reason: unknown): void {
 }
 
 async function main(ownerPid: number): Promise<void> {
-  const api = await startControlPlane(layout, stopAll);
+  const { api, etcd } = await startControlPlane(layout, stopAll);
   const [agentControllers] = await Promise.all([
     startAgentPlatform(layout, api),
     dressAsOpenShift(api),
@@ -32,6 +33,7 @@ async function main(ownerPid: number): Promise<void> {
     startOpenStack(layout),
   ]);
   startSimulator(api, [
+    guestClusters(layout, etcd),
     openstackMachines(),
     azureClusters(await startAzure(layout)),
     ...agentControllers,

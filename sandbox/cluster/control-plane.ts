@@ -32,8 +32,15 @@ export function kubeconfigText(server: string, certificateAuthority: string, tok
   });
 }
 
-/** Real etcd, kube-apiserver and kube-controller-manager on loopback. Gives the controllers' connection. */
-export async function startControlPlane(layout: Layout, onExit: (reason: string) => void): Promise<KubeApi> {
+export interface ControlPlane {
+  /** The controllers' connection. */
+  readonly api: KubeApi;
+  /** The URL of etcd, which the guests share. */
+  readonly etcd: string;
+}
+
+/** Real etcd, kube-apiserver and kube-controller-manager on loopback. */
+export async function startControlPlane(layout: Layout, onExit: (reason: string) => void): Promise<ControlPlane> {
   const file = (name: string, content?: string): string => {
     if (content) writeFileSync(layout.path("cluster", name), content, { mode: 0o600 });
     return layout.path("cluster", name);
@@ -46,7 +53,7 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
       .on("exit", (code, signal) => onExit(endingOf(program, log, signal ?? `exit code ${code}`)));
   };
   mkdirSync(layout.path("cluster"));
-  const [etcd, peer, server = ""] = (await freePorts(3)).map(
+  const [etcd = "", peer, server = ""] = (await freePorts(3)).map(
     (port, index) => `${index < 2 ? "http" : "https"}://127.0.0.1:${port}`,
   );
   const tokens = { admin: randomUUID(), [CONTROLLERS]: randomUUID() };
@@ -105,7 +112,7 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
     "leader-elect": false,
     "secure-port": 0,
   });
-  return api;
+  return { api, etcd };
 }
 
 /** kube-controller-manager gives up after ten seconds of a failing `/healthz`, which may pass later than `/readyz`. */

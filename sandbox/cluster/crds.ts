@@ -3,7 +3,12 @@ import { apiPath, type Kind, type Manifest } from "../common/kubernetes";
 /** A CRD that accepts anything. End-to-end tests use upstream's own in its place. */
 export function schemalessCrd(
   { apiVersion, kind }: Kind,
-  { namespaced = true, scalable = false, plural = apiPath({ apiVersion, kind }).split("/").at(-1) } = {},
+  {
+    namespaced = true,
+    scalable = false,
+    shortNames = [] as string[],
+    plural = apiPath({ apiVersion, kind }).split("/").at(-1),
+  } = {},
 ): Manifest {
   const [group, version] = apiVersion.split("/");
   const scale = scalable ? { specReplicasPath: ".spec.replicas", statusReplicasPath: ".status.replicas" } : undefined;
@@ -19,7 +24,7 @@ export function schemalessCrd(
     spec: {
       group,
       scope: namespaced ? "Namespaced" : "Cluster",
-      names: { kind, plural },
+      names: { kind, plural, ...(shortNames.length > 0 && { shortNames }) },
       versions: [{ name: version, served: true, storage: true, schema, subresources: { status: {}, scale } }],
     },
   };

@@ -27,6 +27,7 @@ export const DEPLOYMENT: Kind = { apiVersion: "apps/v1", kind: "Deployment" };
 export const NAMESPACE: Kind = { apiVersion: "v1", kind: "Namespace" };
 export const POD: Kind = { apiVersion: "v1", kind: "Pod" };
 export const SECRET: Kind = { apiVersion: "v1", kind: "Secret" };
+export const SERVICE: Kind = { apiVersion: "v1", kind: "Service" };
 
 export function condition(object: AnyObject | undefined, wanted: string): Condition | undefined {
   return object?.status?.conditions?.find(({ type }) => type === wanted);

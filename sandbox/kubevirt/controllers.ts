@@ -3,6 +3,7 @@ import { HOSTED_CLUSTER, type KubeObject, NODE_POOL, SECRET, secretText } from "
 import { shortHash } from "../simulator/objects";
 import type { Controller, World } from "../simulator/world";
 import { INGRESS_CONFIG, INGRESS_CONTROLLER } from "./installation";
+import { balanceRouter } from "./load-balancer";
 
 // The sandbox has one API server, so it also stands for any other cluster that runs the VMs.
 
@@ -24,7 +25,8 @@ async function reconcileCluster(cluster: KubeObject, world: World): Promise<void
   const passesThrough =
     own("baseDomainPassthrough") && valueAt(router?.spec, "routeAdmission.wildcardPolicy") === "WildcardsAllowed";
   // A cluster with a domain of its own has no ingress until somebody gives its router a load balancer.
-  world.impose(name, "no-ingress", passesThrough || world.fault(name, "load-balancer") ? undefined : "yes");
+  const isBalanced = await balanceRouter(cluster, world);
+  world.impose(name, "no-ingress", passesThrough || isBalanced ? undefined : "yes");
   if (isLockedOut || (own("generateID") && !needsDomain)) return;
 
   const [ingress] = await world.all(INGRESS_CONFIG);

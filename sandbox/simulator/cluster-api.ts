@@ -1,5 +1,6 @@
 import { HOSTED_CLUSTER, type Kind, type KubeObject, NODE_POOL } from "../common/kubernetes";
 import { agentShortfall } from "./agent-machines";
+import { hasPodNetwork } from "./guest-reports";
 import { hasPayload, tokenRef } from "./ignition";
 import { type Machine, nextStep } from "./machines";
 import { type Cluster, isPaused, type Pool, POOL_ANNOTATION, shortHash } from "./objects";
@@ -51,11 +52,11 @@ export function fleetOf(group: Group | undefined): Fleet {
   return fleets.get(group?.metadata.uid) ?? { machines: [] };
 }
 
-async function activePool({ metadata }: Group, world: World): Promise<Pool | undefined> {
+async function activeOwners({ metadata }: Group, world: World): Promise<[Pool, Cluster] | []> {
   const [namespace, name = ""] = metadata.annotations?.[POOL_ANNOTATION]?.split("/") ?? [];
   const pool = await world.get<Pool>({ ...NODE_POOL, namespace, name });
   const cluster = await world.get<Cluster>({ ...HOSTED_CLUSTER, namespace, name: pool?.spec?.clusterName ?? "" });
-  return pool && cluster && !isPaused(pool) && !isPaused(cluster) ? pool : undefined;
+  return pool && cluster && !isPaused(pool) && !isPaused(cluster) ? [pool, cluster] : [];
 }
 
 async function updateInPlace(group: Group, canBoot: boolean, world: World): Promise<void> {
@@ -71,8 +72,8 @@ async function updateInPlace(group: Group, canBoot: boolean, world: World): Prom
 
 /** Fault `no-machines` gives new machines no VM, and with `hold-roll` their nodes never join. */
 async function reconcile(kind: Kind, group: Group, world: World): Promise<void> {
-  const pool = await activePool(group, world);
-  if (!pool || !group.spec) return;
+  const [pool, cluster] = await activeOwners(group, world);
+  if (!pool || !cluster || !group.spec) return;
   const { name, uid, generation } = group.metadata;
   const { replicas, template: written } = group.spec;
   const replacesOld = kind === MACHINE_DEPLOYMENT;
@@ -82,7 +83,7 @@ async function reconcile(kind: Kind, group: Group, world: World): Promise<void> 
   const canBoot = hasPayload(token) && !world.fault(name, "hold-roll");
   const shortfall = await agentShortfall(pool, replicas, world);
   const cloudError = world.fault(name, "no-machines") ?? shortfall;
-  const reaches = cloudError ? "provisioning" : canBoot ? "joined" : "booting";
+  const reaches = cloudError ? "provisioning" : canBoot && hasPodNetwork(cluster) ? "joined" : "booting";
 
   let { machines } = fleetOf(group);
   // A whole roll takes about one stage, but at least a round for each step. An Agent must leave before its Machine does.

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { kubeconfigText } from "../cluster/control-plane";
 import { sha256, valueAt } from "../common/json";
 import {
   type AnyObject,
@@ -13,7 +12,8 @@ import {
 } from "../common/kubernetes";
 import { sshConfigRef } from "./boot-config";
 import { isUnreachable, operatorRuns } from "./deployments";
-import { canaryFault } from "./ingress-canary";
+import { guestReports } from "./guest-reports";
+import { appsLeadNowhere, canaryFault } from "./ingress-canary";
 import { copyKeys } from "./key-copies";
 import { type Cluster, historyOf, isPaused, lastCompleted, type Pool, type Rollout, versionOf } from "./objects";
 import { conditions, type Conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
@@ -34,7 +34,7 @@ export function hasFinalizer(object: AnyObject): boolean {
   return Array.isArray(valueAt(object, "metadata.finalizers"));
 }
 
-async function poolsOf({ metadata }: Cluster, world: World): Promise<Pool[]> {
+export async function poolsOf({ metadata }: Cluster, world: World): Promise<Pool[]> {
   const pools = await world.all<Pool>({ ...NODE_POOL, namespace: metadata.namespace });
   return pools.filter(({ spec }) => spec?.clusterName === metadata.name);
 }
@@ -56,8 +56,11 @@ async function finalize(cluster: Cluster, world: World): Promise<void> {
   await world.patch(HOSTED_CLUSTER, cluster, { metadata: { finalizers: null } });
 }
 
+/** The kubeconfig that each cluster's Secret holds, by the cluster's uid. */
+const published = new Map<string | undefined, string | undefined>();
+
 async function publishAccess(cluster: Cluster, world: World): Promise<void> {
-  const { name, namespace } = cluster.metadata;
+  const { name, namespace, uid } = cluster.metadata;
   const secret = (secretName: string, key: string, text: string): Promise<void> =>
     world.apply({
       apiVersion: "v1",
@@ -66,14 +69,11 @@ async function publishAccess(cluster: Cluster, world: World): Promise<void> {
       data: { [key]: toBase64(text) },
     });
   const names = accessSecrets(cluster);
-  const credential = `simulated-credential-${cluster.metadata.uid}`;
+  const kubeconfig = guestReports.get(uid)?.kubeconfig;
   await world.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: `${namespace}-${name}` } });
-  await secret(
-    names.kubeconfig,
-    "kubeconfig",
-    kubeconfigText(`https://${ENDPOINT.host}:${ENDPOINT.port}`, "", credential),
-  );
-  await secret(names.kubeadminPassword, "password", credential);
+  await secret(names.kubeconfig, "kubeconfig", kubeconfig ?? "");
+  await secret(names.kubeadminPassword, "password", `simulated-credential-${uid}`);
+  published.set(uid, kubeconfig);
 }
 
 /** The control plane operator does this, from the operator's copy of the Secret, so a new key arrives a little late. */
@@ -150,13 +150,14 @@ async function nextHistory(
   const held = degraded || world.fault(name, "no-ingress");
   if (newest.state === "Completed" || !hasNodes || held || !world.elapsed(cluster, `complete ${image}`, 0.5))
     return history;
+  if (await appsLeadNowhere(cluster, world)) return history;
   const completed = { ...newest, state: "Completed", completionTime: STARTED_AT } as const;
   return [completed, ...older];
 }
 
 /** Fault `hold-start` keeps the control plane from becoming available. */
 async function reconcile(cluster: Cluster, world: World): Promise<void> {
-  const { name, deletionTimestamp } = cluster.metadata;
+  const { name, uid, deletionTimestamp } = cluster.metadata;
   if (!(await operatorRuns(world))) return;
   if (deletionTimestamp) return finalize(cluster, world);
   if (!hasFinalizer(cluster)) {
@@ -173,7 +174,8 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
     : await obstacle(cluster, image, world);
   const wasAvailable = condition(cluster, "Available")?.status === "True";
   const available = wasAvailable || (!halt && !world.fault(name, "hold-start") && world.elapsed(cluster, "start"));
-  if (available && !wasAvailable) await publishAccess(cluster, world);
+  const isRotated = published.get(uid) !== guestReports.get(uid)?.kubeconfig;
+  if (available && (!wasAvailable || isRotated)) await publishAccess(cluster, world);
   if (available && !paused) await copyKeys(cluster, world);
   if (available && !paused) await publishSshKey(cluster, world);
 

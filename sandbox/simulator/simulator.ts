@@ -23,6 +23,7 @@ async function round(world: World, controllers: Controller[]): Promise<void> {
       if (outcome.status === "rejected" && !hasStatus(outcome.reason, 404, 409))
         console.error(messageOf(outcome.reason));
     }
+    controller.afterRound?.(objects);
   }
 }
 
@@ -34,7 +35,7 @@ async function installClusterApi(api: KubeApi): Promise<void> {
   for (const { kind } of clusterApi) await eventually(kind.kind, 30, () => api.request(apiPath(kind)));
 }
 
-/** Writes the status that the real controllers would. Nothing runs: no pod, no machine, no guest cluster. */
+/** Writes the status that the real controllers would. No pod or machine runs. */
 export function startSimulator(api: KubeApi, inClouds: Controller[] = []): void {
   const world = new World(api);
   void (async () => {

@@ -151,4 +151,6 @@ export function ownedBy({ apiVersion, kind }: Kind, { metadata: { name, uid } }:
 export interface Controller<T extends AnyObject = never> {
   readonly kind: Kind;
   reconcile(object: T, world: World): Promise<void>;
+  /** Gets all objects once they have been reconciled, for a controller that must notice one that has gone. */
+  afterRound?(objects: readonly T[]): void;
 }

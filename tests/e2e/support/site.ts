@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { KubeApi } from "../../../components/kubernetes/api";
@@ -22,6 +22,7 @@ export class Site {
     await startSandbox(this.layout, await getTools(tools), { endsWith: process.pid });
     this.env = processEnvironment(this.layout);
     if (upstreamCrds && hasReference) this.env.SANDBOX_HYPERSHIFT_CRDS = reference("hypershift", "released");
+    if (upstreamCrds && hasReference) symlinkSync(reference("guest", "crds"), this.layout.guestCrds);
     this.api = await KubeApi.connect({ kubeconfigFile: this.layout.kubeconfig });
     await this.simulate({});
   }
