@@ -14,6 +14,7 @@ import { writeFiles } from "../support/files";
 import { hasReference, reference } from "../support/reference";
 import { cluster, clusterRef, OPERATOR_IMAGE, poolRef, pullSecret, sandboxConfig, secretRef } from "./support/configs";
 import { RealCloud } from "./support/openstack/cloud";
+import { guestOf } from "./support/guest";
 import { useSite } from "./support/site";
 import { secure, Stack } from "./support/stack";
 
@@ -170,7 +171,7 @@ describe("OpenStack, with the real provider, real services and the operator's wh
     assert.deepEqual(cloud.bind.dig("console.apps.web.example.com"), [address]);
     assert.deepEqual([web.status, web.version, web.ingressAddress], ["ready", "4.20.4", address]);
     assert.deepEqual([web.nodePools.general.nodes, web.nodePools.big.nodes], [2, 1]);
-    assert.equal(parse(web.kubeconfig).clusters[0].cluster.server, web.apiUrl);
+    assert.deepEqual([web.kubeconfig, web.apiUrl], [guestOf(site, "web").kubeconfig(), "https://192.0.2.50:6443"]);
     assert.match(web.kubeadminPassword, /^simulated-credential-/);
     const { openstack } = (await site.api.get(clusterRef("web"))).spec.platform;
     assert.deepEqual([openstack.ingressFloatingIP, openstack.externalNetwork.id], [address, cloud.networkId]);
