@@ -65,13 +65,19 @@ const RELEASES_SEARCHED = 4;
 
 /**
  * The namespace on the mirror that has all four default catalogs under their own names and tags. Only then can the
- * control plane serve them from there: see `computeCatalogImages` in HyperShift's support/catalogs/images.go.
+ * control plane serve them from there: see `computeCatalogImages` in HyperShift's support/catalogs/images.go. For catalogs
+ * that run in the guest it does not search, and names the tag of its own release whether that exists or not.
  */
-export function homeOfDefaults(catalogs: readonly Catalog[], version: string | undefined): string | undefined {
+export function homeOfDefaults(
+  catalogs: readonly Catalog[],
+  version: string | undefined,
+  inGuest: boolean,
+): string | undefined {
+  const searched = inGuest ? 1 : RELEASES_SEARCHED;
   const usable = catalogsFor(catalogs, version).filter((catalog) => {
     const release = releaseOf(catalog);
     const behind = release && version ? minorsBetween(release, version) : 0;
-    return isDefault(catalog) && release && behind >= 0 && behind < RELEASES_SEARCHED;
+    return isDefault(catalog) && release && behind >= 0 && behind < searched;
   });
   const [home, ...others] = new Set(usable.map(({ image }) => image.replace(/\/[^/]*$/, "")));
   const hasAll = new Set(usable.map(indexOf)).size === Object.keys(DEFAULT_CATALOGS).length;

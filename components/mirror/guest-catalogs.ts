@@ -5,6 +5,12 @@ import type { Mirror } from "./mirror";
 
 export const CATALOG_REGISTRY_ANNOTATION = "hypershift.openshift.io/olm-catalogs-is-registry-overrides";
 
+interface CatalogSettings {
+  readonly release: string;
+  readonly olmCatalogPlacement?: string;
+  readonly olmDisableDefaultSources?: boolean;
+}
+
 /** How one hosted cluster gets its operator catalogs. */
 export interface GuestCatalogs {
   /** The HostedCluster's annotations that make its control plane serve the default catalogs from the mirror. */
@@ -23,11 +29,13 @@ export interface GuestCatalogs {
  */
 export function guestCatalogs(
   mirror: Mirror | undefined,
-  { release, olmDisableDefaultSources }: { readonly release: string; readonly olmDisableDefaultSources?: boolean },
+  { release, olmCatalogPlacement, olmDisableDefaultSources }: CatalogSettings,
 ): GuestCatalogs {
   const { version } = parseRelease(release);
   const catalogs = catalogsFor(mirror?.catalogs ?? [], version);
-  const home = olmDisableDefaultSources ? undefined : homeOfDefaults(catalogs, version);
+  const home = olmDisableDefaultSources
+    ? undefined
+    : homeOfDefaults(catalogs, version, olmCatalogPlacement === "guest");
   const inside = home ? withoutDefaults(catalogs) : catalogs;
   return {
     annotations: home ? { [CATALOG_REGISTRY_ANNOTATION]: `registry.redhat.io/redhat=${home}` } : {},

@@ -194,6 +194,18 @@ describe("a hosted cluster's catalogs", () => {
     );
   });
 
+  it("come from an earlier release's default ones only where the control plane searches for those", () => {
+    const planOf = (release, olmCatalogPlacement) =>
+      guestCatalogs(withCatalogs(...four), { release, olmCatalogPlacement });
+    for (const plan of [planOf("4.21.0", "management"), planOf("4.20.4", "guest")])
+      assert.deepEqual([Object.keys(plan.annotations).length, plan.manifests], [1, []]);
+    const { annotations, olmDisableDefaultSources, sourceFor } = planOf("4.21.0", "guest");
+    assert.deepEqual(
+      [annotations, olmDisableDefaultSources, sourceFor("redhat-operators")],
+      [{}, true, "cs-redhat-operator-index-v4-20"],
+    );
+  });
+
   it("come from the control plane when all four are mirrored for its release", () => {
     const mirror = withCatalogs(...four, catalog("ours"));
     const plan = guestCatalogs(mirror, { release: "4.20.4" });
