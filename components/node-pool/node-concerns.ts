@@ -26,11 +26,24 @@ function clashes({ key, manifest }: ConfigEntry, config: PoolSettings["config"] 
   });
 }
 
+/** Only a warning, since older releases take these: see `validateUserKubeletConfig` in the machine config operator. */
+function swapConcerns({ kubelet }: PoolSettings): Concern[] {
+  return ["failSwapOn", "memorySwap.swapBehavior"]
+    .filter((path) => valueAt(kubelet, path) !== undefined)
+    .map((path) =>
+      warning(
+        `kubelet.${path}`,
+        "is refused by newer releases of OpenShift, and the pool's nodes then get no configuration. Remove it.",
+      ),
+    );
+}
+
 /** What is wrong between a pool's `ntpServers`, `kernelArguments` and `kubelet` and its other keys. */
 export function nodeConcerns(settings: PoolSettings): Concern[] {
   const { config, overrides } = settings;
   const entries = nodeConfigs(settings);
-  if (overrides?.config === undefined) return entries.flatMap((entry) => clashes(entry, config));
+  if (overrides?.config === undefined)
+    return [...entries.flatMap((entry) => clashes(entry, config)), ...swapConcerns(settings)];
   if (holdsOutput(overrides.config)) return [];
   const named = listAt(overrides, "config").map((reference) => String(valueAt(reference, "name")));
   return entries

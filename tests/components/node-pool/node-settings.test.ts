@@ -102,6 +102,12 @@ describe("a pool's ntpServers, kernelArguments and kubelet", () => {
     assertConcerns(listing("mine"), /^warned nodePools.general.kubelet: has no effect/);
   });
 
+  it("warn of the swap settings that newer releases refuse", () => {
+    assertConcerns(inGeneral({ kubelet: { failSwapOn: false } }), /^warned .*kubelet.failSwapOn: is refused by newer/);
+    const kubelet = { memorySwap: { swapBehavior: "LimitedSwap" } };
+    assertConcerns(inGeneral({ kubelet }), /^warned .*kubelet.memorySwap.swapBehavior: is refused by newer/);
+  });
+
   it("are named by the forecast", async () => {
     const changeOf = async (from, to) => {
       const { manifest, attachments } = planOf(from);
