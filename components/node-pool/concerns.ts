@@ -1,9 +1,10 @@
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { show } from "../input/invalid";
 import { valueAt } from "../input/json";
+import { documentsOf } from "../input/yaml-documents";
 import { entriesOf } from "./manifest";
 import { nodeConcerns } from "./node-concerns";
-import { documentsOf } from "../input/yaml-documents";
+import { NODE_KEYS } from "./node-configs";
 import type { PoolSettings } from "./settings";
 
 const MACHINE_CONFIG_API = ["machineconfiguration.openshift.io/v1"];
@@ -44,6 +45,14 @@ export function poolConcerns(settings: PoolSettings): Concern[] {
       })),
     );
   return [...entries.flatMap(entryConcerns), ...countConcerns(entries), ...nodeConcerns(settings)];
+}
+
+/**
+ * Whether a running pool would get this concern with its new manifests. A clash with a key such as `kubelet` is reported
+ * at the entry of `config`, which may be the older of the two.
+ */
+export function arisesFrom(newKeys: readonly string[], { key }: Concern): boolean {
+  return [key, ...NODE_KEYS].some((one) => newKeys.includes(one));
 }
 
 function entryConcerns({ list, key, documents }: Entry): Concern[] {

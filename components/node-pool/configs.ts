@@ -15,6 +15,8 @@ export interface ConfigChanges {
   readonly sameConfig: boolean;
   /** The keys whose ConfigMaps join or leave the pool's `config`, such as `ntpServers`. */
   readonly listKeys: string[];
+  /** The keys whose manifests the pool does not have yet, such as `config.motd` or `kubelet`. */
+  readonly newKeys: string[];
 }
 
 /** The operator parses these kinds and overwrites these fields before hashing. Other kinds are hashed as text. */
@@ -54,7 +56,7 @@ export async function compareConfigs(
   { manifest, attachments }: PoolPlan,
   pool: LivePool | undefined,
 ): Promise<ConfigChanges> {
-  if (!pool) return { causes: [], sameConfig: false, listKeys: [] };
+  if (!pool) return { causes: [], sameConfig: false, listKeys: [], newKeys: [] };
   const { namespace } = manifest.metadata;
   const liveText = async (name: string, entry = "config"): Promise<string | undefined> =>
     (await live.find({ ...CONFIG_MAP, namespace, name }))?.data?.[entry];
@@ -84,5 +86,13 @@ export async function compareConfigs(
     ...after.filter((name) => !before.includes(name)).map((name) => keyOf(name, wantedText)),
     ...before.filter((name) => !after.includes(name)).map((name) => keyOf(name, liveText)),
   ]);
-  return { causes, sameConfig, listKeys: [...new Set(listKeys)] };
+  const newKeys = await Promise.all(
+    attachments.map(async ({ name, entry, role }) => {
+      if (sameConfig && entry === "config") return [];
+      const listed = entry === "tuning" ? namesIn(pool.spec?.tuningConfig) : before;
+      const present = await Promise.all(listed.map(async (one) => fingerprint([(await liveText(one, entry)) ?? ""])));
+      return present.includes(fingerprint([(await wantedText(name, entry)) ?? ""])) ? [] : role;
+    }),
+  );
+  return { causes, sameConfig, listKeys: [...new Set(listKeys)], newKeys: newKeys.flat() };
 }

@@ -23,6 +23,8 @@ export interface PoolBefore extends PoolCauses {
   readonly group?: MachineGroup;
   /** Whether the checks left the forecast for later, because it depends on what the engine writes. */
   readonly forecastLater: boolean;
+  /** The keys whose manifests the live pool does not have yet. */
+  readonly newKeys: readonly string[];
   readonly api: KubeApi;
 }
 
@@ -67,7 +69,7 @@ export function checkPool({
     if (object) checkScaledOutside(object, size, key, report);
 
     const changes = object ? await review.beforeAnything(object, report) : [];
-    const { causes: configs = [], sameConfig = false, listKeys = [] } = (await configChanges) ?? {};
+    const { causes: configs = [], sameConfig = false, listKeys = [], newKeys = [] } = (await configChanges) ?? {};
     const specCauses = changes
       .filter(({ rule }) => !(sameConfig && rule.path === "config"))
       .flatMap(({ rule }) => {
@@ -100,6 +102,6 @@ export function checkPool({
       ];
       for (const cause of early) report.error(cause.key, ROLLS_BEFORE_UPGRADE);
     }
-    return { object, group, change, clusterCauses, ownCauses, forecastLater, api: live.api };
+    return { object, group, change, clusterCauses, ownCauses, forecastLater, newKeys, api: live.api };
   });
 }

@@ -25,7 +25,7 @@ import { gate, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { isHeldBack } from "./checks";
-import { poolConcerns } from "./concerns";
+import { arisesFrom, poolConcerns } from "./concerns";
 import { parsePoolArgs } from "./defaults";
 import { checkPool, type PoolBefore } from "./live-pool";
 import { type MachineGroup, machineGroupRef } from "./machines";
@@ -140,8 +140,14 @@ export class NodePool extends CheckedComponent {
   private addChecks(): Promise<PoolBefore | undefined> {
     const { cluster, key, settings, plan, platform, size, release, review, pauseNote } = this;
     const before = checkPool({ cluster, key, settings, platform, plan, size, release, review, pauseNote });
-    const concerns = [...poolConcerns(settings), ...(platform.concerns?.(settings) ?? [])];
-    concerns.push(...releaseConcerns(cluster.management.mirror, settings.release));
+    for (const concern of poolConcerns(settings)) {
+      const isNewValue = before.then((found) => found && (!found.object || arisesFrom(found.newKeys, concern)));
+      checkConcerns(cluster.management, below(key, [concern]), isNewValue);
+    }
+    const concerns = [
+      ...(platform.concerns?.(settings) ?? []),
+      ...releaseConcerns(cluster.management.mirror, settings.release),
+    ];
     const isNew = before.then((found) => found && !found.object);
     checkConcerns(cluster.management, below(key, concerns), isNew);
     const existing = before.then((found) => found?.object);

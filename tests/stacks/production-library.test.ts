@@ -63,6 +63,31 @@ describe("production settings in a user's own program", function () {
     assert.match(errors, /- web\.nodePoolDefaults\.replicas: -1 is not[^]*- web-a\.arch: /);
   });
 
+  it("refuse a wrong manifest that a running pool is given, and only warn of one that it has", async () => {
+    const secret = "apiVersion: v1\nkind: Secret\n";
+    const kubelet = "apiVersion: machineconfiguration.openshift.io/v1\nkind: KubeletConfig\nmetadata:\n  name: own\n";
+    const running = (name, config) => [
+      {
+        kind: "NodePool",
+        metadata: { name, namespace: "clusters" },
+        spec: { clusterName: "web", config: [{ name: `${name}-config-x` }] },
+      },
+      { kind: "ConfigMap", metadata: { name: `${name}-config-x`, namespace: "clusters" }, data: { config } },
+    ];
+    const x = (manifest) => `config: { x: { manifest: ${JSON.stringify(manifest)} } }`;
+    const { errors, warnings } = await preview(
+      `const web = cluster("web");
+      pool("given", web, { ${x(secret)} });
+      pool("has", web, { ${x(secret)} });
+      pool("second", web, { ${x(kubelet)}, kubelet: { maxPods: 500 } })`,
+      [...running("given", kubelet), ...running("has", secret), ...running("second", kubelet)],
+    );
+    assert.match(errors, /given\.config\.x: holds the kind "Secret"/);
+    assert.match(errors, /second\.config\.x: holds a KubeletConfig besides that of kubelet/);
+    assert.doesNotMatch(errors, /has\.config\.x: holds/);
+    assert.match(warnings, /has\.config\.x: holds the kind "Secret"/);
+  });
+
   it("have no kubeadmin password, not even a hidden one, with another way to sign in", async () => {
     const { warnings } = await preview(`
       const all = [cluster("a"), cluster("b", { identityProviders: { local: { htpasswd: { fileData: "a:b" } } } }),
