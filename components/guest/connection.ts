@@ -37,9 +37,19 @@ export class Connection {
     return known && { ...ref, namespace: known.namespaced ? (ref.namespace ?? "default") : undefined };
   }
 
+  /** Finds the object under another version of its API too, since this run may be the one that brings its own. */
   async read<T extends AnyObject>(ref: ObjectRef): Promise<T | undefined> {
-    const place = await this.locate(ref);
-    return place && this.api.get<T>(place);
+    const own = await this.locate(ref);
+    if (own) return this.api.get<T>(own);
+    const group = ref.apiVersion.split("/").at(-2);
+    const { versions = [] } =
+      (group && (await unlessMissing(this.api.request<{ versions?: { groupVersion: string }[] }>(`/apis/${group}`)))) ||
+      {};
+    for (const { groupVersion: apiVersion } of versions) {
+      const other = await this.locate({ ...ref, apiVersion });
+      if (other) return this.api.get<T>(other);
+    }
+    return undefined;
   }
 }
 
@@ -47,13 +57,19 @@ export class Connection {
  * Makes sure that a cluster answers. The provider cannot be left to find out: it is set to skip a cluster that does not,
  * and would then report success. Only `up` fails, since a failed preview would hold back all other clusters too.
  */
-export async function connect(kubeconfig: string, subject: string, limit: Limit): Promise<WaitResult<Connection>> {
+export async function connect(
+  kubeconfig: string,
+  subject: string,
+  limit: Limit,
+  shownOn: pulumi.Resource,
+): Promise<WaitResult<Connection>> {
   let api: KubeApi | undefined;
   const problem = await poll(appliesChanges() ? durationSeconds(limit.duration) : 0, async () => {
     try {
       api ??= await KubeApi.connect({ kubeconfig });
       return void (await api.request("/api", { once: true, timeout: ANSWER_WITHIN_MS }));
     } catch (error) {
+      void pulumi.log.info(`waiting for ${api?.server}: ${messageOf(error)}`, shownOn, undefined, true);
       return messageOf(error);
     }
   });

@@ -7,11 +7,11 @@ import { balancerTargets, type LiveService } from "../kubernetes/services";
 import type { Management } from "../management/management";
 import { annotated } from "../management/ownership";
 import type { Adoption } from "../management/ownership-problems";
-import { DONE, explained, waiting } from "../management/progress";
-import { assessSubscription, CSV, type LiveSubscription } from "../olm/subscription";
+import { DONE, waiting } from "../management/progress";
+import { CSV, type LiveSubscription } from "../olm/subscription";
 import { recordNames } from "../run/aliases";
 import { failure, type WaitResult } from "../run/failure";
-import { appliesChanges } from "../run/operation";
+import { appliesChanges, isWholeRun } from "../run/operation";
 import { step } from "../run/step";
 import type { NamedStep } from "../run/step-definition";
 import type { Limit } from "./connection";
@@ -22,8 +22,8 @@ import {
   METALLB_PACKAGE,
   PREVIOUS_CERTIFICATE,
 } from "./ingress-manifests";
-import { type GuestPlan, holdsData, type PlannedObject } from "./plan";
-import { groupOf } from "./reconciled";
+import { assessGuestOperator, dropFailedSubscriptions } from "./operator-progress";
+import { type GuestPlan, holdsData, isBuiltIn, type PlannedObject } from "./plan";
 import { RemoteCluster } from "./remote-cluster";
 import { followedBy, type Stage, together } from "./stage";
 import { GUEST_STEPS } from "./step-list";
@@ -44,6 +44,20 @@ export interface GuestClusterArgs {
 
 /** OLM needs these before it can install an operator. */
 const OLM_GROUND = ["CatalogSource", "OperatorGroup"];
+
+type Place = "holders" | "ground" | "builtIn" | "custom";
+
+/** A patch comes as late as a custom kind, since an operator may be what makes its object. */
+function placeOf({ manifest, mode }: PlannedObject): Place {
+  if (mode === "patch") return "custom";
+  if (holdsData(manifest)) return "holders";
+  if (OLM_GROUND.includes(manifest.kind)) return "ground";
+  return isBuiltIn(manifest) ? "builtIn" : "custom";
+}
+
+function placed(objects: readonly PlannedObject[], ...places: Place[]): PlannedObject[] {
+  return objects.filter((object) => places.includes(placeOf(object)));
+}
 
 /** All that a stack puts inside one hosted cluster. It is deleted with the HostedCluster, and needs no live guest for that. */
 export class GuestCluster extends pulumi.ComponentResource {
@@ -86,18 +100,19 @@ export class GuestCluster extends pulumi.ComponentResource {
       done: Promise.resolve({ ok: true, seen: true }),
     });
     const admins = plan.admins && this.remote.write(plan.admins, start, shortWait);
-    const holders = this.writeAll(
-      plan.beforeNodes.filter(({ manifest }) => holdsData(manifest)),
-      start,
-    );
-    this.beforeNodes = this.writeAll(
-      plan.beforeNodes.filter(({ manifest }) => !holdsData(manifest)),
-      holders,
-    );
+    const holders = this.writeAll(placed(plan.beforeNodes, "holders"), start);
+    this.beforeNodes = this.writeAll(placed(plan.beforeNodes, "builtIn"), holders);
+    // A network plugin's operator may make its own CRDs, for which it needs a node. So the pools do not wait for these.
+    const ofPlugin = this.writeAll(placed(plan.beforeNodes, "ground", "custom"), holders, {
+      key: "timeouts.nodes",
+      duration: management.timeouts.nodes,
+    });
     this.withNodes = together(holders, { resources: [], done: nodes.then((result) => ({ ...result, seen: true })) });
     const { operators, rest } = this.afterNodes();
-    const address = this.ingressAddress(operators.get(METALLB_PACKAGE));
-    this.complete = together(admins, this.beforeNodes, this.ingressCertificate(start), address, rest);
+    const address = this.ingressAddress(
+      [...operators].find(([{ metadata }]) => metadata.name === METALLB_PACKAGE)?.[1],
+    );
+    this.complete = together(admins, this.beforeNodes, ofPlugin, this.ingressCertificate(start), address, rest);
     this.registerOutputs();
   }
 
@@ -120,7 +135,7 @@ export class GuestCluster extends pulumi.ComponentResource {
   }
 
   /** The result includes `after`, so that stages can be chained even where one has no object. */
-  private writeAll(objects: readonly PlannedObject[], after: Stage): Stage {
+  private writeAll(objects: readonly PlannedObject[], after: Stage, longWait = this.longWait): Stage {
     const { management, plan } = this.args;
     // Only an operator can bring a kind or a namespace late. Without one, a missing kind is a mistake.
     const hasOperators =
@@ -129,30 +144,31 @@ export class GuestCluster extends pulumi.ComponentResource {
         ["Subscription", "Deployment"].includes(manifest.kind),
       );
     const limitFor = ({ mode }: PlannedObject): Limit =>
-      hasOperators || mode === "patch" ? this.longWait : { key: "timeouts.grace", duration: management.timeouts.grace };
+      hasOperators || mode === "patch" ? longWait : { key: "timeouts.grace", duration: management.timeouts.grace };
     return together(after, ...objects.map((object) => this.remote.write(object, after, limitFor(object))));
   }
 
   /** Namespaces and CRDs come first, then the operators, and then the kinds that an operator may have brought. */
-  private afterNodes(): { operators: Map<string, Stage>; rest: Stage } {
+  private afterNodes(): { operators: Map<Manifest, Stage>; rest: Stage } {
     const { afterNodes, subscriptions } = this.args.plan;
-    const placeOf = ({ manifest }: PlannedObject): string => {
-      if (holdsData(manifest)) return "holders";
-      if (OLM_GROUND.includes(manifest.kind)) return "ground";
-      return /^[^.]*$|\.k8s\.io$/.test(groupOf(manifest)) ? "builtIn" : "custom";
-    };
-    const write = (place: string, after: Stage): Stage =>
-      this.writeAll(
-        afterNodes.filter((one) => placeOf(one) === place),
-        after,
-      );
+    const write = (place: Place, after: Stage): Stage => this.writeAll(placed(afterNodes, place), after);
     const holders = write("holders", this.withNodes);
-    const ground = write("ground", holders);
-    const operators = new Map(subscriptions.map((one) => [one.manifest.metadata.name, this.subscribe(one, ground)]));
+    const ground = followedBy(write("ground", holders), () => this.clearTheWay());
+    const operators = new Map(subscriptions.map((one) => [one.manifest, this.subscribe(one, ground)]));
     return {
       operators,
       rest: together(write("builtIn", holders), write("custom", together(ground, ...operators.values()))),
     };
+  }
+
+  private async clearTheWay(): Promise<WaitResult> {
+    const { management, plan } = this.args;
+    const connection = await this.remote.link();
+    if (connection && plan.subscriptions.length > 0 && isWholeRun()) {
+      // If this fails, the wait for the operators says what is in their way.
+      await dropFailedSubscriptions(connection, plan.subscriptions, await management.writer).catch(() => undefined);
+    }
+    return { ok: true };
   }
 
   private subscribe(subscription: PlannedObject, ground: Stage): Stage {
@@ -184,14 +200,7 @@ export class GuestCluster extends pulumi.ComponentResource {
         timeout: this.longWait,
         of: refOf(manifest),
         related: { ...CSV, namespace },
-        assess([live], csvs) {
-          const progress = assessSubscription(live, csvs);
-          const isWrongGroup = progress.state === "failing" && progress.message.includes("UnsupportedOperatorGroup");
-          return explained(
-            progress,
-            isWrongGroup ? "give it a `namespace` and an `operatorGroup` that it supports" : undefined,
-          );
-        },
+        assess: ([live], csvs) => assessGuestOperator(live, csvs),
       });
     });
   }

@@ -6,7 +6,7 @@ import type { SubscriptionSettings } from "./settings";
 export const METALLB_PACKAGE = "metallb-operator";
 
 /** The MetalLB that `ingress.address` installs, unless `operators` lists that package itself. */
-export const USUAL_METALLB: SubscriptionSettings = {
+export const USUAL_METALLB: SubscriptionSettings & { namespace: string } = {
   channel: "stable",
   namespace: "metallb-system",
   source: "redhat-operators",

@@ -1,12 +1,12 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { isPair, type Scalar } from "yaml";
-import { documentsOf } from "../input/yaml-documents";
 import { anyMap, boolean, type Field } from "../input/fields";
 import { readText, resolvePath } from "../input/files";
 import { Invalid, show } from "../input/invalid";
 import { isPlainObject, type JsonObject } from "../input/json";
-import { field } from "../input/schema";
+import { field, NOT_KEPT_SECRET } from "../input/schema";
+import { documentsOf } from "../input/yaml-documents";
 import type { Manifest } from "../kubernetes/objects";
 
 // Reads the objects that a cluster's `manifests` name. No message shows a value from a file, since it may hold a Secret.
@@ -27,6 +27,8 @@ export const manifestSource: Field<ManifestSource | string> = field({ type: ["st
       "is neither a path, nor a map with `path` or `manifest` and perhaps `patch: true`. Write one of those.",
     );
   const { data, error } = manifest === undefined ? { data: undefined, error: undefined } : anyMap.safeParse(manifest);
+  if (error?.message.includes(NOT_KEPT_SECRET))
+    throw new Invalid(`holds ${NOT_KEPT_SECRET}. Put a Secret into a file of its own.`);
   if (error) throw new Invalid(`its \`manifest\` ${error.issues[0]?.message}`);
   const source = { ...(data ? { manifest: data } : { path: resolvePath(String(path)) }), patch: isPatch };
   objectsOf(source);

@@ -36,6 +36,19 @@ const MOST_OBJECTS = 1000;
 /** These operators can only watch all namespaces. */
 const GLOBAL_PACKAGES = [METALLB_PACKAGE, "openshift-gitops-operator"];
 
+export function watchesAllNamespaces(operator: string, namespace: string): boolean {
+  return namespace === GLOBAL_OPERATORS || GLOBAL_PACKAGES.includes(operator);
+}
+
+/** Kubernetes' own kinds are served from the start. Any other may come with an operator. */
+export function isBuiltIn(manifest: Manifest): boolean {
+  return /^[^.]*$|\.k8s\.io$/.test(groupOf(manifest));
+}
+
+function isSubscription({ manifest: { apiVersion, kind }, mode }: PlannedObject): boolean {
+  return mode === "own" && apiVersion === SUBSCRIPTION.apiVersion && kind === SUBSCRIPTION.kind;
+}
+
 const own = (key: string, manifest: Manifest): PlannedObject => ({ key, manifest, mode: "own" });
 
 /** Tells objects apart whatever their API version. It is part of their resources' names, so its form never changes. */
@@ -99,16 +112,31 @@ export function planGuest(settings: GuestSettings, catalogs?: MirroredCatalogs):
   const mirrored = (catalogs?.manifests ?? [])
     .filter((catalog) => !isGiven(catalog))
     .map((catalog) => own("operators", catalog));
+  // A patch would wait for a namespace that only this run makes.
+  const ensuredIfNeeded = (one: PlannedObject): PlannedObject =>
+    one.mode === "patch" &&
+    one.manifest.kind === NAMESPACE.kind &&
+    operators.some(({ namespace }) => namespace === one.manifest.metadata.name)
+      ? { ...one, mode: "ensured" }
+      : one;
   const metalLb =
     address &&
     metalLbManifests(address, operators.find(({ name }) => name === METALLB_PACKAGE)?.namespace ?? "", nodeSelector);
   return {
-    beforeNodes,
+    beforeNodes: beforeNodes.filter((one) => !isSubscription(one)),
     admins: adminsOf(settings),
-    afterNodes: [...mirrored, ...groundFor(operators, [...beforeNodes, ...manifests]), ...manifests],
-    subscriptions: operators.map(({ key, namespace, operatorGroup, ...spec }) =>
-      own(key, { ...SUBSCRIPTION, metadata: { name: spec.name, namespace }, spec: withoutEmpty(spec) }),
-    ),
+    afterNodes: [
+      ...mirrored,
+      ...groundFor(operators, [...beforeNodes, ...manifests]),
+      ...manifests.filter((one) => !isSubscription(one)).map(ensuredIfNeeded),
+    ],
+    // A Subscription is treated alike wherever it is written, so that moving it between keys uninstalls nothing.
+    subscriptions: [
+      ...operators.map(({ key, namespace, operatorGroup, ...spec }) =>
+        own(key, { ...SUBSCRIPTION, metadata: { name: spec.name, namespace }, spec: withoutEmpty(spec) }),
+      ),
+      ...[...beforeNodes, ...manifests].filter(isSubscription),
+    ],
     metalLb: metalLb
       ? {
           address,
@@ -121,10 +149,19 @@ export function planGuest(settings: GuestSettings, catalogs?: MirroredCatalogs):
   };
 }
 
-type PlannedOperator = SubscriptionSettings & { readonly key: string; readonly name: string };
+type PlannedOperator = SubscriptionSettings & {
+  readonly namespace: string;
+  readonly key: string;
+  readonly name: string;
+};
 
 function operatorsOf({ operators = {}, ingress }: GuestSettings): PlannedOperator[] {
-  const listed = Object.entries(operators).map(([name, settings]) => ({ ...settings, name, key: `operators.${name}` }));
+  const listed = Object.entries(operators).map(([name, settings]) => ({
+    ...settings,
+    namespace: settings.namespace ?? (name === METALLB_PACKAGE ? USUAL_METALLB.namespace : GLOBAL_OPERATORS),
+    name,
+    key: `operators.${name}`,
+  }));
   const needsMetalLb = ingress?.address && !(METALLB_PACKAGE in operators);
   return needsMetalLb ? [...listed, { ...USUAL_METALLB, name: METALLB_PACKAGE, key: "ingress.address" }] : listed;
 }
@@ -172,7 +209,7 @@ function adminsOf({ access }: GuestSettings): PlannedObject | undefined {
 }
 
 /** Refuses objects that would fight each other, or the control plane. */
-export function validateGuest(settings: GuestSettings, validator: Validator): void {
+export function validateGuest(settings: GuestSettings & { olmCatalogPlacement: string }, validator: Validator): void {
   if (!validator.valid("ingress", "access", "operators", "manifests", "manifestsBeforeNodes")) return;
   const objects = objectsIn(planGuest(settings));
   if (objects.length > MOST_OBJECTS)
@@ -183,7 +220,7 @@ export function validateGuest(settings: GuestSettings, validator: Validator): vo
   const keys = new Map<string, string>();
   for (const { key, manifest } of objects) {
     const subject = `the ${manifest.kind} ${qualifiedName(manifest.metadata)}`;
-    const [first, instead] = [keys.get(identityOf(manifest)), insteadOf(manifest)];
+    const [first, instead] = [keys.get(identityOf(manifest)), insteadOf(manifest, settings.olmCatalogPlacement)];
     if (first)
       validator.refuse(key, `has ${subject}${first === key ? " twice" : `, as ${first} does`}. Keep one of them.`);
     if (instead)

@@ -36,6 +36,7 @@ const RECONCILED: readonly Reconciled[] = [
       /^CatalogSource\.operators\.coreos\.com openshift-marketplace\/((redhat|certified|community)-operators|redhat-marketplace)$/,
     instead: "another name",
   },
+  { object: /^ConfigMap\. kube-system\/cluster-config-v1$/, instead: "the cluster's own keys" },
   // A hosted cluster has no machine config operator, so nothing would read these.
   {
     object: /^(MachineConfig|KubeletConfig|ContainerRuntimeConfig)\.machineconfiguration\.openshift\.io /,
@@ -48,7 +49,8 @@ export function groupOf({ apiVersion }: Pick<Manifest, "apiVersion">): string {
 }
 
 /** What to use instead, if the control plane would undo or refuse this object. */
-export function insteadOf(manifest: Manifest): string | undefined {
+export function insteadOf(manifest: Manifest, olmCatalogPlacement: string): string | undefined {
+  if (manifest.kind === "OperatorHub" && olmCatalogPlacement !== "guest") return "`olmDisableDefaultSources`";
   const { namespace = "", name } = manifest.metadata;
   const text = `${manifest.kind}.${groupOf(manifest)} ${namespace}/${name}`;
   return RECONCILED.find(({ object }) => object.test(text))?.instead;

@@ -1,8 +1,8 @@
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
+import { sha256 } from "../input/digest";
 import { listProblems, messageOf } from "../input/invalid";
-import { durationSeconds } from "../input/units";
-import { type AnyObject, type Manifest, qualifiedName, refOf } from "../kubernetes/objects";
+import { type AnyObject, type Manifest, type Metadata, qualifiedName, refOf } from "../kubernetes/objects";
 import { KubernetesObject, typeTokenOf } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import { annotated, marked } from "../management/ownership";
@@ -10,15 +10,14 @@ import type { Adoption } from "../management/ownership-problems";
 import { follow, type Wait } from "../management/wait";
 import { namesOf } from "../run/aliases";
 import { failure, gate, type WaitResult } from "../run/failure";
-import { hasStatus, HttpError } from "../run/http";
 import { CLUSTER_ANNOTATION } from "../run/mark";
-import { appliesChanges } from "../run/operation";
-import { poll } from "../run/poll";
+import { appliesChanges, isWholeRun } from "../run/operation";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { connect, type Connection, type Limit } from "./connection";
 import { holdsData, identityOf, type PlannedObject } from "./plan";
 import { followedBy, type Stage, together } from "./stage";
 import { type Finding, survey } from "./survey";
+import { FIELD_MANAGER, whyNotWritable } from "./writable";
 
 export interface RemoteClusterArgs {
   readonly management: Management;
@@ -37,7 +36,8 @@ export interface RemoteClusterArgs {
   readonly deletedWith?: pulumi.Resource;
 }
 
-const FIELD_MANAGER = "pulumi-hypershift";
+/** A digest of the manifest that was last written. */
+const DIGEST_ANNOTATION = "pulumi-hypershift/digest";
 
 /** The type of the object's resource, so that a new API version can take that resource over instead of deleting it. */
 const TYPE_ANNOTATION = "pulumi-hypershift/resource-type";
@@ -45,12 +45,19 @@ const TYPE_ANNOTATION = "pulumi-hypershift/resource-type";
 /** With an empty kubeconfig the provider would use the caller's own, and so write to the management cluster. */
 const NO_CLUSTER = JSON.stringify({ apiVersion: "v1", kind: "Config", "current-context": "none" });
 
+/** A Secret's digest is secret too, since it would let a short password be guessed. */
+function digestOf(manifest: Manifest): pulumi.Output<string> {
+  const digest = pulumi.jsonStringify(manifest).apply((text) => sha256(text).slice(0, 16));
+  return manifest.kind === "Secret" ? pulumi.secret(digest) : digest;
+}
+
 /** Writes objects to a cluster other than the management cluster, and waits for them. Declare them all before any `await`. */
 export class RemoteCluster {
   /** Done once the cluster answers, and none of the declared objects is somebody else's. */
   readonly reached: Stage;
   private readonly connection: Promise<WaitResult<Connection>>;
   private readonly provider: Provider;
+  private readonly declared = new Set<string>();
   private readonly findings: Promise<Finding>[] = [];
 
   constructor(
@@ -60,7 +67,7 @@ export class RemoteCluster {
   ) {
     const { kubeconfig, subject, patience } = args;
     this.connection = kubeconfig.then(async ({ seen, ...result }) =>
-      result.ok && seen ? connect(seen, subject, await patience) : result,
+      result.ok && seen ? connect(seen, subject, await patience, parent) : result,
     );
     this.reached = { resources: [], done: this.surveyed() };
     const text = unknownInPreview(kubeconfig.then(({ seen }) => seen)).apply((known) => known ?? NO_CLUSTER);
@@ -88,21 +95,36 @@ export class RemoteCluster {
   }
 
   /** Writes one object after `after`. `limit` is how long its kind, its namespace or its webhook may take to appear. */
-  write(planned: PlannedObject, after: Stage, limit: Limit, role = identityOf(planned.manifest)): Stage {
-    const name = `${this.name}-${role}`;
+  write(planned: PlannedObject, after: Stage, limit: Limit, role?: string): Stage {
+    const name = `${this.name}-${role ?? identityOf(planned.manifest)}`;
+    // An object has room for one digest, so a further patch of it, which has a `role`, gets none.
+    const digest = role || planned.mode === "ensured" ? undefined : digestOf(planned.manifest);
     const finding = this.find(planned, name);
+    this.findings.push(finding);
+    this.declared.add(identityOf(planned.manifest));
     const permission = followedBy(together(this.reached, after), async () =>
-      (await finding).live || planned.mode === "ensured" ? { ok: true } : this.untilWritable(planned, limit),
+      this.prepare(planned, name, await finding, digest, limit),
     );
-    const resource = this.register(name, planned, finding, gate(permission.done, [...after.resources]));
+    const manifest = annotated(planned.manifest, digest ? { [DIGEST_ANNOTATION]: digest } : {});
+    const resource = this.register(
+      name,
+      { ...planned, manifest },
+      finding,
+      gate(permission.done, [...after.resources]),
+    );
     const done = permission.done.then(async (allowed): Promise<WaitResult<boolean>> => {
       if (!allowed.ok) return allowed;
-      const isWritten = Boolean(await resource.written()) && appliesChanges();
-      return isWritten && allowed.seen && !(await finding).live
-        ? this.confirmExists(planned)
-        : { ok: true, seen: isWritten && allowed.seen };
+      const written = await resource.written();
+      return written && allowed.seen
+        ? this.confirm(planned, written, await finding, digest)
+        : { ok: true, seen: false };
     });
     return { resources: [resource], done };
+  }
+
+  /** The program's own link to the cluster. It is absent if the cluster was not reached. */
+  async link(): Promise<Connection | undefined> {
+    return (await this.connection).seen;
   }
 
   /** Follows objects of this cluster. Call it only after a stage whose work has really been done. */
@@ -125,13 +147,13 @@ export class RemoteCluster {
     const { management, adopt } = this.args;
     const key = `${this.args.key}.${planned.key}`;
     const names = namesOf(name, { parent: this.parent });
-    const finding = Promise.all([this.connection, management.writer])
-      .then(([{ seen }, writer]) => (seen ? survey(seen, planned, key, { ...writer, adopt }, names) : {}))
+    return Promise.all([this.connection, management.writer])
+      .then(([{ seen }, writer]) =>
+        seen ? survey(seen, { ...planned, key }, { ...writer, adopt }, names, this.declared) : {},
+      )
       .catch((error: unknown) => ({
         problem: { key, message: `could not read its ${planned.manifest.kind}: ${messageOf(error)}` },
       }));
-    this.findings.push(finding);
-    return finding;
   }
 
   private async surveyed(): Promise<WaitResult<boolean>> {
@@ -166,43 +188,47 @@ export class RemoteCluster {
     });
   }
 
-  /**
-   * Waits until a patch has its object, or until the server accepts a new object in a dry run. The provider gives up on a
-   * missing kind after a minute, and on a webhook that is still starting at once.
-   */
-  private async untilWritable({ key, manifest, mode }: PlannedObject, limit: Limit): Promise<WaitResult> {
-    const connection = (await this.connection).seen;
+  /** Waits until the server would take a new or changed object. */
+  private async prepare(
+    planned: PlannedObject,
+    name: string,
+    { live }: Finding,
+    digest: pulumi.Input<string | undefined>,
+    limit: Limit,
+  ): Promise<WaitResult> {
+    const { key, manifest, mode } = planned;
+    const { seen: connection } = await this.connection;
+    const isUnchanged = live && live.metadata.annotations?.[DIGEST_ANNOTATION] === (await resolveInputs(digest));
+    if (!connection || isUnchanged || mode === "ensured") return { ok: true };
     const subject = `${key}: the ${manifest.kind} ${qualifiedName(manifest.metadata)}`;
-    const body = mode === "own" && ((await resolveInputs(manifest)) as Manifest);
-    let refusal: string | undefined;
-    const obstacle = await poll(durationSeconds(limit.duration), async () => {
-      try {
-        const place = await connection?.locate(refOf(manifest));
-        if (!connection || !place) return `the cluster has no kind ${manifest.kind} in ${manifest.apiVersion}`;
-        if (!body) return (await connection.api.get(place)) ? undefined : "it does not exist";
-        const placed = { ...body, metadata: { ...body.metadata, namespace: place.namespace } };
-        return void (await connection.api.apply(place, JSON.stringify(placed), FIELD_MANAGER, true));
-      } catch (error) {
-        // A 403 may pass too: a new namespace refuses pods until it has its service account.
-        if (!(error instanceof HttpError) || hasStatus(error, 403, 404, 429, 500, 502, 503, 504))
-          return messageOf(error);
-        return void (refusal = messageOf(error));
-      }
+    const problem = await whyNotWritable(connection, {
+      manifest: (await resolveInputs(manifest)) as Manifest,
+      isPatch: mode === "patch",
+      limit,
+      show: (obstacle) => void pulumi.log.info(`${subject}: ${obstacle}`, this.parent, undefined, true),
     });
-    if (refusal) return this.failed(`${subject} is refused: ${refusal}. Correct it.`);
-    return obstacle
-      ? this.failed(
-          `${subject} cannot be written after ${limit.duration}: ${obstacle}. Correct it, or raise ${limit.key}.`,
-        )
-      : { ok: true };
+    if (problem) return this.failed(`${subject} ${problem}`);
+    // An operator may have made this very object since the survey.
+    const late = live ? undefined : (await this.find(planned, name)).problem;
+    return late ? this.failed(`${late.key}: ${late.message}`) : { ok: true };
   }
 
-  /** The provider writes an object only if the program differs from the state, so it does not notice a deletion. */
-  private async confirmExists({ manifest }: PlannedObject): Promise<WaitResult<boolean>> {
-    const exists = await (await this.connection).seen?.read(refOf(manifest)).then(Boolean, () => true);
-    if (exists) return { ok: true, seen: true };
-    return this.failed(
-      `its ${manifest.kind} ${qualifiedName(manifest.metadata)} is missing. Run \`pulumi up --refresh\` to create it again.`,
-    );
+  /** The provider does not notice a deletion. And if the cluster did not answer a refresh, it drops edits and succeeds. */
+  private async confirm(
+    { manifest }: PlannedObject,
+    written: Metadata,
+    { live }: Finding,
+    digest: pulumi.Input<string | undefined>,
+  ): Promise<WaitResult<boolean>> {
+    const subject = `its ${manifest.kind} ${qualifiedName(manifest.metadata)}`;
+    const exists = live ?? (await (await this.connection).seen?.read(refOf(manifest)).then(Boolean, () => true));
+    if (!exists) return this.failed(`${subject} is missing. Run \`pulumi up --refresh\` to create it again.`);
+    const wanted = await resolveInputs(digest);
+    if (!wanted || written.annotations?.[DIGEST_ANNOTATION] === wanted) return { ok: true, seen: true };
+    return isWholeRun()
+      ? this.failed(
+          `${subject} was not written, since the cluster did not answer at first. Run the same command again.`,
+        )
+      : { ok: true, seen: false };
   }
 }

@@ -56,7 +56,10 @@ export const GLOBAL_OPERATORS = "openshift-operators";
 
 export const subscriptionShape = {
   channel: optional(text, "Its channel, in place of the package's default."),
-  namespace: withDefault(dnsLabel, GLOBAL_OPERATORS, "Its namespace, which is made if absent and never deleted."),
+  namespace: optional(
+    dnsLabel,
+    "Its namespace, which is made if absent and never deleted. It is openshift-operators unless set, and metallb-system for MetalLB.",
+  ),
   operatorGroup: optional(
     oneOf(["OwnNamespace", "AllNamespaces", "existing"]),
     "What the OperatorGroup that is made for it covers, or `existing` if the namespace has one. It is OwnNamespace unless set, apart from openshift-operators, MetalLB and GitOps.",

@@ -37,8 +37,11 @@ export const guestOperator: Step<KnownGuest & { namespace: string; name: string 
     const api = await connectToGuest(guest);
     const ref = { ...SUBSCRIPTION, namespace, name };
     const { installedCSV, currentCSV } = (await api?.get<LiveSubscription>(ref))?.status ?? {};
-    await api?.delete(ref);
-    for (const csv of new Set([installedCSV, currentCSV])) if (csv) await api?.delete({ ...CSV, namespace, name: csv });
+    const csvs = [...new Set([installedCSV, currentCSV])].flatMap((csv) =>
+      csv ? [{ ...CSV, namespace, name: csv }] : [],
+    );
+    // The first round is for a run that is killed half-way, and the second for a CSV that OLM has made again since.
+    for (const object of [...csvs, ref, ...csvs]) await api?.delete(object);
   },
 };
 

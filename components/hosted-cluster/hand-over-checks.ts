@@ -22,7 +22,7 @@ type Existing = Promise<LiveCluster | undefined>;
 /** Adds the checks of whether a team could use the cluster. None of them contacts the cluster itself. */
 export function checkHandOver(cluster: CheckedCluster, name: string, existing: Existing): void {
   checkCertificates(cluster, name, existing);
-  checkIngressAddress(cluster, name);
+  checkIngressAddress(cluster, name, existing);
   warnOfNoAdmin(cluster);
   warnOfNoNetwork(cluster, existing);
 }
@@ -54,10 +54,16 @@ function checkCertificates({ management, key, settings }: CheckedCluster, name: 
   }
 }
 
-function checkIngressAddress({ management, key, settings }: CheckedCluster, name: string): void {
+function checkIngressAddress({ management, key, settings }: CheckedCluster, name: string, existing: Existing): void {
   const address = settings.ingress?.address;
   if (!address) return;
   void management.inspect(key, "which cluster has its ingress address", async (live, report) => {
+    const running = await existing;
+    if (running && running.metadata.annotations?.[INGRESS_ADDRESS_ANNOTATION] !== address)
+      report.warn(
+        `${key}.ingress.address`,
+        `moves \`*.apps\` to ${address}, and routes may be down until MetalLB announces it. With manual DNS, change that record yourself.`,
+      );
     const others = (await live.list(HOSTED_CLUSTER)).filter(
       ({ metadata }) => metadata.name !== name || metadata.namespace !== settings.namespace,
     );

@@ -211,8 +211,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const pools = this.waitForPools();
     const inside = declareInside(checked, this, {
       object: this.object,
-      controlPlane: this.controlPlane,
-      existing: this.before.then((before) => before?.object),
+      before: this.before,
+      available: async () => ((await this.before) ? (this.available ??= this.waitFor("available")) : this.controlPlane),
       pools,
     });
     this.networkPlugin = inside.networkPlugin;

@@ -12,8 +12,9 @@ import { lastCompleted } from "./status";
 /** What the work inside a cluster waits for. */
 interface Outside {
   readonly object: KubernetesObject;
-  readonly existing: Promise<LiveCluster | undefined>;
-  readonly controlPlane: Promise<WaitResult<LiveCluster>>;
+  readonly before: Promise<{ readonly object: LiveCluster; readonly nodes: number } | undefined>;
+  /** Starts a wait until the control plane answers. It does not wait for an upgrade to complete. */
+  available(): Promise<WaitResult<LiveCluster>>;
   /** `seen` says whether the cluster has any node. */
   readonly pools: Promise<WaitResult<boolean>>;
 }
@@ -29,19 +30,23 @@ const NOTHING: Promise<WaitResult> = Promise.resolve({ ok: true });
 export function declareInside(
   cluster: CheckedCluster,
   parent: Resource,
-  { object, existing, controlPlane, pools }: Outside,
+  { object, before, available, pools }: Outside,
 ): Inside {
   const { management, key, settings, platform, resourceName } = cluster;
   const plan = planGuest(settings, guestCatalogs(management.mirror, settings));
   if (objectsIn(plan).length === 0 && !platform.exposeRouter) return { networkPlugin: NOTHING, complete: NOTHING };
-  const isInstalled = existing.then((live) => lastCompleted(live) !== undefined);
+  const isInstalled = before.then((found) => lastCompleted(found?.object) !== undefined);
+  // An upgrade may be stuck for lack of ingress or of an operator, so the nodes that a cluster has are enough to go on.
+  const nodes = Promise.all([pools, before]).then(([result, found]): WaitResult<boolean> =>
+    !result.ok && found?.nodes ? { ok: true, seen: true } : result,
+  );
   const args = {
     management,
     key,
     plan,
-    controlPlane,
+    controlPlane: available(),
     isInstalled,
-    nodes: pools,
+    nodes,
     hostedCluster: object,
     adopt: settings.adopt,
   };

@@ -1,4 +1,4 @@
-# A bare-metal cluster that is ready for its team after one `up`: ingress, sign-in, admins, storage, and Argo CD, which
+# A bare-metal cluster that is ready for its team after one `up`: ingress, sign-in, admins, operators, and Argo CD, which
 # takes over from there. Its files and addresses are made up. Try it with `npm start -- production`, and see docs/handing-over.md.
 config:
   hypershift:platform: agent

@@ -6,6 +6,7 @@ import { messageOf } from "../../components/input/invalid";
 import { KubeApi } from "../../components/kubernetes/api";
 import { SECRET, secretText } from "../../components/kubernetes/objects";
 import { Snapshot } from "../../components/kubernetes/snapshot";
+import type { WaitResult } from "../../components/run/failure";
 import { hasStatus } from "../../components/run/http";
 import type { Report } from "../../components/run/scope";
 import { KUBECONFIG_ENTRY, serverOf } from "./infra-kubeconfig";
@@ -24,6 +25,8 @@ export class InfraCluster {
   /** The namespace of the VMs. */
   readonly namespace: string;
   readonly isExternal: boolean;
+  /** Where `*.apps` points, if the run makes a load balancer for the router. */
+  ingress?: Promise<WaitResult<string[]>>;
 
   constructor(
     readonly cluster: DeclaredCluster,

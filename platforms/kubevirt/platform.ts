@@ -4,7 +4,7 @@ import type { DnsChoice } from "../../components/dns/provider";
 import type { ClusterClaim } from "../../components/hosted-cluster/claim";
 import type { Attachment, ClusterPlatform, DeclaredCluster } from "../../components/hosted-cluster/platform";
 import { servicesFor } from "../../components/hosted-cluster/publishing";
-import { deepMerge, withoutEmpty } from "../../components/input/json";
+import { deepMerge, valueAt, withoutEmpty } from "../../components/input/json";
 import { section, type Section } from "../../components/input/schema";
 import { parseSettings, validateSettings } from "../../components/run/component";
 import { checkInfraCluster } from "./cluster-checks";
@@ -68,7 +68,11 @@ function platformFor(cluster: DeclaredCluster, own: KubeVirtClusterSettings, dns
   validateSettings({ ...settings, ...own }, validateWithCluster, key);
   const infra = new InfraCluster(cluster, own);
   infraClusters.set(claim, infra);
-  const makesBalancer = baseDomain && own.routerLoadBalancer === "create";
+  // The router is on node ports unless the cluster has none, or publishes it in another way.
+  const hasNodePorts =
+    !settings.capabilities?.disabled?.includes("Ingress") &&
+    !valueAt(settings.overrides, "operatorConfiguration.ingressOperator.endpointPublishingStrategy");
+  const makesBalancer = baseDomain && hasNodePorts && own.routerLoadBalancer === "create";
   const kubeconfig = own.infraCluster?.kubeconfig;
   const credentials: Attachment = {
     role: "cloudCredentials",
@@ -87,8 +91,10 @@ function platformFor(cluster: DeclaredCluster, own: KubeVirtClusterSettings, dns
       return deepMerge({ platform: { type: "KubeVirt", kubevirt: {} } }, ofKeys);
     },
     leftToDo:
-      baseDomain && !makesBalancer ? "give its router a load balancer and point its `*.apps` name at that" : undefined,
-    exposeRouter: makesBalancer ? (guest) => exposeRouter(infra, guest, dns) : undefined,
+      baseDomain && hasNodePorts && !makesBalancer
+        ? "give its router a load balancer and point its `*.apps` name at that"
+        : undefined,
+    exposeRouter: makesBalancer ? (guest) => (infra.ingress = exposeRouter(infra, guest, dns)) : undefined,
     concerns: (parsed) => kubevirtClusterConcerns(name, { ...parsed, ...own }),
     check: (existing) => checkInfraCluster(infra, existing),
   };

@@ -6,8 +6,9 @@ import { ROUTER_NAMESPACE } from "../../components/guest/ingress-manifests";
 import { RemoteCluster } from "../../components/guest/remote-cluster";
 import { followedBy, type Stage } from "../../components/guest/stage";
 import { appsDomain } from "../../components/hypershift/names";
-import { type Manifest, refOf } from "../../components/kubernetes/objects";
+import { type Manifest, qualifiedName, refOf } from "../../components/kubernetes/objects";
 import { balancerTargets, type LiveService } from "../../components/kubernetes/services";
+import { ownerOf } from "../../components/management/marks";
 import { annotated, ownedObject } from "../../components/management/ownership";
 import { DONE, waiting } from "../../components/management/progress";
 import type { Wait } from "../../components/management/wait";
@@ -107,6 +108,21 @@ async function inManagementCluster(
 ): Promise<WaitResult<string[]>> {
   const { name, key, settings, claim } = infra.cluster;
   const { management } = claim;
+  void management.inspect(key, "its load balancers", async (live, report) => {
+    const services = await live.list({ apiVersion: "v1", kind: "Service", namespace: infra.namespace });
+    const theirs = services.find(
+      (one) =>
+        !ownerOf(one) &&
+        one.spec?.type === "LoadBalancer" &&
+        JSON.stringify(one.spec.selector ?? {}).includes("virt-launcher") &&
+        one.metadata.name.endsWith("-apps"),
+    );
+    if (theirs)
+      report.error(
+        `${key}.routerLoadBalancer`,
+        `the Service ${qualifiedName(theirs.metadata)} is in front of its VMs already. Set none to keep that.`,
+      );
+  });
   const object = ownedObject(
     management,
     `${name}-router-balancer`,

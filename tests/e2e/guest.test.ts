@@ -121,13 +121,17 @@ describe("what a stack puts inside its clusters", () => {
       /web\.manifests\.1: the ConfigMap shop\/theirs exists, and no stack made it/,
     );
 
-    const uid = () => guest.get("hpa", "web", "-n", "shop").metadata.uid;
+    const uid = () => guest.get("hpa/web", "cart/first", "-n", "shop").items.map(({ metadata }) => metadata.uid);
     const before = uid();
     web.manifests[1] = { path: "theirs.yaml", patch: true };
-    save({ "inside/a.yaml": [object("shop.example.com/v1", "Cart", "first"), autoscaler("v2")] });
+    // The second version of the CRD comes in the same run as the object that uses it.
+    const [first] = CRD.spec.versions;
+    const crd = { ...CRD, spec: { ...CRD.spec, versions: [first, { ...first, name: "v2", storage: false }] } };
+    save({ "inside/z.yaml": [{ apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } }, crd] });
+    save({ "inside/a.yaml": [object("shop.example.com/v2", "Cart", "first"), autoscaler("v2")] });
     await stack.up();
     assert.deepEqual(guest.get("configmap", "theirs", "-n", "shop").data, { a: "1", b: "2" });
-    assert.equal(uid(), before);
+    assert.deepEqual(uid(), before);
     assert.throws(() => guest.get("secret", "db", "-n", "shop"), /NotFound/);
   });
 
@@ -138,10 +142,26 @@ describe("what a stack puts inside its clusters", () => {
       /cluster web: its Cart shop\/first is missing\. Run `pulumi up --refresh`/,
     );
     const edit = ({ clusters }) =>
-      clusters.web.manifests.push({ manifest: object("v1", "Service", "bad", { spec: { ports: [{ port: 0 }] } }) });
+      clusters.web.manifests.push({ manifest: object("v1", "Service", "bad", { spec: { prots: [] } }) });
     assert.match(
       await stack.withEdit(edit, () => stack.up({ fails: true, flags: ["--refresh"] })),
       /cluster web: manifests\.2: the Service shop\/bad is refused: /,
+    );
+  });
+
+  it("gets past a misspelt operator once that is corrected, and refuses to move one that runs", async () => {
+    const { operators } = stack.config.clusters.web;
+    const misspelt = ({ clusters }) => (clusters.web.operators = { ...operators, "gitops-operator": {} });
+    assert.match(
+      await stack.withEdit(misspelt, () => stack.up({ fails: true })),
+      /cluster web: operator gitops-operator: ResolutionFailed/,
+    );
+    stack.config.clusters.web.operators["openshift-gitops-operator"] = {};
+    await stack.up();
+    const moved = ({ clusters }) => (clusters.web.operators["openshift-gitops-operator"] = { namespace: "gitops" });
+    assert.match(
+      await stack.withEdit(moved, () => stack.preview({ fails: true })),
+      /is installed already, .* Remove the old one in one run/,
     );
   });
 

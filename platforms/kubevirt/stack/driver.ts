@@ -1,7 +1,8 @@
 import type { ClusterPlatform } from "../../../components/hosted-cluster/platform";
 import { deepMerge, pick } from "../../../components/input/json";
 import type { Driver, FleetRun } from "../../../components/platform/driver";
-import { kubevirtCluster } from "../platform";
+import { unknownInPreview } from "../../../components/run/values";
+import { infraClusterOf, kubevirtCluster } from "../platform";
 import { kubevirtPool } from "../pool-platform";
 import { kubevirtClusterShape, kubevirtPoolShape } from "../settings";
 import type { KubeVirtConfig } from "./schema";
@@ -24,7 +25,10 @@ export function kubevirtDriver(config: KubeVirtConfig, run: FleetRun): Driver<Ku
           });
           return {
             platform: offline && !settings.baseDomain ? withEmptyDomain(platform) : platform,
-            complete: () => ({}),
+            complete({ claim }) {
+              const ingress = infraClusterOf(claim)?.ingress;
+              return ingress ? { ingressAddress: unknownInPreview(ingress.then(({ seen }) => seen?.[0])) } : {};
+            },
             pool: (pool) => kubevirtPool(pick(pool, kubevirtPoolShape)),
           };
         },

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { assessGuestOperator } from "../../../components/guest/operator-progress";
 import { objectsIn, planGuest } from "../../../components/guest/plan";
 import { validityConcerns } from "../../../components/hosted-cluster/served-certificates";
 import { readStackFile } from "../../../stacks/config/stack-file";
@@ -73,6 +74,39 @@ describe("a cluster's operators", () => {
         ["shared", { targetNamespaces: ["shared"] }],
         ["gitops", {}],
       ],
+    );
+  });
+
+  it("are the same when their Subscription is in a file, and make a namespace that is only patched", () => {
+    const subscription = {
+      apiVersion: "operators.coreos.com/v1alpha1",
+      kind: "Subscription",
+      metadata: { name: "b", namespace: "own" },
+    };
+    const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: "own", labels: { a: "b" } } };
+    const plan = planOf({
+      operators: { a: { namespace: "own" } },
+      manifests: [{ manifest: subscription }, { manifest: namespace, patch: true }],
+    });
+    assert.deepEqual(
+      plan.subscriptions.map(({ manifest }) => manifest.metadata.name),
+      ["a", "b"],
+    );
+    assert.deepEqual(
+      plan.afterNodes.map(({ manifest, mode }) => `${mode} ${manifest.kind}`),
+      ["own OperatorGroup", "ensured Namespace"],
+    );
+  });
+
+  it("wait for a catalog that is starting, and not for a package that it lacks", () => {
+    const state = (reason, message) =>
+      assessGuestOperator(
+        { metadata: {}, status: { conditions: [{ type: "ResolutionFailed", status: "True", reason, message }] } },
+        [],
+      ).state;
+    assert.deepEqual(
+      [state("ErrorPreventedResolution", ""), state("ConstraintsNotSatisfiable", "no operators found in package a")],
+      ["waiting", "failing"],
     );
   });
 
