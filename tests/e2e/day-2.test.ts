@@ -135,6 +135,7 @@ describe("changing clusters that run", () => {
       assert.match(output, /cannot be deleted\s+because it is protected/);
       const guarded = stack.resources().filter(({ protect }) => protect);
       assert.deepEqual(guarded.map(({ urn }) => urn.split("::").at(-1)).sort(), [
+        "management-clusters-web-owned",
         "web",
         "web-etcd-encryption-key",
         "web-etcd-key",

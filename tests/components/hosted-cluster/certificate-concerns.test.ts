@@ -19,7 +19,11 @@ describe("the API's certificates", () => {
     });
   const covered = (concerns) => concerns.map(({ message }) => /^covers (\S+),/.exec(message)[1]);
   const publishedAt = (hostname) => ({
-    overrides: { services: [{ service: "APIServer", servicePublishingStrategy: { loadBalancer: { hostname } } }] },
+    overrides: {
+      services: [
+        { service: "APIServer", servicePublishingStrategy: { type: "LoadBalancer", loadBalancer: { hostname } } },
+      ],
+    },
   });
 
   it("may not cover a name or an address that nodes use", () => {
