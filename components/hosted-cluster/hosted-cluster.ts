@@ -6,12 +6,8 @@ import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
-import { otherNamespacesIn } from "../hypershift/namespaces";
-import { below } from "../input/concerns";
 import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
-import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
-import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { annotated, ownedObject, takeOverFields } from "../management/ownership";
 import { DONE } from "../management/progress";
@@ -25,23 +21,20 @@ import {
   parseSettings,
   type Ready,
 } from "../run/component";
-import { checkConcerns } from "../run/concerns";
 import { gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import { type ClusterKeys, createAttachments } from "./attachments";
-import { type CheckedCluster, checkIfNew, checkOnceKnown, checkPools, checkRelease, checkSshKey } from "./checks";
+import type { CheckedCluster } from "./checks";
 import { ClusterClaim } from "./claim";
-import { clusterConcerns } from "./concerns";
 import { clusterKeys } from "./generated-keys";
-import { checkHandOver } from "./hand-over-checks";
 import { parseInputs, standInsFor } from "./inputs";
 import { declareInside } from "./inside";
+import { checkCluster, type ClusterBefore } from "./live-cluster";
 import { type ClusterPlan, planCluster } from "./manifest";
-import { checkMirror } from "./mirror-checks";
 import { clusterOutputs, type ClusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
-import { announceRolls, checkRolls, lateRolls, warnOfRotations } from "./rolls";
-import { warnOfUndeclaredSecrets, withSecretsMarked } from "./secret-fields";
+import { announceRolls, lateRolls } from "./rolls";
+import { withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { CLUSTER_KEYS } from "./spec-keys";
 import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted } from "./status";
@@ -81,14 +74,6 @@ export interface HostedClusterArgs<Domain extends BaseDomain = string>
   readonly claim?: ClusterClaim;
 }
 
-/** What the checks found out about a cluster that exists. */
-export interface ClusterBefore {
-  readonly object: LiveCluster;
-  readonly nodes: number;
-  /** The changes of this run that roll every pool. */
-  readonly causes: Cause[];
-}
-
 /** What a cluster needs to know of a pool. */
 export interface Member {
   /** The name of its NodePool. */
@@ -125,7 +110,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly outputs: ClusterOutputs<ConsoleUrl<Domain>>;
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
-  private lateChecks?: Ready;
+  private readonly lateChecks: Ready;
   private available?: Promise<WaitResult<LiveCluster>>;
   private readonly advisoryConditions?: readonly string[];
   private readonly members: Member[] = [];
@@ -191,7 +176,9 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       newerFields: platform.newerFields,
     });
     const review = new Review(configKey, rules, spec, "declare a new cluster under another name and move to it");
-    this.before = this.check(checked, plan, review);
+    const checks = checkCluster(checked, plan, review, () => this.members.map((pool) => pool.name));
+    this.before = checks.before;
+    this.lateChecks = checks.late;
     this.lateCauses = lateRolls(
       checked,
       plan,
@@ -248,56 +235,6 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       isSameRelease(existing?.spec?.release?.image, this.release.image) && lastStarted(existing)?.state === "Partial";
     if (!underWay || !version || !completed || isOlder(completed, version)) return this.controlPlane;
     return (this.available ??= this.waitFor("available"));
-  }
-
-  private check(cluster: CheckedCluster, plan: ClusterPlan, review: Review): Promise<ClusterBefore | undefined> {
-    const { management, key, settings, platform } = cluster;
-    const found = management.inspect(key, "the live cluster", async (live, report) => {
-      const object = await live.find<LiveCluster>(refOf(plan.manifest));
-      await checkRelease(cluster, object, report);
-      if (!object) return { before: undefined };
-      warnOfUndeclaredSecrets(cluster.spec, object, key, report);
-      const changes = await review.beforeAnything(object, report);
-      return { before: { object, changes, nodes: await this.countNodes(live) } };
-    });
-    const isNew = found.then((result) => result && !result.before);
-    checkIfNew(cluster, this.clusterName, isNew);
-    const existing = found.then((result) => result?.before?.object);
-    platform.check?.(existing);
-    checkHandOver(cluster, this.clusterName, existing);
-    const concerns = [
-      ...clusterConcerns({ ...settings, name: this.clusterName }, platform.defaults),
-      ...(platform.concerns?.(settings) ?? []),
-    ];
-    checkConcerns(management, below(key, concerns), isNew);
-    this.lateChecks = checkOnceKnown(cluster, isNew);
-    checkSshKey(cluster);
-    checkMirror(cluster, plan);
-    checkPools(cluster, this.clusterName, () => this.members.map(({ name }) => name));
-    const otherNamespaces = otherNamespacesIn(cluster.spec);
-    cluster.operator?.addCluster?.({ key, name: this.clusterName, namespace: settings.namespace, otherNamespaces });
-    const compared = found.then((result) => result?.before);
-    const before = Promise.all([compared, checkRolls(cluster, plan, compared)]).then(
-      ([existing, causes = []]) => existing && { object: existing.object, nodes: existing.nodes, causes },
-    );
-    warnOfRotations(
-      cluster,
-      plan,
-      before.then((existing) => existing?.causes),
-    );
-    return before;
-  }
-
-  private async countNodes(live: Snapshot): Promise<number> {
-    const { namespace } = this.settings;
-    const counts = await live.once(`nodes by cluster in ${namespace}`, async () => {
-      const byCluster = new Map<unknown, number>();
-      for (const { spec, status } of await live.list({ ...NODE_POOL, namespace })) {
-        byCluster.set(spec?.clusterName, (byCluster.get(spec?.clusterName) ?? 0) + Number(status?.replicas ?? 0));
-      }
-      return byCluster;
-    });
-    return counts.get(this.clusterName) ?? 0;
   }
 
   private createObjects(

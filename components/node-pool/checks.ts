@@ -1,6 +1,6 @@
 import { managersOf } from "../changes/compare";
 import { boundsOf, type PoolSize } from "../changes/forecast";
-import type { ClusterBefore } from "../hosted-cluster/hosted-cluster";
+import type { ClusterBefore } from "../hosted-cluster/live-cluster";
 import { lastCompleted } from "../hosted-cluster/status";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { isOlder, minorsBetween } from "../input/release";
