@@ -42,24 +42,35 @@ function commentOf(member: ts.TypeElement): string {
   return member.getFullText().slice(0, member.getLeadingTriviaWidth()).trim();
 }
 
+function keysOf({ members }: ts.TypeLiteralNode): string[] {
+  return members.map(({ name }) => name?.getText() ?? "");
+}
+
 /**
- * When TypeScript copies a shape from another file into a .d.ts file, it drops the doc comments. This restores them
- * from the documented shape that has the same keys.
+ * When TypeScript copies a shape from another file into a .d.ts file, it drops the doc comments. This restores each one
+ * from the largest documented shape that has its key, and whose keys are all in the copy.
  */
 export function withCommentsOfCopies(declarations: Map<string, string>): Map<string, string> {
-  const keysOf = ({ members }: ts.TypeLiteralNode): string => members.map(({ name }) => name?.getText()).join();
   const shapesIn = ([file, text]: [string, string]): ts.TypeLiteralNode[] =>
     nodesOf(file, text, ts.isTypeLiteralNode).filter((shape) => /\bZod|\bField</.test(shape.getText()));
-  const documented = [...declarations].flatMap(shapesIn).filter(({ members }) => members.every(commentOf));
-  const originals = new Map(documented.map((shape) => [keysOf(shape), shape.members.map(commentOf)]));
+  // A shape that spreads another has comments only on its own keys, so only those count.
+  const originals = [...declarations]
+    .flatMap(shapesIn)
+    .map(
+      ({ members }) =>
+        new Map(members.filter(commentOf).map((member) => [member.name?.getText() ?? "", commentOf(member)])),
+    )
+    .sort((first, second) => second.size - first.size);
   return new Map(
     [...declarations].map(([file, text]) => {
-      const copies = shapesIn([file, text]).filter(({ members }) => !members.some(commentOf));
-      const insertions = copies.flatMap((copy) =>
-        copy.members.map(
-          (member, index) => [member.getStart(), originals.get(keysOf(copy))?.[index]?.concat("\n") ?? ""] as const,
-        ),
-      );
+      const insertions = shapesIn([file, text]).flatMap((copy) => {
+        const keys = keysOf(copy);
+        const parts = originals.filter((original) => [...original.keys()].every((key) => keys.includes(key)));
+        return copy.members.flatMap((member, index) => {
+          const comment = !commentOf(member) && parts.map((part) => part.get(keys[index] ?? "")).find(Boolean);
+          return comment ? [[member.getStart(), `${comment}\n`] as const] : [];
+        });
+      });
       return [file, withInsertions(text, insertions)];
     }),
   );

@@ -29,7 +29,15 @@ import { CLAIM_STEPS } from "./step-list";
 
 export const claimShape = {
   name: required(dnsLabel, "The name of the HostedCluster."),
+  /**
+   * The namespace of the HostedCluster.
+   * @default "clusters"
+   */
   namespace: clusterShape.namespace,
+  /**
+   * The infra id of the HostedCluster.
+   * @default one that is derived from project, stack, namespace and name
+   */
   infraID: clusterShape.infraID,
   ...custodyShape,
 };

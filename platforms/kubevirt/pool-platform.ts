@@ -13,7 +13,7 @@ import { patchAnnotation, VM_PATCH_RULE } from "./vm-patch";
 
 const vmSchema: Section<typeof kubevirtPoolShape> = section(kubevirtPoolShape, validatePool);
 
-export interface KubeVirtPoolArgs extends Readonly<z.input<typeof vmSchema>> {}
+export type KubeVirtPoolArgs = Readonly<z.input<typeof vmSchema>>;
 
 /** The `platform` of a NodePool whose nodes are KubeVirt VMs. */
 export function kubevirtPool(args: KubeVirtPoolArgs = {}): PoolPlatform {

@@ -158,7 +158,7 @@ describe("examples/agent-heterogeneous, as `npm start` runs it", () => {
 
   it("goes up, and prints the records that are known from the start", async () => {
     const stack = await site.example("agent-heterogeneous");
-    assert.match(await stack.up(), /\*\.apps\.example\.example\.com\. 300 IN CNAME ingress\.example\.net\./);
+    assert.match(await stack.up(), /\*\.apps\.example\.example\.com\. 300 IN A 192\.168\.122\.250/);
     assert.equal((await stack.outputs()).clusters.example.status, "ready");
   });
 });

@@ -15,7 +15,7 @@ const PLUGINS = ["command", "random", "tls", "openstack"];
 const ENTRIES = {
   // The program must share one copy of the SDK with the script that runs it.
   program: `globalThis.loadProgram = () => require("./index"); require("@pulumi/pulumi/cmd/run");`,
-  step: `require("./components/run/step-main");`,
+  step: `require("./stacks/step-main");`,
   ...Object.fromEntries(PLUGINS.map((name) => [name, `require("./sandbox/plugins/${name}");`])),
 };
 
