@@ -130,10 +130,10 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
 
     const { mirrored } = printed.mirrored.clusters;
     assert.deepEqual([mirrored.labels, mirrored.annotations], [{ team: "blue" }, { "example.com/owner": "blue" }]);
+    assert.equal(mirrored.channel, "stable-4.20");
     assert.deepEqual(mirrored.overrides, {
       dns: { baseDomain: "" },
       secretEncryption: null,
-      channel: "stable-4.20",
       networking: { clusterNetwork: [{ cidr: "10.132.0.0/14", hostPrefix: 24 }] },
       // The operator has written the empty name.
       configuration: {
