@@ -153,7 +153,12 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
     stack = await site.stack("adopted", config);
     assert.doesNotMatch(await stack.preview({ env: readOnly }), /rolls|replaces \d|scales/);
     await stack.up();
-    assert.deepEqual(essentials(), original);
+    const isClaim = ({ name }) => name.endsWith("-pulumi-claim");
+    assert.equal(essentials().filter(isClaim).length, 2);
+    assert.deepEqual(
+      essentials().filter((object) => !isClaim(object)),
+      original,
+    );
     assert.equal(site.objectsOf(stack, "hostedclusters,nodepools,secrets").length, 5);
     await stack.expectNoChanges({ env: readOnly, flags: ["--refresh"] });
     stack.assertNeverShown("FAKE-ETCD-KEY-FOR-TESTS-ONLY-000");
