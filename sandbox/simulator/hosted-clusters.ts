@@ -15,7 +15,16 @@ import { isUnreachable, operatorRuns } from "./deployments";
 import { guestReports } from "./guest-reports";
 import { appsLeadNowhere, canaryFault } from "./ingress-canary";
 import { copyKeys } from "./key-copies";
-import { type Cluster, historyOf, isPaused, lastCompleted, type Pool, type Rollout, versionOf } from "./objects";
+import {
+  type Cluster,
+  controlPlaneOf,
+  historyOf,
+  isPaused,
+  lastCompleted,
+  type Pool,
+  type Rollout,
+  versionOf,
+} from "./objects";
 import { conditions, type Conditions, type Controller, ownedBy, STARTED_AT, type World } from "./world";
 import { zeroValues } from "./zero-values";
 
@@ -173,7 +182,10 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
     ? { ReconciliationActive: [false, "ReconciliationPaused"] }
     : await obstacle(cluster, image, world);
   const wasAvailable = condition(cluster, "Available")?.status === "True";
-  const available = wasAvailable || (!halt && !world.fault(name, "hold-start") && world.elapsed(cluster, "start"));
+  // The real operator keeps an earlier cluster of this name until its namespace is gone. Here the new cluster waits instead.
+  const controlPlane = await world.get({ ...NAMESPACE, name: controlPlaneOf(cluster) });
+  const isHeld = world.fault(name, "hold-start") ?? controlPlane?.metadata.deletionTimestamp;
+  const available = wasAvailable || (!halt && !isHeld && world.elapsed(cluster, "start"));
   const isRotated = published.get(uid) !== guestReports.get(uid)?.kubeconfig;
   if (available && (!wasAvailable || isRotated)) await publishAccess(cluster, world);
   if (available && !paused) await copyKeys(cluster, world);

@@ -101,7 +101,8 @@ export class Driver {
 
   async attempt(stack, { destroy, preview, refresh, killAfter }) {
     const flags = refresh ? ["--refresh"] : [];
-    const previewed = preview ? await this.pulumi(stack, ["preview", ...flags]) : undefined;
+    // A run that is killed at a write may not have printed its forecast of that write, so it is judged by a preview.
+    const previewed = preview || (killAfter && !destroy) ? await this.pulumi(stack, ["preview", ...flags]) : undefined;
     if (previewed && !previewed.ok) return previewed;
     const result = await this.pulumi(stack, [destroy ? "destroy" : "up", ...UNATTENDED, ...flags], killAfter);
     // A state that has no trace of a cluster cannot tell it from another repository's, so it may only warn.
