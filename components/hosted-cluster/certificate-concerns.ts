@@ -7,7 +7,7 @@ import { keyPairProblem } from "../input/key-pair";
 import { listAt } from "../input/lists";
 import { endpointsOf } from "./endpoint-concerns";
 import { advertiseAddress, networksOf } from "./network-concerns";
-import { servedCertificates, validityConcerns } from "./served-certificates";
+import { namesIn, servedCertificates, validityConcerns } from "./served-certificates";
 import type { ClusterSettings } from "./settings";
 
 const NAMED_CERTIFICATES = "configuration.apiServer.servingCerts.namedCertificates";
@@ -36,11 +36,11 @@ function servedNames({ apiCertificates = {}, overrides }: ClusterSettings): { ke
     return [{ key: `overrides.${NAMED_CERTIFICATES}`, names }];
   }
   return Object.entries(apiCertificates).map(([name, { names = [], certificate }]) => {
-    const { subjectAltName = "", subject = "" } = new X509Certificate(certificate);
-    const held = [...subjectAltName.matchAll(/(?:^|, )(?:DNS|IP Address):([^,]+)/g)].map(([, value = ""]) => value);
+    const leaf = new X509Certificate(certificate);
+    const { subject = "" } = leaf;
     // Without `names`, the API serves a certificate for its common name too, unless that is an address.
     const commonNames = (subject.match(/(?<=^CN=).+/gm) ?? []).filter((value) => names.length === 0 && !isIP(value));
-    return { key: `apiCertificates.${name}`, names: [...names, ...held, ...commonNames] };
+    return { key: `apiCertificates.${name}`, names: [...names, ...namesIn(leaf), ...commonNames] };
   });
 }
 

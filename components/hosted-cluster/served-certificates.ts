@@ -33,7 +33,8 @@ export function servedCertificates(settings: ClusterSettings & { name?: string }
   ];
 }
 
-function namesIn({ subjectAltName = "" }: X509Certificate): string[] {
+/** The DNS names and addresses that a certificate holds, in lower case. */
+export function namesIn({ subjectAltName = "" }: X509Certificate): string[] {
   return [...subjectAltName.matchAll(/(?:^|, )(?:DNS|IP Address):([^,]+)/g)].map(([, name = ""]) => name.toLowerCase());
 }
 

@@ -254,6 +254,7 @@ describe("a guest in the sandbox", () => {
   });
 
   it("ends with the sandbox", async function () {
+    // KEEP_SANDBOX asks for this sandbox's files and logs, which stopping it would remove.
     if (process.env.KEEP_SANDBOX) this.skip();
     await site.stop();
     assert.deepEqual(servers(), []);

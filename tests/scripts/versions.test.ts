@@ -1,60 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { AZURE_FLOORS } from "../../platforms/azure/floors";
-import { CHECKOUT } from "../../sandbox/layout";
 import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { RELEASED_OPERATORS } from "../support/released-operators";
 import { inCluster, stackFile } from "../support/stacks";
-
-const cells = readFileSync(join(CHECKOUT, "docs", "versions.md"), "utf8")
-  .split("\n")
-  .map((line) =>
-    line
-      .split("|")
-      .slice(1, -1)
-      .map((cell) => cell.trim()),
-  );
-const rows = cells
-  .filter(([platform]) => platform === "Any" || platform === "Azure")
-  .map(([platform, text, release, tag, engine]) => ({
-    platform,
-    text,
-    key: /`([^`:]+)/.exec(text)[1],
-    release,
-    tag,
-    engine,
-  }));
-
-const lastNumber = (version) => Number(version.split(".").at(-1));
-
-const other = { networkType: "Other" };
-const issuer = { issuerURL: "https://sso.example.com", groupsClaim: "groups", requiredClaims: { org: "a" } };
-const fromZero = { nodePools: { general: { autoScaling: { min: 0, max: 2 } } } };
-
-/** For each row of the table, a cluster that uses the feature. */
-const SAMPLES = {
-  "`capabilities.disabled: [ImageRegistry]`": { capabilities: { disabled: ["ImageRegistry"] } },
-  "`externalOIDC`": { externalOIDC: { ...issuer, console: { clientID: "console", clientSecret: "made-up" } } },
-  "`externalOIDC.cli`": { externalOIDC: { ...issuer, cli: { clientID: "cli" } } },
-  "`autoscaling.scaling: ScaleUpOnly`": { autoscaling: { scaling: "ScaleUpOnly" } },
-  "`autoscaling.scaleDown`": { autoscaling: { scaleDown: { delayAfterAddSeconds: 60 } } },
-  "`kubeAPIServerDNSName`": { kubeAPIServerDNSName: "api.example.net" },
-  "`capabilities.disabled`, others": { capabilities: { disabled: ["Insights"] } },
-  "`capabilities.enabled`": { capabilities: { enabled: ["baremetal"] } },
-  "`networking.disableMultiNetwork`": { networking: { ...other, disableMultiNetwork: true } },
-  "`networking.allocateNodeCIDRs`": { networking: { ...other, allocateNodeCIDRs: true } },
-  "`networking.mtu`": { networking: { mtu: 1400 } },
-  "`release`, for the workload identities of every cluster": { nodePools: { general: {} } },
-  "`topology`, other than `Public`": { topology: "Private" },
-  "`azure.privateLink`": { topology: "PublicAndPrivate" },
-  "`oauthPublishing: LoadBalancer`": { oauthPublishing: "LoadBalancer" },
-  "`kms`": { kms: { keyID: "https://keys.vault.azure.net/keys/etcd/1", vaultResourceGroup: "keys" } },
-  "`kms.keyID` in a Managed HSM": { kms: { keyID: "https://keys.managedhsm.azure.net/keys/etcd/1" } },
-  "`nodePools.<pool>.autoScaling.min: 0`": fromZero,
-  "`azure.scaleFromZero`": fromZero,
-};
+import { cells, rows, lastNumber, SAMPLES } from "../support/versions-table";
 
 describe("the manual's table of releases and operators", () => {
   it("has Azure's floors as the product enforces them", () => {

@@ -1,65 +1,15 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { NEWER_FIELDS, NEWEST_OPERATOR, TECH_PREVIEW_FIELDS } from "../../components/crds/newer-fields";
 import { minorsBetween, parseRelease } from "../../components/input/release";
 import { AZURE_NEWER_FIELDS } from "../../platforms/azure/spec";
 import { OPENSTACK_NEWER_FIELDS } from "../../platforms/openstack/spec";
-import { CHECKOUT } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { azureStackFile, SUBSCRIPTION } from "../support/azure";
 import { render } from "../support/cli";
 import { shippedStacks, stacksInTheManual } from "../support/manual";
 import { refusedFields, RELEASED_OPERATORS, releasedCrd } from "../support/released-operators";
 import { stackFile } from "../support/stacks";
-
-const cells = readFileSync(join(CHECKOUT, "docs", "versions.md"), "utf8")
-  .split("\n")
-  .map((line) =>
-    line
-      .split("|")
-      .slice(1, -1)
-      .map((cell) => cell.trim()),
-  );
-const rows = cells
-  .filter(([platform]) => platform === "Any" || platform === "Azure")
-  .map(([platform, text, release, tag, engine]) => ({
-    platform,
-    text,
-    key: /`([^`:]+)/.exec(text)[1],
-    release,
-    tag,
-    engine,
-  }));
-
-const lastNumber = (version) => Number(version.split(".").at(-1));
-
-const other = { networkType: "Other" };
-const issuer = { issuerURL: "https://sso.example.com", groupsClaim: "groups", requiredClaims: { org: "a" } };
-const fromZero = { nodePools: { general: { autoScaling: { min: 0, max: 2 } } } };
-
-/** For each row of the table, a cluster that uses the feature. */
-const SAMPLES = {
-  "`capabilities.disabled: [ImageRegistry]`": { capabilities: { disabled: ["ImageRegistry"] } },
-  "`externalOIDC`": { externalOIDC: { ...issuer, console: { clientID: "console", clientSecret: "made-up" } } },
-  "`externalOIDC.cli`": { externalOIDC: { ...issuer, cli: { clientID: "cli" } } },
-  "`autoscaling.scaling: ScaleUpOnly`": { autoscaling: { scaling: "ScaleUpOnly" } },
-  "`autoscaling.scaleDown`": { autoscaling: { scaleDown: { delayAfterAddSeconds: 60 } } },
-  "`kubeAPIServerDNSName`": { kubeAPIServerDNSName: "api.example.net" },
-  "`capabilities.disabled`, others": { capabilities: { disabled: ["Insights"] } },
-  "`capabilities.enabled`": { capabilities: { enabled: ["baremetal"] } },
-  "`networking.disableMultiNetwork`": { networking: { ...other, disableMultiNetwork: true } },
-  "`networking.allocateNodeCIDRs`": { networking: { ...other, allocateNodeCIDRs: true } },
-  "`networking.mtu`": { networking: { mtu: 1400 } },
-  "`release`, for the workload identities of every cluster": { nodePools: { general: {} } },
-  "`topology`, other than `Public`": { topology: "Private" },
-  "`azure.privateLink`": { topology: "PublicAndPrivate" },
-  "`oauthPublishing: LoadBalancer`": { oauthPublishing: "LoadBalancer" },
-  "`kms`": { kms: { keyID: "https://keys.vault.azure.net/keys/etcd/1", vaultResourceGroup: "keys" } },
-  "`kms.keyID` in a Managed HSM": { kms: { keyID: "https://keys.managedhsm.azure.net/keys/etcd/1" } },
-  "`nodePools.<pool>.autoScaling.min: 0`": fromZero,
-  "`azure.scaleFromZero`": fromZero,
-};
+import { rows, lastNumber, fromZero, SAMPLES } from "../support/versions-table";
 
 describe("the released operators' CRDs", function () {
   this.timeout(120_000);
