@@ -19,6 +19,7 @@ import {
 import type { ClusterParts, Driver, FleetRun, ManagementSource, SharedResources } from "../components/platform/driver";
 import type { Platform } from "../components/platform/platform";
 import type { Scope } from "../components/run/scope";
+import { Rollout } from "../components/waves/rollout";
 import { checkStackConcerns } from "./check-concerns";
 import { stackConcerns } from "./concerns";
 import type { ValidStack } from "./config/validate";
@@ -42,6 +43,7 @@ interface Foundation {
   readonly run: FleetRun;
   readonly management: Management;
   readonly operator?: Operator;
+  readonly rollout?: Rollout;
   readonly shared: SharedResources<StackConfig>;
 }
 
@@ -59,7 +61,8 @@ export function declareFleet({ platform, config }: ValidStack, mode: RunMode): J
   checkStackConcerns(management, source?.concerns ?? run.concerns, config.clusters);
   const operator = run.offline ? undefined : declareOperator(platform, config, driver, management, run);
   const shared = driver.declareShared(management, operator);
-  const foundation = { config, run, management, operator, shared };
+  const rollout = config.rollout && !run.offline ? new Rollout({ ...config.rollout, management }) : undefined;
+  const foundation = { config, run, management, operator, rollout, shared };
   const clusters = mapValues(config.clusters, (settings, key) => declareCluster(foundation, key, settings));
   return { ...source?.outputs, ...shared.outputs, clusters };
 }
@@ -100,14 +103,26 @@ function declareOperator(
   return new HyperShiftOperator(nameOf("operator"), { ...args, source, additions }, opts);
 }
 
+const CLUSTER_OUTPUTS = [
+  "status",
+  "held",
+  "reason",
+  "version",
+  "runningVersion",
+  "apiUrl",
+  "consoleUrl",
+  "kubeconfig",
+  "kubeadminPassword",
+] as const;
+
 /** Resources are named after their objects and not after their keys, so a key may be renamed while `name` stays. */
 function declareCluster(foundation: Foundation, clusterKey: string, settings: ClusterConfig): JsonObject {
-  const { config, run, management, operator, shared } = foundation;
+  const { config, run, management, operator, rollout, shared } = foundation;
   const name = clusterName(clusterKey, settings);
   const key = `clusters.${clusterKey}`;
   const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: key });
   const parts = shared.declareClusterParts({ name, key, settings, claim });
-  const args = { ...pick(withStackSecrets(settings, config), clusterShape), management, operator, claim };
+  const args = { ...pick(withStackSecrets(settings, config), clusterShape), management, operator, rollout, claim };
   const cluster = new HostedCluster(name, { ...args, platform: parts.platform, configKey: key }, run.opts);
   const ownOutputs = parts.complete(cluster);
   const nodePools = mapValues(
@@ -115,9 +130,8 @@ function declareCluster(foundation: Foundation, clusterKey: string, settings: Cl
     (pool, poolKey) => declarePool(cluster, parts, poolKey, pool).outputs,
   );
   // The outputs are picked one by one: reading `outputs.infraID` would refuse a cluster that runs with another id.
-  const { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version } = cluster.outputs;
-  const { infraID } = cluster;
-  return { status, kubeconfig, kubeadminPassword, apiUrl, consoleUrl, version, infraID, nodePools, ...ownOutputs };
+  const outputs = Object.fromEntries(CLUSTER_OUTPUTS.map((output) => [output, cluster.outputs[output]]));
+  return { ...outputs, infraID: cluster.infraID, nodePools, ...ownOutputs };
 }
 
 function declarePool(

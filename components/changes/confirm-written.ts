@@ -6,6 +6,7 @@ import { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { failure, type WaitResult } from "../run/failure";
+import { logWarning } from "../run/messages";
 import { appliesChanges, isWholeRun, passiveOperation } from "../run/operation";
 import { UNKNOWN } from "../run/unknown";
 import { resolveInputs } from "../run/values";
@@ -128,7 +129,7 @@ function warningsOf({ ref }: KubernetesObject, { state, fields, longerLists = []
 
 async function confirm(objects: readonly KubernetesObject[], subject: string): Promise<WaitResult> {
   const failed = (message: string): WaitResult => ({ ok: false, error: failure(`${subject}: ${message}`) });
-  const warn = (message: string): void => void pulumi.log.warn(`${subject}: ${message}`);
+  const warn = (message: string): void => logWarning(`${subject}: ${message}`);
   // A resource that fails is reported by the engine, so only a failed read is caught below.
   await Promise.all(objects.map((object) => object.written()));
   const problems: string[] = [];

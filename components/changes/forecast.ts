@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { minorsBetween } from "../input/release";
 import type { ChangeRule } from "./rule";
 
@@ -54,6 +55,28 @@ export function rollingCauses(change: PoolChange): Cause[] {
   return keptNodes(change) > 0 ? change.causes.filter(rolls) : [];
 }
 
+/** How many of a pool's nodes a change affects, in each way. */
+export type NodeEffects = Record<"replaced" | "updatedInPlace" | "perhapsRolled" | "added" | "removed", number>;
+
+export function nodeEffects(change: PoolChange): NodeEffects {
+  const { live, size, inPlace } = change;
+  const [min, max] = boundsOf(size);
+  const present = live && "replicas" in live.size ? live.size.replicas : (live?.nodes ?? 0);
+  const resizes = !isDeepStrictEqual(live?.size, size);
+  const growth = resizes ? Math.min(Math.max(present, min), max) - present : 0;
+  const causes = rollingCauses(change);
+  const rolled = causes.some(({ uncertain }) => !uncertain) ? keptNodes(change) : 0;
+  return {
+    replaced: inPlace ? 0 : rolled,
+    updatedInPlace: inPlace ? rolled : 0,
+    perhapsRolled: causes.length > 0 ? keptNodes(change) - rolled : 0,
+    added: Math.max(growth, 0),
+    removed: Math.max(-growth, 0),
+  };
+}
+
+export const NO_EFFECT = "nothing happens to its nodes";
+
 /** What a change does to a pool's nodes, and which keys cause it, in one line. */
 export function forecast(change: PoolChange): string {
   const { live, size, inPlace, causes } = change;
@@ -70,7 +93,7 @@ export function forecast(change: PoolChange): string {
     newNodesOnly.length > 0 && `reaches new nodes only ${keysOf(newNodesOnly)}`,
     ignored.length > 0 && `has no effect under InPlace ${keysOf(ignored)}`,
   ];
-  return parts.filter(Boolean).join("; ") || "nothing happens to its nodes";
+  return parts.filter(Boolean).join("; ") || NO_EFFECT;
 }
 
 function describeRoll(change: PoolChange, causes: Cause[]): string {

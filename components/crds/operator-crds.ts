@@ -7,6 +7,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { reportConcerns } from "../run/concerns";
 import { failure } from "../run/failure";
+import { logWarning } from "../run/messages";
 import { resolveWithoutOutputs } from "../run/values";
 import { specConcerns, type WantedSpec } from "./concerns";
 import { type Crd, SpecSchema } from "./schema";
@@ -85,8 +86,7 @@ export class OperatorCrds {
       const schema = schemas.get(kind.kind);
       if (schema) found.push(...concerns(schema));
     }
-    for (const { key, message } of found.filter(({ refusedIfNew }) => !refusedIfNew))
-      void pulumi.log.warn(`${key}: ${message}`);
+    for (const { key, message } of found.filter(({ refusedIfNew }) => !refusedIfNew)) logWarning(`${key}: ${message}`);
     const refused = found.filter(({ refusedIfNew }) => refusedIfNew);
     if (refused.length > 0)
       throw failure(listProblems("The operator is installed, and no cluster was changed. Its CRDs show", refused));

@@ -7,6 +7,7 @@ import { Snapshot } from "../kubernetes/snapshot";
 import { Watches } from "../kubernetes/watch";
 import { failure, type WaitResult } from "../run/failure";
 import { unlessMissing } from "../run/http";
+import { logWarning } from "../run/messages";
 import { appliesChanges } from "../run/operation";
 import { poll } from "../run/poll";
 
@@ -82,6 +83,6 @@ export async function connect(
         `${message}, so nothing in it was changed. Check its DNS name and the route to it, or raise ${limit.key}.`,
       ),
     };
-  void pulumi.log.warn(`${message}, so changes inside it are not shown, and \`pulumi up\` will fail for this cluster.`);
+  logWarning(`${message}, so changes inside it are not shown, and \`pulumi up\` will fail for this cluster.`);
   return { ok: true };
 }

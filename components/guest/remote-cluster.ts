@@ -51,6 +51,10 @@ function digestOf(manifest: Manifest): pulumi.Output<string> {
   return manifest.kind === "Secret" ? pulumi.secret(digest) : digest;
 }
 
+async function hasDigest(live: AnyObject | undefined, digest: pulumi.Input<string | undefined>): Promise<boolean> {
+  return live !== undefined && live.metadata.annotations?.[DIGEST_ANNOTATION] === (await resolveInputs(digest));
+}
+
 /** Writes objects to a cluster other than the management cluster, and waits for them. Declare them all before any `await`. */
 export class RemoteCluster {
   /** Done once the cluster answers, and none of the declared objects is somebody else's. */
@@ -59,6 +63,7 @@ export class RemoteCluster {
   private readonly provider: Provider;
   private readonly declared = new Set<string>();
   private readonly findings: Promise<Finding>[] = [];
+  private readonly comparisons: (() => Promise<boolean>)[] = [];
 
   constructor(
     private readonly name: string,
@@ -101,6 +106,7 @@ export class RemoteCluster {
     const digest = role || planned.mode === "ensured" ? undefined : digestOf(planned.manifest);
     const finding = this.find(planned, name);
     this.findings.push(finding);
+    if (digest) this.comparisons.push(async () => hasDigest((await finding).live, digest));
     this.declared.add(identityOf(planned.manifest));
     const permission = followedBy(together(this.reached, after), async () =>
       this.prepare(planned, name, await finding, digest, limit),
@@ -120,6 +126,12 @@ export class RemoteCluster {
         : { ok: true, seen: false };
     });
     return { resources: [resource], done };
+  }
+
+  /** How many of the declared objects are new or changed. It is 0 if the cluster was not reached. */
+  async countWrites(): Promise<number> {
+    const same = (await this.link()) ? await Promise.all(this.comparisons.map((compare) => compare())) : [];
+    return same.filter((isSame) => !isSame).length;
   }
 
   /** The program's own link to the cluster. It is absent if the cluster was not reached. */
@@ -198,7 +210,7 @@ export class RemoteCluster {
   ): Promise<WaitResult> {
     const { key, manifest, mode } = planned;
     const { seen: connection } = await this.connection;
-    const isUnchanged = live && live.metadata.annotations?.[DIGEST_ANNOTATION] === (await resolveInputs(digest));
+    const isUnchanged = await hasDigest(live, digest);
     if (!connection || isUnchanged || mode === "ensured") return { ok: true };
     const subject = `${key}: the ${manifest.kind} ${qualifiedName(manifest.metadata)}`;
     const problem = await whyNotWritable(connection, {

@@ -27,6 +27,8 @@ export interface AttachmentOwner {
   readonly resourceName: string;
   readonly deletedWith?: pulumi.Resource;
   readonly key: string;
+  /** For a rollout: succeeds once this object may be written. */
+  turnOf?(attachment: NamedAttachment): Promise<WaitResult>;
   readonly settings: Pick<ClusterSettings, "namespace" | "adopt" | "protect">;
 }
 
@@ -71,7 +73,11 @@ function createAttachment(owner: AttachmentOwner, attachment: NamedAttachment, k
     {
       parent,
       deletedWith: owner.deletedWith,
-      dependsOn: allReady(management.sharedNamespace(settings.namespace), gate(keys.waitResult, [])),
+      dependsOn: allReady(
+        management.sharedNamespace(settings.namespace),
+        gate(keys.waitResult, []),
+        owner.turnOf && gate(owner.turnOf(attachment), []),
+      ),
       protect: (attachment.irreplaceable && settings.protect) || undefined,
     },
   );

@@ -247,6 +247,16 @@ export class ClusterClaim {
     );
   }
 
+  /**
+   * For a pool's `dependsOn` and `deletedWith`: the HostedCluster, or this claim if the pool is written while a rollout
+   * holds the HostedCluster back. A resource can only refer to one that the run has registered, and the claim is deleted
+   * whenever the cluster is. The SDK reads `urn` when it registers the pool, so the choice can be made that late.
+   */
+  anchor(cluster: pulumi.Resource, goesAhead: Promise<boolean>): pulumi.Resource {
+    const urn = pulumi.output(goesAhead).apply((ahead) => (ahead ? this.step : cluster).urn);
+    return Object.create(cluster, { urn: { value: urn } }) as pulumi.Resource;
+  }
+
   private ownedStep(role: string, deletesCluster: boolean, opts: pulumi.CustomResourceOptions): pulumi.Resource {
     return this.management.clusterStep(
       this.roleOf(role),

@@ -7,10 +7,12 @@ import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
+import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import { annotated, ownedObject, takeOverFields } from "../management/ownership";
 import { DONE } from "../management/progress";
+import { labelOf } from "../management/summary-text";
 import type { Operator } from "../operator/operator";
 import { namesOf } from "../run/aliases";
 import {
@@ -21,19 +23,24 @@ import {
   parseSettings,
   type Ready,
 } from "../run/component";
-import { gate, type WaitResult } from "../run/failure";
+import { watchForDeadlock } from "../run/deadlocks";
+import { firstFailure, gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
+import type { Rollout } from "../waves/rollout";
 import { type ClusterKeys, createAttachments } from "./attachments";
 import type { CheckedCluster } from "./checks";
 import { ClusterClaim } from "./claim";
 import { clusterKeys } from "./generated-keys";
+import { type Hold, holdFor, NO_HOLD } from "./hold";
 import { parseInputs, standInsFor } from "./inputs";
 import { declareInside } from "./inside";
 import { checkCluster, type ClusterBefore } from "./live-cluster";
-import { type ClusterPlan, planCluster } from "./manifest";
+import { type ClusterPlan, type NamedAttachment, planCluster } from "./manifest";
+import type { Member } from "./member";
+import { summarySource } from "./outline";
 import { clusterOutputs, type ClusterOutputs } from "./outputs";
 import type { ClusterPlatform } from "./platform";
-import { announceRolls, lateRolls } from "./rolls";
+import { announceRolls, isInBootConfig, lateRolls } from "./rolls";
 import { withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { CLUSTER_KEYS } from "./spec-keys";
@@ -72,15 +79,12 @@ export interface HostedClusterArgs<Domain extends BaseDomain = string>
    * @default one that the cluster makes
    */
   readonly claim?: ClusterClaim;
-}
-
-/** What a cluster needs to know of a pool. */
-export interface Member {
-  /** The name of its NodePool. */
-  readonly name: string;
-  readonly uses: Ready;
-  readonly wantsNodes: boolean;
-  readonly waitResult: Promise<WaitResult>;
+  /**
+   * The rollout whose waves hold back this cluster's upgrades and rolls. Its `waves` name the cluster's `configKey`,
+   * which is the resource's name unless you set it.
+   * @default none, so they begin at once
+   */
+  readonly rollout?: Rollout;
 }
 
 /** A hosted control plane with its Secrets. Declare its pools right after it, before any `await`. */
@@ -110,6 +114,10 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly outputs: ClusterOutputs<ConsoleUrl<Domain>>;
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
+  /** What of it waits for its turn in a rollout. */
+  readonly hold: Hold;
+  /** Succeeds once the HostedCluster may be written. */
+  private readonly permission: Promise<WaitResult>;
   private readonly lateChecks: Ready;
   private available?: Promise<WaitResult<LiveCluster>>;
   private readonly advisoryConditions?: readonly string[];
@@ -123,6 +131,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       platform: givenPlatform,
       operator,
       claim: given,
+      rollout,
       configKey = name,
       ...args
     }: HostedClusterArgs<Domain>,
@@ -176,7 +185,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       newerFields: platform.newerFields,
     });
     const review = new Review(configKey, rules, spec, "declare a new cluster under another name and move to it");
-    const checks = checkCluster(checked, plan, review, () => this.members.map((pool) => pool.name));
+    const checks = checkCluster(checked, plan, review, () => this.members.map((pool) => pool.ref.name));
     this.before = checks.before;
     this.lateChecks = checks.late;
     this.lateCauses = lateRolls(
@@ -187,6 +196,20 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     );
     trackObjects(management, this, configKey);
     this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments);
+    const members = this.declarations.closed.then(() => this.members);
+    const facts = { component: this, ref: refOf(plan.manifest), before: this.before, pools: members };
+    this.hold = !rollout
+      ? NO_HOLD
+      : holdFor(rollout, {
+          ...facts,
+          name: labelOf(configKey),
+          paused: this.paused,
+          spec,
+          platform,
+          lateCauses: this.lateCauses,
+          waitResult: () => waitResult,
+        });
+    this.permission = this.hold.turnIf(this.hold.holdsObject);
     this.object = this.createObjects(checked, plan, review);
     review.follow(
       this.object,
@@ -204,11 +227,18 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     });
     this.networkPlugin = inside.networkPlugin;
 
-    const waitResult = this.waitForInstallation(platform, pools, inside.complete).then((outcome) =>
-      this.advise(outcome),
+    const waitResult: Promise<WaitResult<LiveCluster>> = this.waitForInstallation(
+      platform,
+      pools,
+      inside.complete,
+    ).then((outcome) => this.conclude(outcome));
+    const { keptByNodes } = checks;
+    const countWritesInside = inside.countWrites;
+    management.summary?.addCluster(
+      summarySource({ ...facts, key: configKey, release: this.release, waitResult, keptByNodes, countWritesInside }),
     );
     this.ready = gate(waitResult, [this.object]);
-    this.outputs = clusterOutputs(claim, waitResult, declared, spec) as typeof this.outputs;
+    this.outputs = clusterOutputs(claim, { waitResult, turn: this.hold.turn }, declared, spec) as typeof this.outputs;
     // The SDK reads every enumerable member of a resource that it is given, and reading `outputs.infraID` adds a check.
     Object.defineProperty(this, "outputs", { enumerable: false });
     this.registerOutputs();
@@ -243,7 +273,10 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     review: Review,
   ): KubernetesObject {
     const { management, operator, platform, resourceName, key, settings } = cluster;
-    const owner = { ...cluster, parent: this, deletedWith: this.claim.secretsGoWith };
+    const { hold } = this;
+    const turnOf = (one: NamedAttachment): Promise<WaitResult> =>
+      hold.turnIf(isInBootConfig(one) && hold.rollsAllPools);
+    const owner = { ...cluster, parent: this, deletedWith: this.claim.secretsGoWith, turnOf };
     const objects = createAttachments(owner, attachments, this.keys);
     const existing = this.before.then((before) => before?.object);
     const namespace = management.sharedNamespace(settings.namespace);
@@ -264,9 +297,12 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
           this.claim.guardWhatItUses(uses, objectsOf(this)),
           review.beforeWriting(existing, management.checked()),
           this.lateChecks,
+          gate(this.permission, []),
         ),
       },
     );
+    // Should a turn never come, the run must fail, or the engine would delete what was held back.
+    if (hold !== NO_HOLD) watchForDeadlock(object);
     management.guard(object);
     this.claim.guardCluster(object, settings.protect);
     if (settings.adopt) takeOverFields(management, resourceName, object, this);
@@ -288,7 +324,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     await this.declarations.closed;
     const results = await Promise.all([this.controlPlane, ...this.members.map(({ waitResult }) => waitResult)]);
     return {
-      ...(results.find(({ ok }) => !ok) ?? { ok: true }),
+      ...firstFailure(results, await this.hold.turn),
       seen: this.members.some(({ wantsNodes }) => wantsNodes),
     };
   }
@@ -299,8 +335,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     inside: Promise<WaitResult>,
   ): Promise<WaitResult<LiveCluster>> {
     const [controlPlane, nodes, guest] = await Promise.all([this.controlPlane, pools, inside]);
-    const failed = [nodes, guest].find((waitResult) => !waitResult.ok);
-    if (failed) return { ...failed, seen: controlPlane.seen };
+    const failed = firstFailure([nodes, guest], await this.hold.turn);
+    if (!failed.ok) return { ...failed, seen: controlPlane.seen };
 
     const hasNodes = nodes.seen;
     if (hasNodes && (!leftToDo || lastCompleted(controlPlane.seen))) return this.waitFor("completed");
@@ -319,8 +355,10 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     return controlPlane;
   }
 
-  private advise(waitResult: WaitResult<LiveCluster>): WaitResult<LiveCluster> {
-    if (waitResult.ok && waitResult.seen && !pulumi.runtime.isDryRun())
+  /** A cluster that failed before anything looked at it keeps the outputs of the copy that the checks saw. */
+  private async conclude(waitResult: WaitResult<LiveCluster>): Promise<WaitResult<LiveCluster>> {
+    if (!waitResult.ok) return { ...waitResult, seen: waitResult.seen ?? (await this.before)?.object };
+    if (waitResult.seen && !pulumi.runtime.isDryRun())
       for (const problem of advisories(waitResult.seen, this.advisoryConditions))
         void pulumi.log.warn(`cluster ${this.clusterName}: ${problem}`, this);
     return waitResult;
@@ -330,6 +368,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const { management, release } = this;
     const keys = await this.keys.waitResult;
     if (!keys.ok) return keys;
+    const permission = await this.permission;
+    if (!permission.ok) return { ok: false, error: permission.error };
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,

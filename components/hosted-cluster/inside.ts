@@ -22,9 +22,11 @@ interface Outside {
 interface Inside {
   readonly networkPlugin: Promise<WaitResult>;
   readonly complete: Promise<WaitResult>;
+  countWrites(): Promise<number>;
 }
 
 const NOTHING: Promise<WaitResult> = Promise.resolve({ ok: true });
+const EMPTY: Inside = { networkPlugin: NOTHING, complete: NOTHING, countWrites: async () => 0 };
 
 /** Declares all that goes inside a cluster. A cluster with nothing to put there is never contacted. */
 export function declareInside(
@@ -34,7 +36,7 @@ export function declareInside(
 ): Inside {
   const { management, key, settings, platform, resourceName } = cluster;
   const plan = planGuest(settings, guestCatalogs(management.mirror, settings));
-  if (objectsIn(plan).length === 0 && !platform.exposeRouter) return { networkPlugin: NOTHING, complete: NOTHING };
+  if (objectsIn(plan).length === 0 && !platform.exposeRouter) return EMPTY;
   const isInstalled = before.then((found) => lastCompleted(found?.object) !== undefined);
   // An upgrade may be stuck for lack of ingress or of an operator, so the nodes that a cluster has are enough to go on.
   const nodes = Promise.all([pools, before]).then(([result, found]): WaitResult<boolean> =>
@@ -57,5 +59,6 @@ export function declareInside(
     // The pools of a running cluster go on whatever its guest does, since scaling may be what mends that.
     networkPlugin: isInstalled.then((is) => (is || plan.beforeNodes.length === 0 ? NOTHING : guest.beforeNodes.done)),
     complete: results.then((all) => all.find(({ ok }) => !ok) ?? NOTHING),
+    countWrites: () => guest.remote.countWrites(),
   };
 }

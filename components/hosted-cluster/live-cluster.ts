@@ -5,6 +5,7 @@ import { otherNamespacesIn } from "../hypershift/namespaces";
 import { below } from "../input/concerns";
 import { NODE_POOL, refOf } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
+import { DONE } from "../management/progress";
 import type { Ready } from "../run/component";
 import { checkConcerns } from "../run/concerns";
 import { type CheckedCluster, checkIfNew, checkOnceKnown, checkPools, checkRelease, checkSshKey } from "./checks";
@@ -14,6 +15,8 @@ import type { ClusterPlan } from "./manifest";
 import { checkMirror } from "./mirror-checks";
 import { checkRolls, warnOfRotations } from "./rolls";
 import { warnOfUndeclaredSecrets } from "./secret-fields";
+import { isPaused } from "./settings";
+import { assessHealth, describeTrouble } from "./trouble";
 
 /** What the checks found out about a cluster that exists. */
 export interface ClusterBefore {
@@ -21,15 +24,25 @@ export interface ClusterBefore {
   readonly nodes: number;
   /** The changes of this run that roll every pool. */
   readonly causes: Cause[];
+  /** What was wrong with it before this run. */
+  readonly trouble?: string;
 }
 
-/** Adds all checks of one cluster. `late` is for `dependsOn`, and covers those that need the value of an output. */
+export interface ClusterChecks {
+  readonly before: Promise<ClusterBefore | undefined>;
+  /** For `dependsOn`: the checks that need the value of an output. */
+  readonly late: Ready;
+  /** What this run rotates without giving it to the nodes, such as `pull secret`. */
+  readonly keptByNodes: Promise<string[]>;
+}
+
+/** Adds all checks of one cluster. */
 export function checkCluster(
   cluster: CheckedCluster,
   plan: ClusterPlan,
   review: Review,
   declaredPools: () => string[],
-): { before: Promise<ClusterBefore | undefined>; late: Ready } {
+): ClusterChecks {
   const { name } = plan.manifest.metadata;
   const { management, key, settings, platform } = cluster;
   const found = management.inspect(key, "the live cluster", async (live, report) => {
@@ -38,7 +51,13 @@ export function checkCluster(
     if (!object) return { before: undefined };
     warnOfUndeclaredSecrets(cluster.spec, object, key, report);
     const changes = await review.beforeAnything(object, report);
-    return { before: { object, changes, nodes: await countNodes(live, settings.namespace, name) } };
+    const nodes = await countNodes(live, settings.namespace, name);
+    const health = isPaused(settings.pausedUntil) ? DONE : assessHealth(object, nodes > 0, platform);
+    const trouble = describeTrouble(health);
+    // An `up` goes on to wait for the cluster, and so reports what is still wrong by then.
+    if (trouble && management.summary)
+      report.warn(key, `${health.state === "waiting" ? "is not settled" : "is already failing"}: ${trouble}`);
+    return { before: { object, changes, nodes, trouble } };
   });
   const isNew = found.then((result) => result && !result.before);
   checkIfNew(cluster, name, isNew);
@@ -58,14 +77,14 @@ export function checkCluster(
   cluster.operator?.addCluster?.({ key, name, namespace: settings.namespace, otherNamespaces });
   const compared = found.then((result) => result?.before);
   const before = Promise.all([compared, checkRolls(cluster, plan, compared)]).then(
-    ([live, causes = []]) => live && { object: live.object, nodes: live.nodes, causes },
+    ([live, causes = []]) => live && { object: live.object, nodes: live.nodes, trouble: live.trouble, causes },
   );
-  warnOfRotations(
+  const keptByNodes = warnOfRotations(
     cluster,
     plan,
     before.then((live) => live?.causes),
   );
-  return { before, late };
+  return { before, late, keptByNodes };
 }
 
 async function countNodes(live: Snapshot, namespace: string, name: string): Promise<number> {

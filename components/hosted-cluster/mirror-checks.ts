@@ -1,4 +1,3 @@
-import * as pulumi from "@pulumi/pulumi";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { below } from "../input/concerns";
 import { isOutput } from "../input/outputs";
@@ -8,6 +7,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import { loginConcerns } from "../mirror/logins";
 import { missingCertificates } from "../mirror/trust";
 import { reportConcerns } from "../run/concerns";
+import { logWarning } from "../run/messages";
 import type { Report } from "../run/scope";
 import { UNKNOWN } from "../run/unknown";
 import { resolveInputs } from "../run/values";
@@ -47,7 +47,7 @@ export function checkMirror(cluster: CheckedCluster, plan: ClusterPlan): void {
   void resolveInputs(settings.pullSecret).then(
     (text) => {
       for (const concern of text === UNKNOWN ? [] : below(key, loginConcerns(mirror, text)))
-        void pulumi.log.warn(`${concern.key}: ${concern.message}`);
+        logWarning(`${concern.key}: ${concern.message}`);
     },
     () => undefined,
   );

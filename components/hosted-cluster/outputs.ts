@@ -3,14 +3,14 @@ import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { consoleDomain } from "../hypershift/names";
 import { isIpv6 } from "../input/addresses";
 import { SECRET, secretText } from "../kubernetes/objects";
-import type { WaitResult } from "../run/failure";
+import { isCausedBy, type WaitResult } from "../run/failure";
 import { unknownInPreview } from "../run/values";
 import type { ClusterClaim } from "./claim";
 import { checkReadInfraId } from "./claim-checks";
 import { hasKubeadmin } from "./oidc";
 import type { DeclaredCluster } from "./platform";
 import { isPaused } from "./settings";
-import { lastStarted } from "./status";
+import { lastCompleted, lastStarted } from "./status";
 
 export interface ClusterOutputs<Url = string> {
   /** `ready`; `available` while the installation still needs nodes or ingress; `paused`; or `failed`. */
@@ -23,6 +23,12 @@ export interface ClusterOutputs<Url = string> {
   readonly consoleUrl: Url;
   /** The newest version that began to roll out. */
   readonly version: pulumi.Output<string | undefined>;
+  /** The newest version whose rollout completed. During an upgrade, and after a failed one, it is the old version. */
+  readonly runningVersion: pulumi.Output<string | undefined>;
+  /** Whether a rollout halted before this cluster's turn. Its `status` then says how the unchanged cluster is. */
+  readonly held: pulumi.Output<boolean>;
+  /** Why the cluster failed or is held. */
+  readonly reason: pulumi.Output<string | undefined>;
   /**
    * A plain string. Reading it fails the run if the live cluster has another infra id: `cluster.infraID` has that one.
    */
@@ -34,7 +40,7 @@ export interface ClusterOutputs<Url = string> {
  */
 export function clusterOutputs(
   claim: ClusterClaim,
-  waitResult: Promise<WaitResult<LiveCluster>>,
+  { waitResult, turn }: { waitResult: Promise<WaitResult<LiveCluster>>; turn: Promise<WaitResult> },
   { name, settings }: DeclaredCluster,
   spec: unknown,
 ): ClusterOutputs<pulumi.Input<string | undefined>> {
@@ -65,8 +71,9 @@ export function clusterOutputs(
       : from(({ spec }) => (spec?.dns?.baseDomain ? under(spec.dns.baseDomain) : undefined));
   };
   const paused = isPaused(settings.pausedUntil);
-  const state = ({ ok, seen: cluster }: WaitResult<LiveCluster>): string | undefined => {
-    if (!ok) return "failed";
+  const state = async (result: WaitResult<LiveCluster>): Promise<string | undefined> => {
+    const { seen: cluster } = result;
+    if (!result.ok && !isCausedBy(result, await turn)) return "failed";
     return paused ? "paused" : cluster && (lastStarted(cluster)?.state === "Completed" ? "ready" : "available");
   };
   return {
@@ -80,6 +87,9 @@ export function clusterOutputs(
     }),
     consoleUrl: consoleUrl(),
     version: from((cluster) => lastStarted(cluster)?.version),
+    runningVersion: from((cluster) => lastCompleted(cluster)?.version),
+    held: pulumi.output(turn.then(({ ok }) => !ok)),
+    reason: pulumi.output(waitResult.then((result) => (result.ok ? undefined : result.error.message))),
     get infraID() {
       if (!isInfraIdRead) checkReadInfraId(claim);
       isInfraIdRead = true;

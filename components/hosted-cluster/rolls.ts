@@ -10,6 +10,7 @@ import { findKey } from "../keys/live-key";
 import { SECRET, secretText, toBase64 } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Snapshot } from "../kubernetes/snapshot";
+import { logWarning } from "../run/messages";
 import { upgradeRollsPools } from "./api-proxy";
 import { contentChanges, contentChangesOnceKnown } from "./attachments";
 import type { CheckedCluster } from "./checks";
@@ -24,8 +25,8 @@ export interface Compared {
 
 /** The ignition server compares the content of these objects with the hashes that it got when a pool last rolled. */
 const HASHED_AT_ROLL = [
-  { role: "pullSecret", key: "pullSecret", entry: ".dockerconfigjson" },
-  { role: "trustBundle", key: "additionalTrustBundle", entry: "ca-bundle.crt" },
+  { role: "pullSecret", key: "pullSecret", words: "pull secret", entry: ".dockerconfigjson" },
+  { role: "trustBundle", key: "additionalTrustBundle", words: "trust bundle", entry: "ca-bundle.crt" },
 ];
 
 /** Adds the checks that find which changes of this run roll every pool. */
@@ -80,7 +81,7 @@ export async function announceRolls({ before, lateCauses, object, clusterName }:
   const causes = await Promise.all([before, lateCauses])
     .then(([found, late]) => sortCauses([...(found?.causes ?? []), ...late], object))
     .catch(() => undefined);
-  for (const cause of causes?.due ?? []) void pulumi.log.warn(`${cause.key}: ${announcement(cause, clusterName)}`);
+  for (const cause of causes?.due ?? []) logWarning(`${cause.key}: ${announcement(cause, clusterName)}`);
 }
 
 function isOfSshKey({ rule }: Change): boolean {
@@ -148,24 +149,30 @@ export async function lateRolls(
 
 /**
  * Warns if the pull secret or the trust bundle gets new content under its old name, unless this run rolls every pool
- * anyway. Call it while declaring.
+ * anyway. It gives what the nodes then keep, such as `pull secret`. Call it while declaring.
  */
-export function warnOfRotations(
+export async function warnOfRotations(
   { management, key, settings }: CheckedCluster,
   { attachments }: ClusterPlan,
   causes: Promise<readonly Cause[] | undefined>,
-): void {
-  for (const { role, key: setting, entry } of HASHED_AT_ROLL) {
+): Promise<string[]> {
+  const kept = HASHED_AT_ROLL.map(async ({ role, key: setting, words, entry }) => {
     const attachment = attachments.find((candidate) => candidate.role === role);
-    if (!attachment) continue;
-    void contentChangesOnceKnown(management, key, settings.namespace, attachment, entry).then(async (changed) => {
-      const found = await causes;
-      if (!changed || !found || found.some(({ effect, uncertain }) => effect === "rolls" && !uncertain)) return;
-      void pulumi.log.warn(
-        `${key}.${setting}: new content under the name ${attachment.name} is not put into the pools' boot configuration. ` +
-          "Once the cluster's ignition server restarts, it refuses to boot new nodes, which stops scaling and repair. " +
-          `Give the ${attachment.kind} a new name in ${key}.objectNames.${role}, which renews every node.`,
-      );
-    });
-  }
+    const changed = attachment && contentChangesOnceKnown(management, key, settings.namespace, attachment, entry);
+    const found = (await changed) && (await causes);
+    if (!attachment || !found || found.some(({ effect, uncertain }) => effect === "rolls" && !uncertain)) return [];
+    logWarning(
+      `${key}.${setting}: new content under the name ${attachment.name} is not put into the pools' boot configuration, ` +
+        `so nodes keep the old ${words}. ` +
+        "Once the cluster's ignition server restarts, it refuses to boot new nodes, which stops scaling and repair. " +
+        `Give the ${attachment.kind} a new name in ${key}.objectNames.${role}, which renews every node.`,
+    );
+    return [words];
+  });
+  return (await Promise.all(kept)).flat();
+}
+
+/** Whether nodes get this Secret or ConfigMap of a cluster when they boot. */
+export function isInBootConfig({ role }: NamedAttachment): boolean {
+  return role === "sshKey" || HASHED_AT_ROLL.some((hashed) => hashed.role === role);
 }

@@ -17,6 +17,7 @@ import { failure, type WaitResult } from "../run/failure";
 import { FirstPlace, FORGET_HINT } from "../run/first-place";
 import { Guards } from "../run/guards";
 import { hasStatus } from "../run/http";
+import { passiveOperation } from "../run/operation";
 import { Preflight, type Report } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
 import { UNKNOWN } from "../run/unknown";
@@ -30,6 +31,7 @@ import { managementSchema, type Timeouts } from "./settings";
 import { rememberStackId } from "./stack-id";
 import { MANAGEMENT_STEPS } from "./step-list";
 import { clusterIdentity, differentCluster } from "./steps";
+import { Summary } from "./summary";
 import { follow, type Wait } from "./wait";
 
 export interface ManagementClusterArgs extends Readonly<z.input<typeof managementSchema>> {
@@ -65,6 +67,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   readonly recovers: boolean;
   readonly writer: Promise<Writer>;
   readonly sharedOptions: Promise<pulumi.ResourceOptions>;
+  readonly summary = pulumi.runtime.isDryRun() && !passiveOperation() ? new Summary() : undefined;
   private readonly preflight: Preflight;
   private readonly connection: Promise<Connection | undefined>;
   private readonly namespaces = new Map<string, pulumi.Resource>();
@@ -87,7 +90,9 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     super("hypershift:index:ManagementCluster", name, {}, opts);
     recordNames(this, name, opts);
     watchForDeadlock(this, (opts?.dependsOn ?? opts?.parent) && name);
-    this.preflight = new Preflight(owner);
+    this.preflight = new Preflight(owner, async (errors) =>
+      this.summary?.printRefused(errors, Boolean(await this.connection)),
+    );
     this.owner = this.preflight.owner;
     this.timeouts = timeouts;
     this.mirror = mirrorOf(mirror);
@@ -127,7 +132,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
       checkStackMarks(await live.list(HOSTED_CLUSTER), await this.writer, report),
     );
     void this.inspect(name, "what this run deletes", async (live, report) =>
-      checkRemovals(live, await this.writer, this.declarations, report),
+      checkRemovals(live, await this.writer, this.declarations, report, this.summary),
     );
     void this.inspect(name, "the free CPU and memory", (live, report) =>
       warnOfLittleRoom(live, this.declarations.of(HOSTED_CLUSTER), report).catch((error: unknown) =>
@@ -136,6 +141,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
     );
     // A cluster that this program makes, such as a lab, may get the mirror in this very run.
     if (this.mirror && !(takesText && pulumi.runtime.isDryRun())) this.checkMirror(this.mirror);
+    void this.summary?.printOncePassed(this.checked());
     this.registerOutputs();
   }
 
@@ -227,6 +233,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
    * reported before the run changes anything, and not only as the program ends.
    */
   declaresAtOnce(): this {
+    if (!this.declarations.atOnce) this.summary?.comeFirst();
     this.declarations.atOnce = true;
     return this;
   }

@@ -9,6 +9,7 @@ import type { Report, Scope } from "../run/scope";
 import type { StepOptions } from "../run/step";
 import type { Writer } from "./ownership-problems";
 import type { Timeouts } from "./settings";
+import type { Summary } from "./summary";
 import type { Wait } from "./wait";
 
 /** The one way in which components reach the management cluster. */
@@ -32,6 +33,8 @@ export interface Management extends Scope {
    * runs after this stack released it, they make `destroy` leave those things in place.
    */
   readonly sharedOptions: Promise<pulumi.ResourceOptions>;
+  /** What a preview prints first. It is absent in every other kind of run. */
+  readonly summary?: Summary;
   /** A `check` that reads the cluster. It does not run if the cluster does not answer, or does not exist yet. */
   inspect<T>(key: string, subject: string, run: (live: Snapshot, report: Report) => Promise<T>): Promise<T | undefined>;
   /** Holds back every component that is declared after this call, until a check that needs a resource has passed. */

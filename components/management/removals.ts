@@ -8,6 +8,8 @@ import type { Report } from "../run/scope";
 import { hasFailed, isInline } from "../run/this-run";
 import type { Declarations } from "./declarations";
 import { isOwnedBy, isReleased, isRetained, ownerOf, type StackMarks } from "./marks";
+import type { Summary } from "./summary";
+import type { Removal } from "./summary-text";
 
 type IsDeclared = (kind: Kind, object: AnyObject) => boolean;
 
@@ -22,30 +24,53 @@ function fateOf(cluster: AnyObject, marks: StackMarks): string {
   );
 }
 
-/**
- * Warns of the clusters and pools that are no longer declared. The program cannot read its state, so it finds them
- * among the live objects by their marks.
- */
-export function removalWarnings(
-  { clusters, pools }: { clusters: readonly AnyObject[]; pools: readonly LivePool[] },
-  marks: StackMarks,
-  isDeclared: IsDeclared,
-): Problem[] {
-  const undeclared = clusters.filter((cluster) => !isDeclared(HOSTED_CLUSTER, cluster));
-  const staying = undeclared.filter((cluster) => isRetained(cluster) || !isOwnedBy(cluster, marks));
-  const stayingNames = new Set(staying.map(({ metadata }) => qualifiedName(metadata)));
-  const staysWithCluster = ({ metadata, spec }: LivePool): boolean =>
-    stayingNames.has(qualifiedName({ ...metadata, name: String(spec?.clusterName) }));
+interface Live {
+  readonly clusters: readonly AnyObject[];
+  readonly pools: readonly LivePool[];
+}
+
+function clusterIdOf({ metadata, spec }: LivePool): string {
+  return qualifiedName({ ...metadata, name: String(spec?.clusterName) });
+}
+
+/** The program cannot read its state, so it finds what is no longer declared among the live objects, by their marks. */
+function undeclared({ clusters, pools }: Live, marks: StackMarks, isDeclared: IsDeclared): Live {
+  const dropped = clusters.filter((cluster) => !isDeclared(HOSTED_CLUSTER, cluster));
+  const staying = dropped.filter((cluster) => isRetained(cluster) || !isOwnedBy(cluster, marks));
+  const stayingIds = new Set(staying.map(({ metadata }) => qualifiedName(metadata)));
+  return {
+    clusters: dropped.filter((cluster) => ownerOf(cluster) === marks.owner && !isReleased(cluster)),
+    pools: pools.filter(
+      (pool) => isOwnedBy(pool, marks) && !isDeclared(NODE_POOL, pool) && !stayingIds.has(clusterIdOf(pool)),
+    ),
+  };
+}
+
+/** Warns of the clusters and pools that are no longer declared. */
+export function removalWarnings(live: Live, marks: StackMarks, isDeclared: IsDeclared): Problem[] {
+  const { clusters, pools } = undeclared(live, marks, isDeclared);
   return [
-    ...undeclared
-      .filter((cluster) => ownerOf(cluster) === marks.owner && !isReleased(cluster))
-      .map((cluster) => ({ key: `HostedCluster ${qualifiedName(cluster.metadata)}`, message: fateOf(cluster, marks) })),
-    ...pools
-      .filter((pool) => isOwnedBy(pool, marks) && !isDeclared(NODE_POOL, pool) && !staysWithCluster(pool))
-      .map(({ metadata }) => ({
-        key: `NodePool ${qualifiedName(metadata)}`,
-        message: `is no longer declared, and WILL BE DELETED with its nodes. If you only renamed its key, give it \`name: ${metadata.name}\`.`,
-      })),
+    ...clusters.map((cluster) => ({
+      key: `HostedCluster ${qualifiedName(cluster.metadata)}`,
+      message: fateOf(cluster, marks),
+    })),
+    ...pools.map(({ metadata }) => ({
+      key: `NodePool ${qualifiedName(metadata)}`,
+      message: `is no longer declared, and WILL BE DELETED with its nodes. If you only renamed its key, give it \`name: ${metadata.name}\`.`,
+    })),
+  ];
+}
+
+function removalsIn(live: Live, marks: StackMarks, isDeclared: IsDeclared): Removal[] {
+  const { clusters, pools } = undeclared(live, marks, isDeclared);
+  return [
+    ...clusters
+      .filter((cluster) => isOwnedBy(cluster, marks))
+      .map((cluster) => ({ id: qualifiedName(cluster.metadata), isLetGo: isRetained(cluster) })),
+    ...pools.map((pool) => ({
+      id: clusterIdOf(pool),
+      pool: { name: pool.metadata.name, nodes: pool.status?.replicas ?? 0 },
+    })),
   ];
 }
 
@@ -54,11 +79,13 @@ export async function checkRemovals(
   marks: StackMarks,
   declarations: Declarations,
   report: Report,
+  summary?: Summary,
 ): Promise<void> {
   const [clusters, pools] = await Promise.all([live.list(HOSTED_CLUSTER), live.list(NODE_POOL)]);
   const isDeclared: IsDeclared = (kind, { metadata: { namespace, name } }) =>
     declarations.has({ ...kind, namespace, name });
   const warnings = (): Problem[] => removalWarnings({ clusters, pools }, marks, isDeclared);
+  summary?.addRemovals(() => removalsIn({ clusters, pools }, marks, isDeclared));
   if (!declarations.atOnce && isInline()) {
     for (const { key, message } of warnings()) report.warn(key, `unless it follows an \`await\`, it ${message}`);
     return;

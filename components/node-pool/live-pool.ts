@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { annotationCauses } from "../changes/annotations";
-import { appliesTo, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
+import { appliesTo, causeOf, forecast, NO_EFFECT, type PoolSize, rollingCauses } from "../changes/forecast";
 import type { Review } from "../changes/review";
 import { skewProblem } from "../changes/versions";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
@@ -15,7 +15,7 @@ import { type PoolPlan, sizeOf } from "./manifest";
 import type { PoolCauses } from "./outlook";
 import type { PoolPlatform } from "./platform";
 import type { PoolSettings } from "./settings";
-import { isUpdating } from "./status";
+import { isUpdating, poolTrouble } from "./status";
 import { interruptedCauses } from "./wake";
 
 export interface PoolBefore extends PoolCauses {
@@ -25,6 +25,8 @@ export interface PoolBefore extends PoolCauses {
   readonly forecastLater: boolean;
   /** The keys whose manifests the live pool does not have yet. */
   readonly newKeys: readonly string[];
+  /** What was wrong with it before this run. */
+  readonly trouble?: string;
   readonly api: KubeApi;
 }
 
@@ -93,7 +95,9 @@ export function checkPool({
     };
     const differs = clusterCauses.length + ownCauses.length > 0 || !isDeepStrictEqual(change.live?.size, size);
     const forecastLater = differs && clusterBefore !== undefined;
-    if (!forecastLater) report.note(key, forecast(change) + pauseNote);
+    if (!forecastLater && forecast(change) !== NO_EFFECT) report.note(key, forecast(change) + pauseNote);
+    const trouble = object && !pauseNote ? troubleOf(object, rolling) : undefined;
+    if (trouble && cluster.management.summary) report.warn(key, trouble);
     const upgrades = clusterBefore && !isSameRelease(clusterBefore.object.spec?.release?.image, cluster.release.image);
     if (upgrades && rollingCauses(change).length > 0) {
       const early = [
@@ -102,6 +106,12 @@ export function checkPool({
       ];
       for (const cause of early) report.error(cause.key, ROLLS_BEFORE_UPGRADE);
     }
-    return { object, group, change, clusterCauses, ownCauses, forecastLater, newKeys, api: live.api };
+    return { object, group, change, clusterCauses, ownCauses, forecastLater, newKeys, trouble, api: live.api };
   });
+}
+
+function troubleOf(pool: LivePool, rolling: boolean): string | undefined {
+  const trouble = poolTrouble(pool);
+  if (rolling) return `is in the middle of a roll${trouble ? `: ${trouble}` : "."}`;
+  return trouble && `is not settled: ${trouble}`;
 }

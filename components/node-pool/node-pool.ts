@@ -2,19 +2,29 @@ import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { confirmWritten, standingOf, trackObjects } from "../changes/confirm-written";
 import { sortCauses } from "../changes/due";
-import { boundsOf, causeOf, forecast, type PoolSize, rollingCauses } from "../changes/forecast";
+import {
+  boundsOf,
+  causeOf,
+  forecast,
+  NO_EFFECT,
+  type PoolChange,
+  type PoolSize,
+  rollingCauses,
+} from "../changes/forecast";
 import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
 import { createAttachments } from "../hosted-cluster/attachments";
+import { NO_HOLD } from "../hosted-cluster/hold";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
 import { isPaused } from "../hosted-cluster/settings";
 import { lastStarted } from "../hosted-cluster/status";
 import { releaseConcerns } from "../hosted-cluster/with-mirror";
+import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { below } from "../input/concerns";
 import { parseRelease, type Release } from "../input/release";
 import { durationSeconds, formatDuration } from "../input/units";
-import { refOf } from "../kubernetes/objects";
+import { type AnyObject, refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import { ownedObject, takeOverFields } from "../management/ownership";
 import { DONE, explained } from "../management/progress";
@@ -22,19 +32,22 @@ import { allReady, CheckedComponent, type ComponentArgs, type Ready } from "../r
 import { checkConcerns } from "../run/concerns";
 import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlocks";
 import { gate, type WaitResult } from "../run/failure";
+import { logNote } from "../run/messages";
 import { appliesChanges } from "../run/operation";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { isHeldBack } from "./checks";
 import { arisesFrom, poolConcerns } from "./concerns";
 import { parsePoolArgs } from "./defaults";
+import { type PoolHold, poolHold } from "./hold";
 import { checkPool, type PoolBefore } from "./live-pool";
 import { type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan } from "./manifest";
-import { poolOutlook } from "./outlook";
+import { type PoolOutlook, poolOutlook } from "./outlook";
 import type { PoolPlatform } from "./platform";
 import { PoolWait } from "./roll";
 import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
+import { poolTrouble } from "./status";
 import { Waker } from "./wake";
 import { poolWithMirror } from "./with-mirror";
 
@@ -67,6 +80,7 @@ export class NodePool extends CheckedComponent {
   private readonly plan: PoolPlan;
   private readonly review: Review;
   private readonly before: Promise<PoolBefore | undefined>;
+  private readonly hold: PoolHold;
   /** Whether the NodePool may be written, and the resources that it then depends on. */
   private readonly permission: Promise<WaitResult<pulumi.Resource[]>>;
   private readonly object: KubernetesObject;
@@ -98,6 +112,7 @@ export class NodePool extends CheckedComponent {
     this.release = parseRelease(this.plan.manifest.spec.release?.image ?? "");
     this.review = this.reviewSpec();
     this.before = this.addChecks();
+    this.hold = poolHold(cluster, this.release, this.review, this.before);
     const uses = this.createConfigMaps(name);
     this.permission = this.mayWrite();
     this.object = this.createNodePool(name, uses, opts?.dependsOn);
@@ -105,12 +120,14 @@ export class NodePool extends CheckedComponent {
     void this.forecastOnceWritten().catch(() => undefined);
     const waitResult = this.waitForNodes();
     this.joinCluster(uses, waitResult);
+    // A pool that failed before anything looked at it keeps the outputs of the copy that the checks saw.
+    const live = waitResult.then(async ({ ok, seen }) => (ok || seen ? seen : (await this.before)?.object));
 
     this.ready = gate(waitResult, [this.object]);
     this.outputs = {
       name: poolName,
-      nodes: unknownInPreview(waitResult.then(({ seen }) => seen && (seen.status?.replicas ?? 0))),
-      version: unknownInPreview(waitResult.then(({ seen }) => seen && (seen.status?.version ?? ""))),
+      nodes: unknownInPreview(live.then((seen) => seen && (seen.status?.replicas ?? 0))),
+      version: unknownInPreview(live.then((seen) => seen && (seen.status?.version ?? ""))),
     };
     this.registerOutputs();
   }
@@ -159,18 +176,21 @@ export class NodePool extends CheckedComponent {
   private createConfigMaps(resourceName: string): Ready {
     const { management, settings, keys } = this.cluster;
     trackObjects(management, this, this.key);
-    const owner = { management, parent: this, resourceName, key: this.key, settings };
+    const owner = { management, parent: this, resourceName, key: this.key, settings, turnOf: this.hold.turnOf };
     return allReady(...createAttachments(owner, this.plan.attachments, keys), this.platform.uses);
   }
 
   private createNodePool(name: string, uses: Ready, callersDependsOn: DependsOn): KubernetesObject {
     const { cluster, review, permission } = this;
     const existing = this.before.then((found) => found?.object);
-    const guard = cluster.claim.guardPool(this.plan.manifest.metadata.name, cluster.object, uses);
+    const isInRollout = cluster.hold !== NO_HOLD;
+    const anchor = isInRollout ? cluster.claim.anchor(cluster.object, this.hold.goesAhead) : cluster.object;
+    const guard = cluster.claim.guardPool(this.plan.manifest.metadata.name, anchor, uses);
     const dependsOn = permission.then(({ seen = [] }) =>
-      gate(permission, allReady(cluster.object, uses, guard, ...seen, review.beforeWriting(existing))),
+      gate(permission, allReady(anchor, uses, guard, ...seen, review.beforeWriting(existing))),
     );
-    const object = this.createObject(name, dependsOn, dependsOnExcept(callersDependsOn, cluster));
+    const object = this.createObject(name, anchor, dependsOn, dependsOnExcept(callersDependsOn, cluster));
+    if (isInRollout) watchForDeadlock(object);
     if (callersDependsOn)
       watchForDeadlock(
         object,
@@ -183,7 +203,12 @@ export class NodePool extends CheckedComponent {
   /** The cluster completes its installation only with nodes, so it must know whether this pool brings any. */
   private joinCluster(uses: Ready, waitResult: Promise<WaitResult<LivePool>>): void {
     const member = {
-      name: this.object.ref.name,
+      ref: this.object.ref,
+      component: this,
+      findings: this.before,
+      rolls: () => this.hold.rolls,
+      outlook: () => this.changeOfRun(),
+      troubleOf: (pool: AnyObject) => (this.paused ? undefined : poolTrouble(pool as LivePool)),
       uses,
       wantsNodes: boundsOf(this.size)[0] > 0,
       waitResult: waitResult.then(async (result) => {
@@ -197,15 +222,37 @@ export class NodePool extends CheckedComponent {
   }
 
   private async forecastOnceWritten(): Promise<void> {
-    const { object, permission } = this;
     const before = await this.before;
     if (!before?.forecastLater) return;
-    const { now, afterRefresh } = await poolOutlook(before, object, this.cluster.object, (await permission).ok);
+    const { now, afterRefresh } = await this.outlook(before);
+    if (now && forecast(now) === NO_EFFECT && !afterRefresh) return;
     const parts = [
       now && forecast(now) + this.pauseNote,
       afterRefresh && `after a change outside Pulumi, with \`pulumi up --refresh\`: ${forecast(afterRefresh)}`,
     ].filter(Boolean);
-    if (parts.length > 0) void pulumi.log.info(`${this.key}: ${parts.join("; ")}`);
+    if (parts.length > 0) logNote(`${this.key}: ${parts.join("; ")}`);
+  }
+
+  private async outlook(before: PoolBefore): Promise<PoolOutlook> {
+    const cluster = (await this.hold.goesAhead) ? undefined : this.cluster.object;
+    return poolOutlook(before, this.object, cluster, (await this.permission).ok);
+  }
+
+  /** What this run does to the pool, with the causes that only its outputs have shown. */
+  private async changeOfRun(): Promise<PoolChange | undefined> {
+    const { cluster, object, review, size } = this;
+    const before = await this.before;
+    // The checks see nothing of a management cluster that the same run makes.
+    if (!before) return { size, inPlace: false, causes: [] };
+    const { now } = await this.outlook(before);
+    const late = before.object ? (await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule)) : [];
+    const due = [await sortCauses(await cluster.lateCauses, cluster.object), await sortCauses(late, object)];
+    return now && { ...now, causes: [...now.causes, ...due.flatMap((causes) => causes.due)] };
+  }
+
+  private async clearance(): Promise<WaitResult<LiveCluster>> {
+    const { cluster, hold, release } = this;
+    return (await hold.goesAhead) ? { ok: true, seen: (await cluster.before)?.object } : cluster.clearanceFor(release);
   }
 
   private get pauseNote(): string {
@@ -216,20 +263,21 @@ export class NodePool extends CheckedComponent {
     return this.cluster.paused || isPaused(this.settings.pausedUntil);
   }
 
-  /** Waits for the control plane and the platform's prerequisites. If either fails, the pool is left unchanged. */
+  /** Waits for its turn, the control plane and the platform's prerequisites. If one fails, the pool is left unchanged. */
   private async mayWrite(): Promise<WaitResult<pulumi.Resource[]>> {
-    const controlPlane = await this.cluster.clearanceFor(this.release);
+    const turn = await this.cluster.hold.turnIf(this.hold.rolls);
+    if (!turn.ok) return { ok: false, error: turn.error };
+    const controlPlane = await this.clearance();
     if (!controlPlane.ok) return { ok: false, error: controlPlane.error };
     const network = await this.cluster.networkPlugin;
     if (!network.ok) return { ok: false, error: network.error };
     return (await this.platform.prerequisites) ?? { ok: true };
   }
 
-  private createObject(name: string, dependsOn: Ready, after: DependsOn): KubernetesObject {
+  private createObject(name: string, anchor: pulumi.Resource, dependsOn: Ready, after: DependsOn): KubernetesObject {
     const {
       management,
       settings: { adopt },
-      object: hostedCluster,
     } = this.cluster;
     const leaving = [this.settings.nodeDrainTimeout, this.settings.nodeVolumeDetachTimeout]
       .map((limit) => (limit === "none" ? 0 : durationSeconds(limit)))
@@ -243,7 +291,7 @@ export class NodePool extends CheckedComponent {
         parent: this,
         ...pulumi.mergeOptions({ dependsOn }, { dependsOn: after }),
         // Draining the last pool can block for ever, whereas a cluster that is being deleted skips the drain.
-        deletedWith: hostedCluster,
+        deletedWith: anchor,
         customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },
       },
     );
@@ -253,14 +301,14 @@ export class NodePool extends CheckedComponent {
   }
 
   private async waitForNodes(): Promise<WaitResult<LivePool>> {
-    const { cluster, size, release, object, review, before: found } = this;
+    const { cluster, size, release, object, before: found } = this;
     const { explain } = this.platform;
     const permission = await this.permission;
     if (!permission.ok) return { ok: false, error: permission.error };
     const { timeouts } = cluster.management;
     const [before, controlPlane, clusterBefore] = await Promise.all([
       found,
-      cluster.clearanceFor(release),
+      this.clearance(),
       cluster.before,
       object.written(),
     ]);
@@ -268,15 +316,10 @@ export class NodePool extends CheckedComponent {
       release.image === controlPlane.seen?.spec?.release?.image
         ? (lastStarted(controlPlane.seen)?.version ?? release.version)
         : release.version;
-    const late = before?.object ? (await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule)) : [];
     const subject = `pool ${object.ref.name} of cluster ${cluster.clusterName}`;
     const confirmed = await confirmWritten(object, subject);
     if (!confirmed.ok) return { ...confirmed, seen: before?.object };
-    const causes = [
-      ...((before && (await poolOutlook(before, object, cluster.object, true)).now?.causes) ?? []),
-      ...(await sortCauses(await cluster.lateCauses, cluster.object)).due,
-      ...(await sortCauses(late, object)).due,
-    ];
+    const { causes = [] } = (await this.changeOfRun()) ?? {};
     const wait = new PoolWait({
       goal: { size, version, mayBeHeldBack: isHeldBack(version, clusterBefore) },
       inPlace: before?.change.inPlace ?? false,

@@ -21,19 +21,22 @@ export interface PoolOutlook {
   readonly afterRefresh?: PoolChange;
 }
 
-/** Resolves once the engine has dealt with the pool. Without `mayWrite`, the pool never reaches the engine. */
+/**
+ * Resolves once the engine has dealt with the pool. Without `mayWrite`, the pool never reaches the engine. `cluster` is
+ * absent for a pool that is written ahead of its HostedCluster.
+ */
 export async function poolOutlook(
   { change, clusterCauses, ownCauses }: PoolCauses,
   pool: KubernetesObject,
-  cluster: KubernetesObject,
+  cluster: KubernetesObject | undefined,
   mayWrite: boolean,
 ): Promise<PoolOutlook> {
   // In `up`, the pools of a cluster that has drifted are not written. A preview goes on, but must forecast the same.
-  const isStopped = (await Promise.all(objectsOf(cluster).map(standingOf))).some(hasDrifted);
+  const isStopped = (await Promise.all((cluster ? objectsOf(cluster) : []).map(standingOf))).some(hasDrifted);
   const standing = mayWrite && !isStopped ? await standingOf(pool) : undefined;
   const ofSpec = ownCauses.filter(({ content }) => !content);
   const sorted = [
-    await sortCauses(clusterCauses, cluster),
+    ...(cluster ? [await sortCauses(clusterCauses, cluster)] : []),
     await sortCauses(standing ? ownCauses : ownCauses.filter(({ content }) => content), pool),
     { due: [], afterRefresh: isStopped ? ofSpec : [] },
   ];

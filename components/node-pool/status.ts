@@ -1,4 +1,5 @@
 import { boundsOf, nodeCount, type PoolSize } from "../changes/forecast";
+import { describeTrouble } from "../hosted-cluster/trouble";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { condition, currentCondition, describeCondition } from "../kubernetes/objects";
 import { DONE, failing, explained, failed, firstFalse, type Progress, waiting } from "../management/progress";
@@ -127,4 +128,9 @@ export function assessPool(pool: LivePool, { size, version, mayBeHeldBack }: Poo
   return settled && currentCondition(pool, "Ready")?.status === "True"
     ? DONE
     : waiting(machines ? `${count}; ${machines}` : count);
+}
+
+/** Judges a pool by its own spec, whatever the stack says. */
+export function poolTrouble(pool: LivePool): string | undefined {
+  return describeTrouble(assessPool(pool, { size: sizeOf(pool.spec ?? {}), mayBeHeldBack: true }));
 }

@@ -14,6 +14,7 @@ import { namesOf } from "../run/aliases";
 import { allReady, CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { reportConcerns } from "../run/concerns";
 import { failure, gate } from "../run/failure";
+import { logWarning } from "../run/messages";
 import { appliesChanges } from "../run/operation";
 import type { Report } from "../run/scope";
 import { step } from "../run/step";
@@ -250,7 +251,7 @@ export class HyperShiftOperator extends CheckedComponent implements Operator {
         });
 
     if (wasInstalled && missingCrd)
-      void pulumi.log.warn(`${this.key}: the CRD ${missingCrd} is missing, so this run applies the operator's CRDs.`);
+      logWarning(`${this.key}: the CRD ${missingCrd} is missing, so this run applies the operator's CRDs.`);
     const crds = this.applyCrds(rendering.crds, Boolean(missingCrd));
     const namespaces = create((kind) => kind === "Namespace", []);
     const supporting = create((kind) => kind !== "Namespace" && kind !== "Deployment", namespaces);

@@ -6,6 +6,7 @@ import type { MceSettings } from "../mce/settings";
 import type { MirrorSettings } from "../mirror/settings";
 import type { PoolSettings } from "../node-pool/settings";
 import type { OperatorSettings } from "../operator/settings";
+import type { RolloutSettings } from "../waves/settings";
 
 // The parts of a validated stack config that a platform may read. The schemas of these keys are in stacks/schema/.
 
@@ -27,6 +28,7 @@ export interface CommonConfig extends SettingsOf<typeof ownerShape> {
   timeouts: Timeouts;
   dns?: DnsConfig;
   mirror?: MirrorSettings;
+  rollout?: RolloutSettings;
 }
 
 /** A cluster with its pools. `Pool` has the keys that a platform adds to a pool. */

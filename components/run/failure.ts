@@ -25,3 +25,14 @@ export async function gate<R>(waitResult: Promise<WaitResult>, resources: R): Pr
   if (!outcome.ok) throw outcome.error;
   return await resources;
 }
+
+/** Whether a wait failed only because an earlier one did, whose error it passes on. */
+export function isCausedBy(result: WaitResult, earlier: WaitResult): boolean {
+  return !result.ok && !earlier.ok && result.error === earlier.error;
+}
+
+/** The first failure among these results. One that `excuse` caused counts only if there is no other. */
+export function firstFailure(results: readonly WaitResult[], excuse: WaitResult): WaitResult {
+  const failures = results.filter(({ ok }) => !ok);
+  return failures.find((result) => !isCausedBy(result, excuse)) ?? failures[0] ?? { ok: true };
+}

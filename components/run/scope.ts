@@ -3,6 +3,7 @@ import { sha256 } from "../input/digest";
 import { listProblems, messageOf, type Problem } from "../input/invalid";
 import { failure } from "./failure";
 import { hasStatus } from "./http";
+import { logNote, logWarning } from "./messages";
 import { operationRefusal } from "./operation";
 import { afterDeclarations } from "./values";
 
@@ -35,6 +36,8 @@ export function defaultOwner(): string {
   return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;
 }
 
+type RefusalListener = (errors: readonly Problem[]) => Promise<void>;
+
 class Round implements Report {
   readonly running: Promise<unknown>[] = [];
   private readonly found: Record<keyof Report, Problem[]> = { error: [], warn: [], note: [] };
@@ -51,19 +54,18 @@ class Round implements Report {
     this.found.note.push({ key, message });
   }
 
-  async finish(heading: string): Promise<void> {
+  async finish(heading: string, onRefusal?: RefusalListener): Promise<void> {
     const refusal = operationRefusal();
     if (refusal) throw failure(refusal);
     await Promise.all(this.running);
     const lines = (problems: Problem[]): string[] =>
       [...new Set(problems.map(({ key, message }) => `${key}: ${message}`))].sort();
-    // Never await a log call: the SDK sends messages in order, and an earlier message may wait for a resource that
-    // waits for these checks.
-    for (const line of lines(this.found.warn)) void pulumi.log.warn(line);
+    for (const line of lines(this.found.warn)) logWarning(line);
     if (this.found.error.length > 0) {
+      await onRefusal?.(this.found.error);
       throw failure(listProblems(heading, this.found.error));
     }
-    if (this.found.note.length > 0) void pulumi.log.info(lines(this.found.note).join("\n"));
+    if (this.found.note.length > 0) logNote(lines(this.found.note).join("\n"));
   }
 }
 
@@ -73,7 +75,11 @@ export class Preflight implements Scope {
   private last?: Promise<void>;
   private open?: { round: Round; passed: Promise<void> };
 
-  constructor(readonly owner = defaultOwner()) {}
+  /** `onRefusal` gets the errors of the checks just before they fail the run. */
+  constructor(
+    readonly owner = defaultOwner(),
+    private readonly onRefusal?: RefusalListener,
+  ) {}
 
   check<T>(key: string, subject: string, run: (report: Report) => Promise<T>): Promise<T | undefined> {
     const { round } = this.current();
@@ -110,6 +116,7 @@ export class Preflight implements Scope {
         earlier
           ? "The run stopped. The checks of what was declared after an `await` found"
           : "Nothing was changed. The checks found",
+        this.onRefusal,
       );
     });
     this.last = passed;

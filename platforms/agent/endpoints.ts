@@ -18,11 +18,13 @@ import { normalizeMac } from "./settings";
  */
 export async function apiBalancer(cluster: HostedCluster): Promise<WaitResult<string[]>> {
   const { management, clusterName, settings } = cluster;
-  if (!(await cluster.object.written())) return { ok: true, seen: cluster.paused ? [] : undefined };
+  // A cluster that a rollout holds back runs already, so its records need not wait for its turn.
+  const isHeld = await cluster.hold.holdsObject;
+  if (!isHeld && !(await cluster.object.written())) return { ok: true, seen: cluster.paused ? [] : undefined };
   const namespace = controlPlaneNamespace(settings.namespace, clusterName);
   // A control plane that has failed or is paused gets no load balancer, so either case ends this wait too.
   let controlPlane: WaitResult | undefined;
-  void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
+  if (!isHeld) void cluster.controlPlane.then((outcome) => (controlPlane = outcome));
   const waitResult = await management.until<LiveService>({
     subject: `cluster ${clusterName}`,
     shownOn: cluster,

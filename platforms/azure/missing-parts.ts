@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../components/input/invalid";
 import { failure } from "../../components/run/failure";
+import { logWarning } from "../../components/run/messages";
 import { appliesChanges, passiveOperation } from "../../components/run/operation";
 import { UNKNOWN } from "../../components/run/unknown";
 import { resolveInputs } from "../../components/run/values";
@@ -36,5 +37,5 @@ export async function confirmCreated(key: string, parts: readonly MissingPart[])
     `${key}: deleted outside Pulumi: ${outermost.join(", ")}. A plain \`pulumi up\` stops here. ` +
     "Run `pulumi up --refresh` to create that again.";
   if (appliesChanges()) throw failure(message);
-  void pulumi.log.warn(message);
+  logWarning(message);
 }

@@ -54,7 +54,7 @@ export async function exposeRouter(
   return targets;
 }
 
-/** Waits for a Service after `stage`. A run that does not wait, such as a preview, takes the Service as it is. */
+/** Waits for a Service after `stage`. A run that does not wait, such as a preview or one that failed, takes the Service as it is. */
 async function untilSeen(
   remote: RemoteCluster,
   stage: Stage,
@@ -62,8 +62,8 @@ async function untilSeen(
   wait: Omit<Wait<LiveService>, "shownOn">,
 ): Promise<WaitResult<(LiveService | undefined)[]>> {
   const before = await stage.done;
-  if (!before.ok) return { ok: false, error: before.error };
-  return before.seen ? remote.until(wait) : { ok: true, seen: [await remote.read<LiveService>(service)] };
+  if (before.ok && before.seen) return remote.until(wait);
+  return { ...before, seen: [await remote.read<LiveService>(service)] };
 }
 
 /** It has the name that HyperShift's guide gives it. The infra id keeps it off other clusters' VMs in a shared namespace. */
@@ -131,9 +131,8 @@ async function inManagementCluster(
     { parent: guest, dependsOn: gate(router.done, [...router.resources]) },
   );
   const allowed = await router.done;
-  if (!allowed.ok) return { ok: false, error: allowed.error };
-  if (!(await object.written()))
-    return targetsOf({ ok: true, seen: [await management.read<LiveService>(refOf(service))] });
+  if (!allowed.ok || !(await object.written()))
+    return targetsOf({ ...allowed, seen: [await management.read<LiveService>(refOf(service))] });
   return targetsOf(await management.until({ ...addressWait(infra, service), shownOn: object }));
 }
 

@@ -164,7 +164,7 @@ async function nextHistory(
   return [completed, ...older];
 }
 
-/** Fault `hold-start` keeps the control plane from becoming available. */
+/** Fault `hold-start` keeps the control plane from becoming available, and `degraded` takes one of its pods away. */
 async function reconcile(cluster: Cluster, world: World): Promise<void> {
   const { name, uid, deletionTimestamp } = cluster.metadata;
   if (!(await operatorRuns(world))) return;
@@ -202,6 +202,9 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
   await world.setStatus(HOSTED_CLUSTER, cluster, {
     conditions: conditions(cluster, {
       Available: available ? [true] : [false, "WaitingForAvailable", "Waiting for hosted control plane to be healthy"],
+      Degraded: world.fault(name, "degraded")
+        ? [true, "UnavailableReplicas", "kube-apiserver deployment has 1 unavailable replicas"]
+        : [false],
       ValidConfiguration: [true],
       ValidReleaseImage: [true],
       ReconciliationActive: [true],

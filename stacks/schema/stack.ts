@@ -20,6 +20,7 @@ import { mirrorKey } from "../../components/mirror/settings";
 import { poolShape, poolValidation } from "../../components/node-pool/settings";
 import type { OperatorSource, StackConfig } from "../../components/platform/config";
 import type { Platform, PlatformSchema } from "../../components/platform/platform";
+import { rolloutKey } from "../../components/waves/settings";
 import { PLATFORM_NAMES } from "../../platforms";
 import { dnsShape, validateDns } from "./dns";
 import { operatorConfigSchema } from "./operator";
@@ -41,6 +42,7 @@ function commonShape(usualSource: OperatorSource): Shape {
       mapOf(text, z.unknown()),
       "Any keys of a cluster, for every cluster. A cluster's own are merged over them, and `null` takes one away.",
     ),
+    ...rolloutKey,
     timeouts: withDefault(timeoutsSchema, {}, "Limits on waiting."),
   };
 }

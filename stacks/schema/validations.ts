@@ -17,6 +17,7 @@ import {
   type StackConfig,
   withStackSecrets,
 } from "../../components/platform/config";
+import { unknownClusters } from "../../components/waves/settings";
 
 /** The validation of one cluster and its pools. */
 export function clusterConfigValidation(
@@ -50,6 +51,11 @@ export function validateFleet(stack: StackConfig, validator: Validator): void {
   const operator = validator.valid("management") ? stack.management.operator : undefined;
   if (operator?.source === "mce") {
     requireUnique(`managed cluster ${operator.mce?.localClusterName ?? "local-cluster"}`, "the engine's own cluster");
+  }
+
+  if (validator.valid("rollout") && stack.rollout && validator.isMap("clusters")) {
+    for (const { key, message } of unknownClusters(stack.rollout, Object.keys(stack.clusters)))
+      validator.refuse(`rollout.${key}`, message);
   }
 
   for (const [clusterKey, cluster, at] of entriesAt(stack.clusters, "clusters", validator)) {
