@@ -8,7 +8,7 @@ import { useSite } from "./support/site";
 // Generated sequences of edits, hand edits, kills, lost state and second stacks, on the real engine.
 // MODEL_SEEDS=100-109,250 gives fast-check other random seeds, and MODEL_STEPS another length of each sequence.
 
-const FIXED = { seeds: "279,315,2315", steps: 9 };
+const FIXED = { seeds: "8130,7213,6916", steps: 9 };
 
 function numbersIn(list) {
   assert.match(list, /^\d+(-\d+)?(,\d+(-\d+)?)*$/, "MODEL_SEEDS is a list of numbers and ranges, such as 100-109,250.");

@@ -84,6 +84,7 @@ export class Driver {
     assertNone([
       ...oracles.losses(before, after, announced, kept),
       ...oracles.meddling(before, after, foreign),
+      ...stacks.flatMap(({ inWaves, clusters }) => (inWaves ? oracles.outOfTurn(before, after, clusters) : [])),
       ...this.keys.changes(after),
     ]);
   }
@@ -214,6 +215,19 @@ export class Driver {
 
   async refusedAsProtected(side, clusters) {
     await this.refused(await this.stack(side), clusters, /protect/);
+  }
+
+  async failFirstWave(side, clusters) {
+    const stack = await this.stack(side);
+    const [first, ...later] = namesIn(clusters);
+    stack.inWaves = true;
+    stack.declare(this.completed(clusters));
+    await this.site.simulate({ seconds: "0", [`${first}.upgrade`]: "failed" });
+    const { ok, output } = await this.attempt(stack, {});
+    await this.site.simulate({ seconds: "0" });
+    await this.settle();
+    assert.ok(!ok, "the run succeeded, though its first wave failed");
+    assert.match(errorsIn(output), new RegExp(`held back .*${later[0]}`));
   }
 
   async patch(side, kind, name, spec) {

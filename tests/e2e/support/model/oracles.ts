@@ -112,6 +112,28 @@ const differences = (name, facts) =>
 
 const versionIn = ({ spec }) => /:(\d+\.\d+\.\d+)/.exec(spec.release.image)[1];
 
+/** With one wave for each cluster, none may upgrade or roll while one before it lacks its release or its new nodes. */
+export function outOfTurn(before, after, clusters) {
+  const poolsOf = (name) => poolsIn(clusters).filter(({ clusterName }) => clusterName === name);
+  const existing = clustersIn(clusters).filter(({ name }) => before.clusters[name] && after.clusters[name]);
+  const wasDisrupted = ({ name }) =>
+    versionIn(before.clusters[name]) !== versionIn(after.clusters[name]) ||
+    poolsOf(name).some((pool) => before.pools[pool.name] && rolled(pool.name, before, after));
+  const isBehind = ({ name, cluster }) =>
+    versionIn(after.clusters[name]) !== cluster.release ||
+    poolsOf(name).some(({ name: poolName, pool }) => {
+      const found = after.pools[poolName];
+      return (
+        pool.replicas > 0 &&
+        (found?.status?.version !== cluster.release || found.spec.platform.openstack.flavor !== pool.flavor)
+      );
+    });
+  return existing.flatMap((entry, index) => {
+    const behind = wasDisrupted(entry) && existing.slice(0, index).find(isBehind);
+    return behind ? [`${entry.name} was disrupted before ${behind.name} had finished`] : [];
+  });
+}
+
 /** Where the live objects are not what a stack says. */
 export function shortfalls(live, clusters, owner) {
   const ofClusters = clustersIn(clusters).flatMap(({ name, cluster }) => {

@@ -151,6 +151,23 @@ const killDestroy = {
   },
 };
 
+/** Turns on waves for the rest of the sequence, with an upgrade of all clusters that fails in the first one. */
+const waves = {
+  targets(clusters) {
+    const [first, ...later] = clustersIn(clusters);
+    return later.length > 0 && poolsIn({ [first.key]: first.cluster }).some(({ pool }) => pool.replicas)
+      ? [clusters]
+      : [];
+  },
+  apply(clusters, context) {
+    const text = clustersIn(clusters).map((entry) => EDITS.upgrade.apply(entry));
+    context.act("failFirstWave", context.side, structuredClone(clusters));
+    if (context.dice.percent(50)) up(context, { killAfter: context.dice.between(1, 5), preview: false });
+    const next = ["scale", "add-pool", "remove-pool", "remove-cluster", "lose-state", "destroy"];
+    return followUp(barring(context, "generate-ssh-key", "hand-patch"), text.join(", "), next);
+  },
+};
+
 const otherSide = (side) => SIDES.find((other) => other !== side);
 
 const removeProtected = {
@@ -222,6 +239,7 @@ const STEPS = {
   destroy,
   "remove-protected": removeProtected,
   "hand-over": handOver,
+  waves,
   ...DISTURBANCES,
   kill,
   "kill-destroy": killDestroy,
@@ -240,6 +258,8 @@ const FAVOURED = [
   "hand-over",
   "hand-over",
   "remove-protected",
+  "waves",
+  "waves",
 ];
 
 function choose(context, kinds) {

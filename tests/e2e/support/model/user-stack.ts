@@ -18,6 +18,8 @@ export class UserStack extends Stack {
   lastEntries = {};
   /** Something has happened for which the next run may stop, if it says what to do. */
   disturbed = false;
+  /** Whether its clusters form one wave each, in the order of their entries. */
+  inWaves = false;
   limitSeconds = 120;
 
   constructor(site, name, namespace) {
@@ -42,6 +44,7 @@ export class UserStack extends Stack {
     this.config = sandboxConfig(clusters, {
       management: { operator: { source: "existing" } },
       clusterDefaults: { namespace, baseDomain: `${namespace}.example.com` },
+      ...(this.inWaves && { rollout: { waves: Object.keys(clusters).map((key) => [key]), soak: "1s" } }),
       ...this.advised,
     });
   }
