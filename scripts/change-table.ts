@@ -2,38 +2,21 @@ import type { ChangeRule, Effect } from "../components/changes/rule";
 import { CLUSTER_KEYS } from "../components/hosted-cluster/spec-keys";
 import { POOL_KEYS } from "../components/node-pool/spec-keys";
 import { type PlatformName, platformNamed } from "../platforms";
-import { byPlatform, CLUSTER, keysOf, POOL, table, tableRow } from "./keys";
+import { byPlatform, table, tableRow } from "./keys";
 
 const EFFECTS: Record<Effect, string> = {
   refused: "refused",
   rolls: "rolls nodes",
   machines: "rolls nodes; under `InPlace`, reaches new nodes only",
-  newNodes: "free; reaches new nodes only",
+  newNodes: "reaches new nodes only",
 };
 
 function rows(platform: PlatformName, level: "cluster" | "pool"): string[] {
-  const [prefix, common] = level === "cluster" ? [CLUSTER, CLUSTER_KEYS] : [POOL, POOL_KEYS];
+  const common = level === "cluster" ? CLUSTER_KEYS : POOL_KEYS;
   const own = platformNamed(platform).schema()[level].keys;
   const rules = [...common.rules, ...own.rules];
   const namesOf = ({ key, otherKeys = [] }: ChangeRule): string[] => [key, ...otherKeys];
   const others = { ...common.otherChanges, ...own.otherChanges };
-  const ruled = [...rules.flatMap(namesOf), ...Object.keys(others)];
-  const holdsRuled = (key: string): boolean => ruled.some((name) => name.startsWith(`${key}.`));
-
-  const keys = keysOf(platform)
-    .filter(({ path }) => path.startsWith(prefix))
-    .map(({ path }) => path.slice(prefix.length));
-  const free = keys.filter((key) => {
-    const parent = key.split(".").slice(0, -1).join(".");
-    const standsForAnother = key.endsWith("File") && keys.includes(key.slice(0, -4));
-    return (
-      (!parent || holdsRuled(parent)) &&
-      !ruled.includes(key) &&
-      !holdsRuled(key) &&
-      !standsForAnother &&
-      !["nodePools", "release"].includes(key)
-    );
-  });
   const ruleRows = rules.map((rule) =>
     tableRow(
       namesOf(rule)
@@ -44,14 +27,14 @@ function rows(platform: PlatformName, level: "cluster" | "pool"): string[] {
     ),
   );
   const otherRows = Object.entries(others).map(([key, effect]) => tableRow(`\`${key}\``, effect));
-  return [...new Set(ruleRows), ...otherRows, ...free.map((key) => tableRow(`\`${key}\``, "free"))];
+  return [...new Set(ruleRows), ...otherRows];
 }
 
 export function changeTable(): string {
   return (["cluster", "pool"] as const)
     .flatMap((level) =>
       byPlatform((platform) => rows(platform, level)).map(
-        ([title, found]) => `### ${title}: a ${level}'s keys\n\n${table(["Key", "A change is"], found)}`,
+        ([title, found]) => `## ${title}: a ${level}'s keys\n\n${table(["Key", "A change is"], found)}`,
       ),
     )
     .join("\n\n");

@@ -16,7 +16,7 @@ function page(path: string, generated: string): [string, string] {
 export function generatedFiles(): [file: string, content: string][] {
   return [
     page("docs/config.md", configReference()),
-    page("docs/changing.md", changeTable()),
+    page("docs/effects.md", changeTable()),
     [join(__dirname, "..", "stack.schema.json"), `${JSON.stringify(stackFileSchema(), undefined, 1)}\n`],
   ];
 }

@@ -58,10 +58,11 @@ export function outlineOf(facts: ClusterFacts): ClusterOutline {
     nodes("removes", "removed"),
     pools.some(({ change }) => change?.live?.rolling) && "goes on with a roll",
   ].filter((effect) => effect !== false);
-  const effects = [
-    ...(major.length > 0 || writes.length === 0 ? major : [describeWrites(writes)]),
-    ...keptByNodes.map((what) => `but its nodes keep the old ${what}`),
-  ];
+  const kept = keptByNodes.map((what) => `but its nodes keep the old ${what}`);
+  const effects =
+    major.length > 0 || writes.length === 0
+      ? [...major, ...kept]
+      : [describeWrites(writes), ...(kept.length > 0 ? kept : ["and leaves its nodes as they are"])];
   const isTroubled = before?.trouble ?? pools.find(({ trouble }) => trouble);
   if (effects.length > 0 && isTroubled) effects.push("and is NOT HEALTHY now");
   const isUntouched = ({ change, isWritten }: ClusterFacts["pools"][number], index: number): boolean =>

@@ -11,6 +11,10 @@ config:
   hypershift:dns:
     provider: designate
     zone: example.com
+  hypershift:rollout:
+    waves: [[canary], [search, billing]] # shop is not named, so it comes last
+    maxParallel: 3
+    soak: 10s # a real fleet soaks for much longer, such as 30m
   hypershift:clusterDefaults:
     baseDomain: example.com
     release: 4.20.4
@@ -19,8 +23,7 @@ config:
   hypershift:clusters:
     billing: {}
     search: {}
-    canary:
-      release: 4.21.0
+    canary: {}
     shop:
       nodePools:
         general: { autoScaling: { min: 3, max: 12 } }

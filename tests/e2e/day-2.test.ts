@@ -122,7 +122,7 @@ describe("changing clusters that run", () => {
         /nodePools\.tuned: updates 3 nodes in place \(config\.quiet\); reaches new nodes only \(flavor\)/,
       );
       assert.match(output, /nodePools\.pinned: reaches new nodes only \(nodeLabels\)/);
-      assert.match(output, /nodePools\.idle: nothing happens to its nodes/);
+      assert.doesNotMatch(output, /nodePools\.idle: /);
       assert.match(output, /skipped the check for cluster-admin/);
     });
 
@@ -365,7 +365,7 @@ describe("changing clusters that run", () => {
       assert.equal(secretText(await site.api.get(secretRef("full-api-public")), "tls.key"), key);
 
       const output = await stack.expectNoChanges({ env: readOnly, flags: ["--refresh"] });
-      assert.match(output, /full\.nodePools\.gpu: nothing happens to its nodes/);
+      assert.doesNotMatch(output, /full\.nodePools\.gpu: /);
       stack.assertNeverShown(MARKER, key.split("\n")[2]);
     });
 

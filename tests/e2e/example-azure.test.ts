@@ -114,7 +114,7 @@ describe("examples/azure", () => {
     stack.config.clusters.shop.nodePools.general.vmSize = "Standard_D8s_v5";
     const output = await stack.up();
     assert.match(output, /nodePools\.general: replaces 2 nodes \(vmSize\)/);
-    assert.match(output, /nodePools\.arm: nothing happens to its nodes/);
+    assert.doesNotMatch(output, /nodePools\.arm: /);
 
     const written = await Promise.all((await azure.journal()).slice(writes).map(({ id }) => azure.get(id)));
     assert.deepEqual(

@@ -69,7 +69,7 @@ describe("a cluster's keys and secrets", () => {
 
     for (const command of new Set(output.match(/(?<=^\s+)kubectl .*/gm)))
       execSync(command, { env: site.env, timeout: 60_000 });
-    assert.match(await stack.up({ flags: ["--refresh"] }), /general: nothing happens to its nodes/);
+    assert.doesNotMatch(await stack.up({ flags: ["--refresh"] }), /nodePools\.general: /);
     assert.deepEqual(await liveKeys(), original);
   });
 

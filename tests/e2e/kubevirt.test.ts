@@ -88,7 +88,7 @@ describe("examples/kubevirt", () => {
     web.nodePools.batch.vmPatch = JSON.stringify(web.nodePools.batch.vmPatch, undefined, 2);
     let output = await stack.up();
     assert.match(output, /general: replaces 3 nodes \(memory\)/);
-    assert.match(output, /batch: nothing happens to its nodes/);
+    assert.doesNotMatch(output, /batch: /);
     const second = await templates();
     assert.deepEqual([second[0] === first[0], second[1] === first[1]], [false, true]);
 

@@ -262,7 +262,7 @@ describe("adopting clusters that the CLI made on OpenStack", () => {
 
       const forecast = await (await taker.useEngine("newest")).preview();
       for (const name of ["web", "shop"])
-        assert.match(forecast, new RegExp(`clusters\\.${name}\\.nodePools\\.p: nothing happens to its nodes`));
+        assert.match(forecast, new RegExp(`\\* ${name}: changes .*, and leaves its nodes as they are`));
       await (await taker.useEngine("oldest")).up();
       assert.deepEqual(handedOver(), objects);
       assert.deepEqual(

@@ -40,7 +40,7 @@ describe("the summary of a preview", () => {
     [{ pools: [pool(3, { ...rolls, size: { replicas: 1 } })] }, "replaces 1 node, removes 2 nodes"],
     [{ pools: [pool(0, { live: undefined, size: { min: 2, max: 4 } })] }, "adds 1 pool, adds 2 nodes"],
     [{ pools: [pool(0, autoscaled)] }, ""],
-    [{ writes: ["a", "b", "c", "d", "e"] }, "changes a, b, c and 2 more"],
+    [{ writes: ["a", "b", "c", "d", "e"] }, "changes a, b, c and 2 more, and leaves its nodes as they are"],
     [{ pools: [{ ...pool(2, rolls), trouble: "stuck" }] }, "replaces 2 nodes, and is NOT HEALTHY now"],
     [{ before: undefined, pools: [pool(2, { live: undefined })] }, "new at 4.20.4, with 2 nodes"],
   ])
