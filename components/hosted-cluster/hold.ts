@@ -44,10 +44,13 @@ export interface HeldCluster extends Pick<WaveMember, "name" | "paused"> {
 
 /** Whether the stack names another release than the live cluster does, for the whole cluster or its control plane. */
 export function changesRelease(live: LiveCluster, spec: JsonObject): boolean {
-  return (["release.image", "controlPlaneRelease.image"] as const).some((path) => {
-    const [present, wanted] = [clusterField(live.spec, path), clusterField(spec, path)];
-    return typeof wanted === "string" && !isSameRelease(typeof present === "string" ? present : undefined, wanted);
-  });
+  const differs = (image: (of: unknown) => unknown): boolean => {
+    const wanted = image(spec);
+    // An image that is an output may turn out to be any release.
+    return typeof wanted !== "string" || !isSameRelease(String(image(live.spec)), wanted);
+  };
+  const whole = (of: unknown): unknown => clusterField(of, "release.image");
+  return differs(whole) || differs((of) => clusterField(of, "controlPlaneRelease.image") ?? whole(of));
 }
 
 /** Enters a cluster in a rollout. Call it while declaring. */

@@ -10,6 +10,14 @@ export function isUpgrading(cluster: LiveCluster | undefined): boolean {
   return lastStarted(cluster)?.state === "Partial" && lastCompleted(cluster) !== undefined;
 }
 
+/** OLM's catalogs redeploy by themselves whenever their image changes, which makes a healthy cluster `Degraded`. */
+function degradation(cluster: LiveCluster): string | undefined {
+  const degraded = condition(cluster, "Degraded");
+  if (degraded?.status !== "True") return undefined;
+  const deployments = degraded.message?.match(/[\w-]+(?= deployment has \d+ unavailable replicas)/g);
+  return deployments?.every((name) => name.endsWith("-catalog")) ? undefined : describeCondition(degraded);
+}
+
 /** Judges a cluster by its own spec, whatever the stack says. */
 export function assessHealth(
   cluster: LiveCluster,
@@ -21,10 +29,7 @@ export function assessHealth(
   const release = parseRelease(cluster.spec?.release?.image ?? "");
   const progress = assessCluster(cluster, { release, stage: canComplete ? "completed" : "available" });
   if (progress.state !== "done") return progress;
-  const degraded = condition(cluster, "Degraded");
-  const fault =
-    (degraded?.status === "True" && describeCondition(degraded)) ||
-    (canComplete && firstFalse(cluster, ["ClusterVersionSucceeding"]));
+  const fault = degradation(cluster) ?? (canComplete && firstFalse(cluster, ["ClusterVersionSucceeding"]));
   return fault ? failing(fault) : progress;
 }
 

@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { RunError } from "@pulumi/pulumi";
 import type { Problem } from "../input/invalid";
 import { holdMessages, logNote } from "../run/messages";
 import { isInline } from "../run/this-run";
@@ -12,6 +14,13 @@ export interface SummarySource {
 }
 
 const STOPPED = "the preview did not get through it. See the errors";
+
+/** Resolves when a provider or the engine fails a resource. The engine then ends the program before it is done. */
+function engineFailure(): Promise<void> {
+  return new Promise((resolve) => {
+    if (!isInline()) process.on("unhandledRejection", (error) => RunError.isInstance(error) || resolve());
+  });
+}
 
 /** Collects what a preview does to each cluster, and prints it once, for a reviewer. */
 export class Summary {
@@ -51,7 +60,7 @@ export class Summary {
     if (!(await Promise.race([passed, this.exit.then(() => false)]))) return this.end(undefined);
     await this.declared;
     // At the program's end, whatever could resolve has done so, and needs only a turn of the event loop to show it.
-    const givenUp = this.exit.then(() => new Promise<undefined>((resolve) => setImmediate(resolve, undefined)));
+    const givenUp = Promise.race([this.exit, engineFailure()]).then(() => nextTurn(undefined));
     const orNothing = <T>(value: Promise<T>): Promise<T | undefined> =>
       Promise.race([value.catch(() => undefined), givenUp]);
     const [clusters, plans] = await Promise.all([

@@ -132,5 +132,9 @@ export function assessPool(pool: LivePool, { size, version, mayBeHeldBack }: Poo
 
 /** Judges a pool by its own spec, whatever the stack says. */
 export function poolTrouble(pool: LivePool): string | undefined {
-  return describeTrouble(assessPool(pool, { size: sizeOf(pool.spec ?? {}), mayBeHeldBack: true }));
+  const size = sizeOf(pool.spec ?? {});
+  const progress = assessPool(pool, { size, mayBeHeldBack: true });
+  // An autoscaled pool is not Ready while it adds a node, which is no fault.
+  const autoscales = "min" in size && (pool.status?.replicas ?? 0) >= size.min && !isUpdating(pool);
+  return autoscales && progress.state === "waiting" ? undefined : describeTrouble(progress);
 }

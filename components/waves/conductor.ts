@@ -47,7 +47,7 @@ export class Conductor {
     const unfinished = (await Promise.all(this.earlier.values())).find(Boolean);
     if (unfinished) return unfinished;
     const { settings, management } = this.args;
-    return (await new Soak([...this.earlier.keys()], settings.soak).run(management))?.message;
+    return (await new Soak([...this.earlier.keys()], settings.soak, management).run())?.message;
   }
 
   /**

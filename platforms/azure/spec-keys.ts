@@ -173,7 +173,11 @@ export const AZURE_CLUSTER_KEYS = new KeyTable<ClusterKeys, ResolvedCluster>({
     ],
     vaultResourceGroup: outsideSpec("refused, where it would take away the cluster's role on its vault"),
   },
-  overrides: [cluster.overridden(`${AZURE}.private.swift`, "refused"), cluster.overridden(`${KMS}.kms`, "refused")],
+  overrides: [
+    cluster.overridden(`${AZURE}.private.swift`, "refused"),
+    cluster.overridden(`${KMS}.kms`, "refused"),
+    cluster.overridden(`${AZURE}.containerRegistry`, "machines"),
+  ],
 });
 
 interface PoolContext {

@@ -33,6 +33,7 @@ export type AzureClusterSpec = HostedClusterSpec & {
       subnetID?: string;
       securityGroupID?: string;
       topology?: string;
+      containerRegistry?: JsonObject;
       private?: AzurePrivate;
       azureAuthenticationConfig?: {
         azureAuthenticationConfigType?: string;

@@ -6,7 +6,6 @@ import { useSite } from "./support/site";
 
 const RECORD = "pulumi-hypershift/rollout";
 const pool = (more) => ({ replicas: 1, flavor: "m1.large", ...more });
-const entry = (nodePools, more) => cluster(nodePools, { ingressFloatingIP: "none", ...more });
 const summaryIn = (output) => /Summary: [^]*?End of summary\./.exec(output)[0].replaceAll(/^ +/gm, "").split("\n");
 
 describe("a rollout in waves", () => {
@@ -29,13 +28,13 @@ describe("a rollout in waves", () => {
 
   it("creates all clusters at once, whatever their wave", async () => {
     clusters = {
-      canary: entry({ general: pool() }),
-      search: entry({ general: pool() }, { sshKey: sshKey("a") }),
-      billing: entry({ general: pool({ replicas: 2 }), pinned: pool({ release: "4.20.4" }), old: pool() }),
-      shop: entry({ tuned: pool({ config: { quiet: machineConfig("quiet") } }), idle: pool() }),
+      canary: cluster({ general: pool() }),
+      search: cluster({ general: pool() }, { sshKey: sshKey("a") }),
+      billing: cluster({ general: pool({ replicas: 2 }), pinned: pool({ release: "4.20.4" }), old: pool() }),
+      shop: cluster({ tuned: pool({ config: { quiet: machineConfig("quiet") } }), idle: pool() }),
     };
     const rollout = { waves: [["canary"], ["search", "billing"]], maxParallel: 1, soak: "1h" };
-    stack = await site.stack("waves", sandboxConfig(clusters, { rollout, dns: undefined }));
+    stack = await site.stack("waves", sandboxConfig(clusters, { rollout }));
     assert.doesNotMatch(await stack.up(), /wave \d/);
     assert.equal(await recordOf("canary"), undefined);
     [before, urns] = [await contentOfHeld(), stack.resources().map(({ urn }) => urn)];
@@ -50,7 +49,7 @@ describe("a rollout in waves", () => {
     search.sshKey = sshKey("b");
     shop.nodePools.tuned.config.quiet = machineConfig("nosmt");
     shop.pullSecret = pullSecret("cm90YXRlZA==");
-    clusters.fresh = entry({ general: pool() });
+    clusters.fresh = cluster({ general: pool() });
 
     const output = await stack.preview({ env: site.signInReadOnly() });
     assert.deepEqual(summaryIn(output.slice(output.indexOf("Diagnostics:"))), [
@@ -115,6 +114,7 @@ describe("a rollout in waves", () => {
 
   it("halts when a cluster falls ill during its soak", async () => {
     await site.simulate({});
+    stack.config.timeouts.grace = "2s";
     const run = stack.up({ fails: true });
     await eventually("the soak", 60, async () => Date.parse(await recordOf("canary")) > 0);
     await site.simulate({ "canary.degraded": "yes" });
@@ -125,6 +125,7 @@ describe("a rollout in waves", () => {
 
   it("goes on after a kill, one cluster at a time, and does not soak again for what has soaked", async () => {
     await site.simulate({});
+    stack.config.timeouts.grace = "10s";
     const run = stack.start(["up", "--yes", "--skip-preview"]);
     await eventually("the soak", 60, () => /soaking until/.test(run.output));
     await eventually("its record", 10, async () => Date.parse(await recordOf("canary")) > 0);

@@ -38,7 +38,7 @@ async function conduct(clusters, { waves = [], maxParallel, soak = "0s", forbidd
   const halt = await new Conductor({
     settings: { waves, maxParallel, soak },
     waves: inWaves(members, waves),
-    management: { until, timeouts: { version: "1h" } },
+    management: { until, timeouts: { version: "1h", grace: "90s" } },
     api: { mergePatch },
     release({ name }) {
       if (clusters[name].isDisruptive === false) return;
@@ -130,7 +130,7 @@ describe("a soak of 30 minutes", () => {
       pools: [],
       record: new RolloutRecord({ mergePatch: async () => {} }, {}, live(record)),
     }));
-    const soak = new Soak(clusters, "30m");
+    const soak = new Soak(clusters, "30m", { timeouts: { grace: "90s" } });
     return (index, minute, object = live()) => soak.assess(clusters[index], object, () => [], minutes(minute));
   }
 
@@ -146,6 +146,13 @@ describe("a soak of 30 minutes", () => {
     assert.match(seen(0, 11).message, /until .*00:41:00Z/);
     const recovered = live(undefined, [{ type: "Available", lastTransitionTime: at(20) }]);
     assert.match(soakOf(at(0))(0, 40, recovered).message, /until .*00:50:00Z/);
+  });
+
+  it("bears for some minutes with a fault of a cluster whose API answers", () => {
+    const assess = soakOf(at(0));
+    const degraded = { ...live(undefined, [{ type: "Available", status: "True" }]), trouble: "Degraded" };
+    const states = [10, 15, 16].map((minute) => assess(0, minute, degraded).state);
+    assert.deepEqual(states, ["waiting", "waiting", "failing"]);
   });
 
   it("asks no time of a cluster that has soaked, but watches it until the others have", () => {
