@@ -2,7 +2,7 @@
 const { existsSync } = require("node:fs");
 
 if (existsSync(`${__dirname}/stacks/step-main.ts`)) {
-  require("tsx/cjs");
+  if (!require.extensions[".ts"]) require("tsx/cjs");
   require("./stacks/step-main.ts");
 } else {
   require("./dist/stacks/step-main.js");

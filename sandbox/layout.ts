@@ -64,7 +64,10 @@ export class Layout {
   }
 }
 
+/** Runs TypeScript, and keeps what it has compiled for the next process. */
+export const LOADER = join(__dirname, "loader.js");
+
 /** How to run one of the sandbox's TypeScript files. */
 export function nodeCommand(file: string): [string, ...string[]] {
-  return [process.execPath, "--require", require.resolve("tsx/cjs"), join(__dirname, file)];
+  return [process.execPath, "--require", LOADER, join(__dirname, file)];
 }

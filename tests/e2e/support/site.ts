@@ -14,6 +14,9 @@ const TOOLS_MS = 40 * 60 * 1000;
 
 /** A sandbox, as an administrator sees it. It has upstream's CRDs where those are at hand, and else its own. */
 export class Site {
+  /** A test's stacks run faster than a user's would. The benchmarks leave this off. */
+  speedsUpRuns = false;
+
   constructor(name) {
     this.layout = new Layout(join(SANDBOXES, `test-${name}`));
   }
@@ -99,6 +102,7 @@ export class Site {
 /** Gives a suite its own sandbox. `{ engine: "newest" }` chooses the engine of all its stacks. */
 export function useSite(name, options) {
   const site = new Site(name);
+  site.speedsUpRuns = true;
   before(function () {
     this.timeout(TOOLS_MS);
     return site.start(options);

@@ -4,8 +4,8 @@ import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
-import { CHECKOUT } from "../../../sandbox/layout";
+import { parse, stringify } from "yaml";
+import { CHECKOUT, LOADER } from "../../../sandbox/layout";
 import { createProject } from "../../../sandbox/projects";
 import { getEngine } from "../../../sandbox/tools/tools";
 import { stackFileText } from "../../support/files";
@@ -32,13 +32,23 @@ export class Stack {
   /** The site's engine, until `useEngine` chooses another. */
   program = "pulumi";
 
-  constructor(
-    site,
-    name,
-    config,
-    { copyOf, project = name, folder = createProject(site.layout, project, copyOf) } = {},
-  ) {
-    Object.assign(this, { site, name, config, folder });
+  #speedUps = {};
+
+  constructor(site, name, config, { copyOf, project = name, folder } = {}) {
+    Object.assign(this, { site, name, config, folder: folder ?? createProject(site.layout, project, copyOf) });
+    if (!folder && site.speedsUpRuns) this.#speedUp();
+  }
+
+  /** The program and its steps start through the sandbox's loader, and Node and Go collect their garbage less often. */
+  #speedUp() {
+    const [file, preload] = [join(this.folder, "Pulumi.yaml"), `--require ${JSON.stringify(LOADER)}`];
+    const project = parse(readFileSync(file, "utf8"));
+    project.runtime.options.nodeargs = `${preload} --max-semi-space-size=64`;
+    writeFileSync(file, stringify(project));
+    const nodeOptions = [process.env.NODE_OPTIONS, preload];
+    this.#speedUps = { NODE_OPTIONS: nodeOptions.filter(Boolean).join(" "), GOGC: "400" };
+    // Each Node process would parse these at its start, and none needs them on loopback.
+    this.#speedUps.NODE_EXTRA_CA_CERTS = undefined;
   }
 
   /** Later runs use the "oldest" or the "newest" engine, whichever the site has. */
@@ -58,7 +68,7 @@ export class Stack {
       "--stack",
       this.name,
     ];
-    const options = { cwd: this.folder, env: { ...this.site.env, ...this.env, ...env } };
+    const options = { cwd: this.folder, env: { ...this.site.env, ...this.#speedUps, ...this.env, ...env } };
     const child = spawn(command[0], command.slice(1), options);
     const run = { output: "", stdout: "" };
     child.stdout.on("data", (chunk) => (run.stdout += chunk));
