@@ -1,9 +1,10 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { stringify } from "yaml";
-import { KubeApi } from "../common/kubernetes";
+import type { KubeApi } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { endingOf, eventually, freePorts, startLogged } from "../processes";
+import { connectPooled } from "./pooled-api";
 
 const START_SECONDS = 120;
 
@@ -20,6 +21,11 @@ const AUDIT_POLICY = {
     { level: "Metadata" },
   ],
 };
+
+/** An API server spends much of its start on collecting garbage, unless its heap may grow. */
+export function serverEnvironment(): NodeJS.ProcessEnv {
+  return { GOGC: "400", GOMEMLIMIT: "1GiB", ...process.env };
+}
 
 export function kubeconfigText(server: string, certificateAuthority: string, token: string): string {
   return stringify({
@@ -48,7 +54,7 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
   const start = (program: string, flags: Record<string, unknown>): void => {
     const log = layout.path("logs", `${program}.log`);
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
-    startLogged([program, ...args], log)
+    startLogged([program, ...args], log, { env: serverEnvironment() })
       .on("error", (error) => onExit(`${program} could not be run: ${error.message}`))
       .on("exit", (code, signal) => onExit(endingOf(program, log, signal ?? `exit code ${code}`)));
   };
@@ -99,9 +105,7 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
   const api = await eventually("kube-apiserver", START_SECONDS, async () => {
     const authority = readFileSync(file("certificates/apiserver.crt"), "base64");
     writeFileSync(layout.kubeconfig, kubeconfigText(server, authority, tokens.admin), { mode: 0o600 });
-    const connection = await KubeApi.connect({
-      kubeconfigFile: file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])),
-    });
+    const connection = await connectPooled(file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])));
     await confirmReady(connection);
     return connection;
   });

@@ -3,8 +3,9 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { routerCertificate } from "../agent/images";
-import { confirmReady, kubeconfigText } from "../cluster/control-plane";
-import { KubeApi, toBase64 } from "../common/kubernetes";
+import { confirmReady, kubeconfigText, serverEnvironment } from "../cluster/control-plane";
+import { connectPooled } from "../cluster/pooled-api";
+import { type KubeApi, toBase64 } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { endingOf, freePorts, startLogged } from "../processes";
 
@@ -57,7 +58,7 @@ export class Servers {
     });
     const authority = toBase64(routerCertificate(this.layout, "crt"));
     const kubeconfig = this.file("kubeconfig", kubeconfigText(server, authority, token));
-    const api = await KubeApi.connect({ kubeconfigFile: kubeconfig });
+    const api = await connectPooled(kubeconfig);
     await this.untilReady(api);
     // The roles `admin`, `edit` and `view` are empty until they are aggregated.
     const controllers = "garbagecollector,namespace,clusterrole-aggregation";
@@ -103,7 +104,7 @@ export class Servers {
     if (this.ending) throw new Error(this.ending);
     const log = this.layout.path("logs", `guest-${this.id}-${program}.log`);
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
-    const child = startLogged([program, ...args], log)
+    const child = startLogged([program, ...args], log, { env: serverEnvironment() })
       .on("error", (error) => this.stop(`${program} could not be run: ${error.message}`))
       .on("exit", (code, signal) => this.stop(this.ending ?? endingOf(program, log, signal ?? `exit code ${code}`)));
     this.children.push(child);

@@ -18,6 +18,7 @@ import {
 /** Its entries steer the simulator: `seconds` for the length of each stage, and `<name>.<fault>` for a fault. */
 export const CONTROLS = { ...CONFIG_MAP, namespace: "kube-system", name: "simulator" };
 
+const API_SERVICE = { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService" };
 const FIELD_MANAGER = "hypershift-operator-manager";
 const DEFAULT_SECONDS = 1;
 
@@ -61,7 +62,19 @@ export class World {
   }
 
   async all<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {
+    if (!(await this.isServed(collection))) return [];
     return (await this.watches.covering(collection)).select(collection) as T[];
+  }
+
+  /**
+   * A watch on a kind that is not installed asks again each second, and most kinds never are. The API server keeps an
+   * APIService for each version of each group that it serves, so one watch on those says when to begin.
+   */
+  private async isServed({ apiVersion }: Collection): Promise<boolean> {
+    const [group, version] = apiVersion.split("/");
+    if (!version) return true;
+    const services = await this.watches.covering(API_SERVICE);
+    return services.select({ ...API_SERVICE, name: `${version}.${group}` }).length > 0;
   }
 
   /** One watch serves all namespaces, as the operator's cache does. */
