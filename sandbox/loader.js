@@ -20,8 +20,9 @@ const wantsSourceMaps = process.sourceMapsEnabled;
 const loadJavaScript = Module._extensions[".js"];
 const unsaved = [];
 
-function toJavaScript(file) {
-  return require("esbuild").transformSync(readFileSync(file, "utf8"), {
+function toJavaScript(file, source = readFileSync(file, "utf8")) {
+  if (!file.endsWith(".ts")) return source;
+  return require("esbuild").transformSync(source, {
     sourcefile: file,
     loader: "ts",
     format: "cjs",
@@ -33,14 +34,17 @@ function toJavaScript(file) {
 
 const digest = (text) => createHash("sha1").update(text).digest("hex");
 
-/** Source files go by their text, since the tests write the same ones again and again. */
-function stampOf(file) {
-  if (!file.includes("/node_modules/")) return digest(readFileSync(file));
-  const { size, mtimeMs, ctimeMs } = statSync(file);
-  return `${size} ${mtimeMs} ${ctimeMs}`;
-}
+const LOADER_STAMP = digest(readFileSync(__filename));
 
-const LOADER_STAMP = stampOf(__filename);
+/** A package's file goes by its times. A source file goes by its text, since tests write the same ones over and over. */
+function identify(file) {
+  if (file.includes("/node_modules/")) {
+    const { size, mtimeMs, ctimeMs } = statSync(file);
+    return { stamp: `${LOADER_STAMP} ${size} ${mtimeMs} ${ctimeMs}` };
+  }
+  const source = readFileSync(file, "utf8");
+  return { stamp: `${LOADER_STAMP} ${digest(source)}`, source };
+}
 
 /** An entry is a line with the stamp and the code's length, then the code, and then the bytecode. */
 function readEntry(path, stamp) {
@@ -100,9 +104,9 @@ function load(module, file) {
   if (wantsSourceMaps || !isLasting) return byNode(isTypeScript && toJavaScript(file));
 
   const path = join(CACHE, digest(`${v8.cachedDataVersionTag()} ${file}`));
-  const stamp = `${LOADER_STAMP} ${stampOf(file)}`;
+  const { stamp, source } = identify(file);
   const entry = readEntry(path, stamp);
-  const code = entry?.code ?? (isTypeScript ? toJavaScript(file) : readFileSync(file, "utf8"));
+  const code = entry?.code ?? toJavaScript(file, source);
   const script = compile(file, code, entry?.bytecode);
   if (!entry || script?.cachedDataRejected) saveSoon({ path, stamp, code, script });
   if (!script) return byNode(code);

@@ -6,6 +6,7 @@ import { OfflineManagement } from "../../components/management/offline";
 import { hasStatus, HttpError } from "../../components/run/http";
 import { OfflineScope } from "../../components/run/scope";
 import { afterDeclarations } from "../../components/run/values";
+import { shortenStackTraces } from "../../components/run/stack-traces";
 import { stackConcerns } from "../../stacks/concerns";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { declareFleet } from "../../stacks/declare-fleet";
@@ -101,6 +102,7 @@ function call({ token, inputs }) {
 }
 
 async function main([file]) {
+  shortenStackTraces();
   const { project, stack, platform, config } = readStackFile(file);
   const newResource = ({ type, name, inputs }) => ({
     id: "id",

@@ -3,6 +3,7 @@ import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
 import { OfflineManagement } from "../../components/management/offline";
 import { mirrorOf } from "../../components/mirror/mirror";
 import { OfflineScope } from "../../components/run/scope";
+import { shortenStackTraces } from "../../components/run/stack-traces";
 import { nodeCommand } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
 import { declareFleet } from "../../stacks/declare-fleet";
@@ -52,6 +53,7 @@ function outputNames(outputs, parent = "") {
 }
 
 async function main([file, flag, shown]) {
+  shortenStackTraces();
   const { project, stack, platform, config } = readStackFile(file);
   config.management.operator.command = nodeCommand("programs/hypershift.ts");
   const newResource = ({ type, name, inputs }) => ({

@@ -8,6 +8,7 @@ import { KubernetesObject } from "../../components/kubernetes/resource";
 import { OfflineManagement } from "../../components/management/offline";
 import { HttpError } from "../../components/run/http";
 import { Preflight } from "../../components/run/scope";
+import { shortenStackTraces } from "../../components/run/stack-traces";
 import { mapSecrets } from "../../stacks/offline";
 
 // Declares the Secrets of clusters under Pulumi's mocks, each against its own live objects and its own state. Standard
@@ -101,6 +102,7 @@ function declare(resourceName, management, { objects = [], adopt, signingKey, ss
 }
 
 async function main() {
+  shortenStackTraces();
   await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "project", "stack", isPreview);
   process.on("unhandledRejection", () => undefined);
   process.once("beforeExit", () => console.log(JSON.stringify(results)));

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { MockMonitor } from "@pulumi/pulumi/runtime/mocks";
+import { shortenStackTraces } from "../../components/run/stack-traces";
 import { kubeconfigText } from "../../sandbox/cluster/control-plane";
 import { PLACEHOLDERS, mapSecrets } from "../../stacks/offline";
 import { folderWith } from "./files";
@@ -52,6 +53,7 @@ function newResource({ type, name, inputs }) {
 }
 
 async function main() {
+  shortenStackTraces();
   const server = createServer(answer).listen(0, "127.0.0.1").unref();
   await once(server, "listening");
   process.env.KUBECONFIG = join(folderWith(), "kubeconfig");

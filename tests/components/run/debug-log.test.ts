@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execute } from "../../../components/run/execute";
+import { LOADER } from "../../../sandbox/layout";
 
 /** Gives what the SDK sends to the engine's log, while a user's program passes a secret through each kind of call. */
 async function logOf(library) {
@@ -18,7 +19,7 @@ async function logOf(library) {
       made.urn.apply((urn) => new pulumi.CustomResource("a:b:C", "got", {}, { urn }));
       pulumi.log.debug("the user's own, resp: stays");
     });`;
-  const command = [process.execPath, "--require", "tsx/cjs", "--eval", program];
+  const command = [process.execPath, "--require", LOADER, "--eval", program];
   const { stdout, stderr } = await execute(command, { timeoutSeconds: 110 });
   return JSON.parse(stdout || assert.fail(stderr));
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execute } from "../../../components/run/execute";
+import { LOADER } from "../../../sandbox/layout";
 
 // In a process of its own, since the SDK leaves the failure of a resource as rejections that nobody handles.
 const PROGRAM = `
@@ -17,7 +18,7 @@ const PROGRAM = `
 
 describe("a remembered value", () => {
   it("is not stored empty when the checks fail, and leaves their message as it is", async () => {
-    const { stdout } = await execute([process.execPath, "--require", "tsx/cjs", "--eval", PROGRAM], {
+    const { stdout } = await execute([process.execPath, "--require", LOADER, "--eval", PROGRAM], {
       timeoutSeconds: 120,
     });
     assert.deepEqual(JSON.parse(stdout), { message: "The checks found a problem.", made: ["known"] });

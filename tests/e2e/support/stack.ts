@@ -39,11 +39,11 @@ export class Stack {
     if (!folder && site.speedsUpRuns) this.#speedUp();
   }
 
-  /** The program and its steps start through the sandbox's loader, and Node and Go collect their garbage less often. */
+  /** The program and its steps start through the sandbox's loader, and the Go programs collect garbage less often. */
   #speedUp() {
     const [file, preload] = [join(this.folder, "Pulumi.yaml"), `--require ${JSON.stringify(LOADER)}`];
     const project = parse(readFileSync(file, "utf8"));
-    project.runtime.options.nodeargs = `${preload} --max-semi-space-size=64`;
+    project.runtime.options.nodeargs = preload;
     writeFileSync(file, stringify(project));
     const nodeOptions = [process.env.NODE_OPTIONS, preload];
     this.#speedUps = { NODE_OPTIONS: nodeOptions.filter(Boolean).join(" "), GOGC: "400" };
