@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { Invalid } from "../components/input/invalid";
+import { addLiveCommands } from "./live-commands";
 
 // `npm run` changes to the package's folder, but relative paths must start at the caller's folder.
 if (process.env.npm_lifecycle_event === "cli" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
@@ -44,6 +45,8 @@ program
   .action((target: string, options: { kubeconfig?: string; context?: string }) =>
     (require("./adopt") as typeof import("./adopt")).adopt(target, options),
   );
+
+addLiveCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
   console.error(error instanceof Invalid ? error.message : error);

@@ -1,4 +1,5 @@
-# The identity with which pull requests run `pulumi preview`, also with `--refresh`. It can change nothing.
+# The identity with which pull requests run `pulumi preview`, also with `--refresh`, and with which
+# `pulumi-hypershift status` runs. It can change nothing.
 #   kubectl apply -f examples/preview-role.yaml
 apiVersion: v1
 kind: Namespace
@@ -21,7 +22,7 @@ rules:
     resources: [hostedclusters, nodepools]
     verbs: [get, list]
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinesets]
+    resources: [machinedeployments, machines, machinesets]
     verbs: [get, list]
   - apiGroups: [""]
     resources: [configmaps, namespaces, nodes, pods, serviceaccounts, services]
@@ -64,6 +65,13 @@ rules:
     verbs: [get, list]
   - apiGroups: [metal3.io]
     resources: [baremetalhosts, provisionings]
+    verbs: [get, list]
+  # Backups.
+  - apiGroups: [velero.io]
+    resources: [backups, backupstoragelocations, restores, schedules]
+    verbs: [get, list]
+  - apiGroups: [oadp.openshift.io]
+    resources: [dataprotectionapplications]
     verbs: [get, list]
   # A mirror.
   - apiGroups: [config.openshift.io]

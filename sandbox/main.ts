@@ -1,10 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Command } from "commander";
 import { quote } from "shell-quote";
 import { messageOf } from "./common/json";
-import { CHECKOUT, Layout, SANDBOXES } from "./layout";
+import { CHECKOUT, Layout, nodeCommand, SANDBOXES } from "./layout";
 import { run } from "./processes";
 import { createProject } from "./projects";
 import {
@@ -16,7 +15,6 @@ import {
   startSandbox,
   stopSandbox,
 } from "./sandbox";
-import { summaryTable } from "./summary";
 import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
@@ -74,10 +72,9 @@ async function start(example: string | undefined): Promise<void> {
     requireRunning();
     throw error;
   });
-  const outputs = execFileSync("pulumi", ["stack", "output", "--json"], { ...options, encoding: "utf8" });
+  console.log();
+  await run([...nodeCommand("../cli/main.ts"), "status", `Pulumi.${stack}.yaml`], { ...options, stdio: "inherit" });
   console.log(`
-${summaryTable(JSON.parse(outputs))}
-
 Pulumi and the Kubernetes API are real. The cloud, the control planes and the nodes are simulated.
 
 Try next:

@@ -6,7 +6,10 @@ import type { Look, Wait } from "../management/wait";
 import type { WaitResult } from "../run/failure";
 import { confirmWritten, standingOf } from "./confirm-written";
 
-export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject" | "timeout" | "related" | "optional"> {
+export interface ObjectWait<T extends AnyObject> extends Pick<
+  Wait<T>,
+  "subject" | "timeout" | "related" | "optional" | "diagnosed"
+> {
   assess(object: T, related: AnyObject[], look: Look): Progress;
 }
 

@@ -5,6 +5,7 @@ import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
 import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
+import type { Stuck } from "../diagnosis/after-timeout";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
 import type { KubernetesObject } from "../kubernetes/resource";
@@ -110,6 +111,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly outputs: ClusterOutputs<ConsoleUrl<Domain>>;
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
+  /** What a wait for this cluster or one of its pools looks into if it times out. */
+  readonly diagnosed: Stuck;
   private readonly lateChecks: Ready;
   private available?: Promise<WaitResult<LiveCluster>>;
   private readonly advisoryConditions?: readonly string[];
@@ -144,6 +147,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     claim.require(platform.parts);
     this.claim = claim;
     this.advisoryConditions = platform.advisoryConditions;
+    const { namespace } = settings;
+    this.diagnosed = { namespace, cluster: clusterName, limits: management.timeouts, platform: platform.diagnosis };
     this.infraID = claim.liveInfraID;
     const plan = planCluster(clusterName, withMirror(values, management.mirror), platform, this.infraID);
     const { spec } = plan.manifest;
@@ -334,6 +339,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
       timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
+      diagnosed: this.diagnosed,
       assess: (cluster) =>
         this.paused ? DONE : assessCluster(cluster, { release, stage, advisoryConditions: this.advisoryConditions }),
     });

@@ -2,6 +2,7 @@ import type { Input } from "@pulumi/pulumi";
 import type { AnnotationRule } from "../changes/annotations";
 import type { ChangeRule } from "../changes/rule";
 import type { NewerFields } from "../crds/newer-fields";
+import type { PlatformDiagnosis } from "../diagnosis/facts";
 import type { GuestCluster } from "../guest/guest-cluster";
 import type { HostedClusterSpec, LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { Concern } from "../input/concerns";
@@ -76,6 +77,8 @@ export interface ClusterPlatform {
   readonly newerFields?: NewerFields;
   /** The platform's condition types that may be False while the cluster works. They cause warnings, never a failure. */
   readonly advisoryConditions?: readonly string[];
+  /** What the platform adds to the diagnosis when a wait for the cluster or one of its pools times out. */
+  readonly diagnosis?: PlatformDiagnosis;
   /** Whether the nodes of a cluster with this spec reach its API over a private link, and so never through a proxy. */
   isPrivate?(spec: HostedClusterSpec): boolean;
   /** The platform's concerns about these settings. Their keys are relative to the cluster. */

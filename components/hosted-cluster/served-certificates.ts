@@ -15,7 +15,7 @@ export interface ServedCertificate {
 }
 
 const DAY_MS = 24 * 3600 * 1000;
-const WARN_WITHIN_DAYS = 30;
+export const WARN_WITHIN_DAYS = 30;
 
 export const INGRESS_CERTIFICATE_KEY = "ingress.certificate";
 

@@ -123,7 +123,7 @@ export type HostedClusterSpec = {
   configuration?: Configuration;
 };
 
-export type HistoryEntry = { state: "Completed" | "Partial"; image: string; version?: string };
+export type HistoryEntry = { state: "Completed" | "Partial"; image: string; version?: string; startedTime?: string };
 
 type VersionStatus = { desired?: { image?: string; version?: string }; history?: readonly HistoryEntry[] };
 
@@ -131,6 +131,7 @@ export type HostedClusterStatus = {
   version?: VersionStatus;
   controlPlaneVersion?: VersionStatus;
   kubeconfig?: Reference;
+  customKubeconfig?: Reference;
   kubeadminPassword?: Reference;
   controlPlaneEndpoint?: { host: string; port: number };
 };

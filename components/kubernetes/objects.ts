@@ -22,11 +22,13 @@ export interface Condition {
   readonly reason?: string;
   readonly message?: string;
   readonly observedGeneration?: number;
+  readonly lastTransitionTime?: string;
 }
 
 export interface FieldManager {
   readonly manager: string;
   readonly subresource?: string;
+  readonly time?: string;
   readonly fieldsV1?: JsonObject;
 }
 

@@ -184,7 +184,7 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
       return { ok: true, seen: await look.catch(() => undefined) };
     }
     try {
-      return await follow(connection.watches, wait, this.timeouts.grace);
+      return await follow(connection.watches, wait, this.timeouts.grace, connection.snapshot.api);
     } catch (error) {
       return { ok: false, error: failure(`${wait.subject}: cannot follow its progress: ${messageOf(error)}`) };
     }

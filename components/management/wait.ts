@@ -1,6 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
+import { diagnoseLive, type Stuck } from "../diagnosis/after-timeout";
+import { printable } from "../diagnosis/finding";
 import { messageOf } from "../input/invalid";
 import { durationSeconds } from "../input/units";
+import type { KubeApi } from "../kubernetes/api";
 import type { AnyObject } from "../kubernetes/objects";
 import type { Selection, Watch, Watches } from "../kubernetes/watch";
 import { failure, type WaitResult } from "../run/failure";
@@ -24,10 +27,13 @@ export interface Wait<T extends AnyObject> {
   readonly related?: Selection;
   /** More objects to watch. The wait goes on without them if this identity may not watch them. */
   readonly optional?: readonly Selection[];
+  /** The hosted cluster whose diagnosis is added to the error if the wait times out. */
+  readonly diagnosed?: Stuck;
   assess(objects: T[], related: AnyObject[], look: Look): Progress;
 }
 
 const RECHECK_MS = 1000;
+const DIAGNOSIS_MS = 10_000;
 
 function limitReached({ timeout }: Pick<Wait<AnyObject>, "timeout">, state: string): string {
   return `not done after ${timeout.duration}: ${state}. Run \`pulumi up\` again to go on waiting, or raise ${timeout.key}.`;
@@ -43,11 +49,24 @@ async function byDeadline<T>(work: Promise<T>, deadline: number): Promise<T | un
   return Promise.race([work, expiry]).finally(() => clearInterval(timer));
 }
 
-/** Runs a wait. It assesses the objects on every change, and each second to notice the timeout and the grace period. */
+/** The lines to add to a timeout's message. It never fails and never takes long, so the timeout is always reported. */
+async function diagnosis(api: KubeApi, stuck: Stuck): Promise<string> {
+  const unread = (cause: string): string[] => [`Could not be read: ${printable(cause)}`];
+  const reading = diagnoseLive(api, stuck).catch((error: unknown) => unread(messageOf(error)));
+  const lines = (await byDeadline(reading, Date.now() + DIAGNOSIS_MS)) ?? unread("no answer came in time");
+  const heading = `The diagnosis, as \`pulumi-hypershift status ${stuck.namespace}/${stuck.cluster}\` gives it:`;
+  return lines.length > 0 ? ["", heading, ...lines.map((line) => `  - ${line}`)].join("\n") : "";
+}
+
+/**
+ * Runs a wait. It assesses the objects on every change, and each second to notice the timeout and the grace period.
+ * `api` reads the diagnosis of a wait that has `diagnosed`.
+ */
 export async function follow<T extends AnyObject>(
   watches: Watches,
   wait: Wait<T>,
   grace: string,
+  api?: KubeApi,
 ): Promise<WaitResult<T[]>> {
   const deadline = Date.now() + durationSeconds(wait.timeout.duration) * 1000;
   const { where = "the management cluster" } = wait;
@@ -80,7 +99,7 @@ export async function follow<T extends AnyObject>(
     }
   }
 
-  function judge(): WaitResult<T[]> | undefined {
+  function judge(): WaitResult<T[]> | Promise<WaitResult<T[]>> | undefined {
     const seen = watch.select(wait.of) as T[];
     // With --run-program, a destroy or a refresh runs the program, but starts nothing that could be waited for.
     const operation = passiveOperation()?.name;
@@ -96,8 +115,11 @@ export async function follow<T extends AnyObject>(
     if (operation === "refresh") return failed(`is not settled, and a refresh waits for nothing: ${progress.message}.`);
     failingSince = progress.state === "failing" ? (failingSince ?? Date.now()) : undefined;
     if (failingSince && Date.now() - failingSince >= durationSeconds(grace) * 1000) return failed(progress.message);
-    if (Date.now() >= deadline)
-      return failed(limitReached(wait, [progress.message, progress.detail].filter(Boolean).join("; ")));
+    if (Date.now() >= deadline) {
+      const message = limitReached(wait, [progress.message, progress.detail].filter(Boolean).join("; "));
+      if (!api || !wait.diagnosed) return failed(message);
+      return diagnosis(api, wait.diagnosed).then((lines) => failed(message + lines));
+    }
     if (progress.message !== shown) void pulumi.log.info((shown = progress.message), wait.shownOn, undefined, true);
     return undefined;
   }

@@ -13,7 +13,7 @@ import { CURRENT_CONFIG } from "./status";
 // A pool's conditions miss some rolls altogether. Cluster API's objects show them all.
 
 /** Every released operator serves and reads this version. The newer ones also serve v1beta2. */
-const CLUSTER_API = "cluster.x-k8s.io/v1beta1";
+export const CLUSTER_API = "cluster.x-k8s.io/v1beta1";
 
 const TARGET_CONFIG = "hypershift.openshift.io/nodePoolTargetConfigVersion";
 const UPDATE_PROGRESS = "hypershift.openshift.io/nodePoolUpgradeInProgressTrue";

@@ -290,6 +290,7 @@ export class NodePool extends CheckedComponent {
     return untilObject<LivePool>(cluster.management, object, {
       subject,
       timeout: { key: "timeouts.nodes", duration: timeouts.nodes },
+      diagnosed: { ...cluster.diagnosed, pool: object.ref.name },
       optional: [machines, explain?.of].filter((selection) => selection !== undefined),
       assess: (pool, _related, look) => {
         if (this.paused) return DONE;

@@ -1,4 +1,5 @@
 import type { SpecKeys } from "../changes/key-table";
+import type { PlatformDiagnosis } from "../diagnosis/facts";
 import type { DnsProvider } from "../dns/provider";
 import type { Endpoint } from "../hosted-cluster/endpoint-concerns";
 import type { PlatformDefaults } from "../hosted-cluster/settings";
@@ -30,6 +31,8 @@ export interface Platform<Config extends StackConfig = StackConfig> {
   /** A DNS service that stacks of any platform may use. */
   dnsService?(): DnsService;
   cli?(): CliPlatform;
+  /** What `status` also reads for one cluster of this `type`. */
+  diagnosis?(): PlatformDiagnosis;
   /** For a platform that `convert` reads from a file of its own, and not from `create` commands. */
   fileConversion?(): FileConversion;
 }

@@ -9,6 +9,13 @@ const PRODUCT = "pulumi-hypershift";
 export const STACK_LABEL = `${PRODUCT}/stack`;
 export const RESOURCE_ANNOTATION = `${PRODUCT}/resource`;
 
+/** The owner of a stack that names none: `<project>.<stack>`, as a valid label value. */
+export function ownerOfStack(project: string, stack: string): string {
+  const name = `${project}.${stack}`;
+  if (/^[A-Za-z0-9][-\w.]{0,61}[A-Za-z0-9]$/.test(name)) return name;
+  return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;
+}
+
 /** The mark as the value of a tag. The tag's key names the product already. */
 export function tagMark(owner: string, resource: string): string {
   return `${owner} ${resource}`;

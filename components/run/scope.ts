@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import { sha256 } from "../input/digest";
 import { listProblems, messageOf, type Problem } from "../input/invalid";
 import { failure } from "./failure";
 import { hasStatus } from "./http";
 import { operationRefusal } from "./operation";
 import { afterDeclarations } from "./values";
+import { ownerOfStack } from "./mark";
 
 /** Where a check says what it found. Each message names the fix. */
 export interface Report {
@@ -30,9 +30,7 @@ export interface Scope {
 
 /** `<project>.<stack>`, as a valid label value. */
 export function defaultOwner(): string {
-  const name = `${pulumi.getProject()}.${pulumi.getStack()}`;
-  if (/^[A-Za-z0-9][-\w.]{0,61}[A-Za-z0-9]$/.test(name)) return name;
-  return `${name.replace(/^[^A-Za-z0-9]+|[^-\w.]/g, "").slice(0, 54)}-${sha256(name).slice(0, 8)}`;
+  return ownerOfStack(pulumi.getProject(), pulumi.getStack());
 }
 
 class Round implements Report {

@@ -102,7 +102,7 @@ export function failedValidations(agent: Agent, category?: string): string[] {
 }
 
 /** Why a pool cannot take this Agent now. */
-function whyUnfit(agent: Agent | undefined): string | undefined {
+export function whyUnfit(agent: Agent | undefined): string | undefined {
   if (!agent?.spec?.approved) return "is not approved";
   if (isBound(agent)) return undefined;
   if (agent.status?.debugInfo?.state === "unbinding-pending-user-action") return "must boot the discovery image again";

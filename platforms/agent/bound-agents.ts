@@ -9,7 +9,7 @@ import type { Selector } from "./settings";
 const INSTALLED_STATES = ["installed", "added-to-existing-cluster"];
 const MOST_NAMED = 5;
 
-function describeAgent(agent: Agent): string | undefined {
+export function describeAgent(agent: Agent): string | undefined {
   const { debugInfo: { state = "binding", stateInfo } = {}, progress, inventory } = agent.status ?? {};
   const host = `host ${agent.spec?.hostname || inventory?.hostname || agent.metadata.name}`;
   if (INSTALLED_STATES.includes(state)) {

@@ -10,5 +10,6 @@ export const agent: Platform<AgentConfig> = {
   steps: { ...AGENT_STEPS, ...HOST_STEPS },
   schema: () => (require("./stack/schema") as typeof import("./stack/schema")).agentSchema,
   driver: (config, run) => (require("./stack/driver") as typeof import("./stack/driver")).agentDriver(config, run),
+  diagnosis: () => (require("./diagnosis") as typeof import("./diagnosis")).AGENT_DIAGNOSIS,
   cli: () => (require("./cli") as typeof import("./cli")).agentCli,
 };

@@ -11,7 +11,7 @@ import { type KeyPlaces, strayKeys } from "./stray-keys";
 import { CONFIG_PREFIX, validateStack, type ValidStack } from "./validate";
 
 const LARGEST_FILE_MEBIBYTES = 8;
-const DEFAULT_PROJECT = "hypershift";
+export const DEFAULT_PROJECT = "hypershift";
 
 const UNSEEN_ENVIRONMENT =
   "Its `environment:` may give more keys, which only Pulumi can read. If so, check the stack with `pulumi preview`.";

@@ -30,7 +30,7 @@ describe("npm start", () => {
     appendFileSync(stackFile, "# my edit\n");
     const second = sandbox("start", "openstack");
     assert.equal(await second.done, 0, second.output);
-    assert.match(second.output, /Replacing the sandbox of "azure-management"[^]*example +ready/);
+    assert.match(second.output, /Replacing the sandbox of "azure-management"[^]*example +ready[^]*1 cluster: 1 ready/);
     assert.match(readFileSync(stackFile, "utf8"), /# my edit/);
   });
 
