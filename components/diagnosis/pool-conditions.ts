@@ -30,7 +30,7 @@ export const UPDATES = {
 } as const;
 
 /** Cluster API's reasons for a node that is not ready or is gone. Each node that joins or leaves has one for a while. */
-const NODE_IS_DOWN = /^Node(ConditionsFailed|NotHealthy|NotFound|Deleted)$/;
+const NODE_IS_DOWN = /^Node(ConditionsFailed|NotHealthy|HealthyUnknown|NotFound|Deleted)$/;
 
 /** Each provider has its own reasons for a machine that it could not make, but they are named alike. */
 const MACHINE_HAS_FAILED = /(?<!Inspection|Draining)Failed|Error|Terminated/;
@@ -98,7 +98,7 @@ export function poolFindings(pool: LivePool, cluster: LiveCluster, clock: Clock)
   const updates = conditionsOf(pool, types, "True");
   const isChanging = updates.length > 0 || !pool.status?.version;
   const machines = conditionsOf(pool, MACHINES, "False").filter(
-    // No node asks the ignition server again when a pool is updated in place.
+    // This stays False until a machine boots with the newest config, which matters only while a node is lacking.
     ({ type }) => type !== "ReachedIgnitionEndpoint" || condition(pool, "AllNodesHealthy")?.status === "False",
   );
   const isPaused = [pool, cluster].some(({ spec }) => isPausedAt(spec?.pausedUntil, clock.now));

@@ -34,7 +34,7 @@ describe("status, with the read-only role", () => {
   async function create({ status, metadata: { creationTimestamp, ...metadata }, ...rest }) {
     const ref = { apiVersion: "v1", ...rest, ...metadata };
     const body = JSON.stringify({ apiVersion: "v1", ...rest, metadata });
-    await site.api.request(apiPath({ ...ref, name: undefined }), { method: "POST", body });
+    await site.api.apply(ref, body, "test");
     if (status) await site.api.mergePatch(ref, { status }, "status");
   }
 
@@ -92,6 +92,7 @@ describe("status, with the read-only role", () => {
     assert.ok(all.ms - one.ms < 2000, `${all.ms} ms against ${one.ms} ms`);
     for (const kind of [hostedCluster, pool])
       await site.api.request(apiPath({ ...kind, namespace: "clusters" }), { method: "DELETE" });
+    // The next test installs the operator, which brings its own CRDs.
     site.kubectl(["delete", "crd", "hostedclusters.hypershift.openshift.io", "nodepools.hypershift.openshift.io"]);
   });
 
@@ -119,7 +120,6 @@ describe("status, with the read-only role", () => {
 
     const file = join(stack.folder, "Pulumi.status.yaml");
     const { code, stdout, stderr } = await cli("status", file, "shop");
-    console.log(stdout);
     assert.deepEqual([code, stderr], [1, ""]);
     assert.match(stdout, /^shop \(web\) +unhealthy .* 0\/2 /m);
     assert.match(stdout, causes);
