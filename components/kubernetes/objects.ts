@@ -28,6 +28,7 @@ export interface Condition {
 export interface FieldManager {
   readonly manager: string;
   readonly subresource?: string;
+  readonly time?: string;
   readonly fieldsV1?: JsonObject;
 }
 
