@@ -32,6 +32,7 @@ import { type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan } from "./manifest";
 import { poolOutlook } from "./outlook";
 import type { PoolPlatform } from "./platform";
+import { NodeRemoval } from "./remove-nodes";
 import { PoolWait } from "./roll";
 import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
@@ -99,11 +100,13 @@ export class NodePool extends CheckedComponent {
     this.review = this.reviewSpec();
     this.before = this.addChecks();
     const uses = this.createConfigMaps(name);
-    this.permission = this.mayWrite();
+    const { plan, review, before, paused } = this;
+    const removal = new NodeRemoval({ cluster, key: configKey, plan, review, before, paused }, settings.removeNodes);
+    this.permission = this.mayWrite().then((permission) => removal.beforeWriting(permission));
     this.object = this.createNodePool(name, uses, opts?.dependsOn);
     // A resource or a read that fails is reported by the wait.
     void this.forecastOnceWritten().catch(() => undefined);
-    const waitResult = this.waitForNodes();
+    const waitResult = removal.afterWaiting(this.object, this.waitForNodes());
     this.joinCluster(uses, waitResult);
 
     this.ready = gate(waitResult, [this.object]);

@@ -9,6 +9,7 @@ import {
   labelKey,
   labels,
   labelValue,
+  objectName,
   oneOf,
   textField,
 } from "../input/fields";
@@ -80,6 +81,10 @@ export const poolShape = {
     }),
     "Lets the cluster's autoscaler choose the number of nodes.",
   ),
+  removeNodes: optional(
+    listOf(objectName),
+    "The nodes that leave as `replicas` is lowered, by their names or their Machines'. Not for pools of hosts.",
+  ),
   release: optional(release, "Holds the pool at this release, in place of following the cluster's."),
   arch: withDefault(architecture, "amd64", "The nodes' architecture."),
   autoRepair: withDefault(boolean, false, "Whether a node that stays unhealthy is replaced."),
@@ -136,6 +141,8 @@ export interface PoolLimits {
   readonly architectures: readonly Architecture[];
   readonly defaultUpgradeType: "Replace" | "InPlace";
   readonly autoScalesFromZero?: boolean;
+  /** Set where `removeNodes` does not work. It says how to choose the node that leaves there. */
+  readonly insteadOfRemoveNodes?: string;
 }
 
 /** Each of these keys takes the name of one ConfigMap, which an entry of `config` could have too. */
@@ -148,11 +155,24 @@ function validateEntryNames(settings: PoolSettings, validator: Validator): void 
     validator.refuse(`config.${name}`, `would get the same ConfigMap as ${key}. Rename it, or keep one of the two.`);
 }
 
+function validateRemoveNodes(settings: PoolSettings, limits: PoolLimits, validator: Validator): void {
+  if (!validator.valid("removeNodes") || !settings.removeNodes?.length) return;
+  if (limits.insteadOfRemoveNodes) {
+    validator.refuse("removeNodes", `does not work on this platform. ${limits.insteadOfRemoveNodes}`);
+  } else if (settings.autoScaling) {
+    validator.refuse(
+      "removeNodes",
+      "is set together with autoScaling, under which the autoscaler chooses the nodes that leave. Remove it, or set `replicas` in place of autoScaling.",
+    );
+  }
+}
+
 export function poolValidation(limits: PoolLimits): (settings: PoolSettings, validator: Validator) => void {
   return (settings, validator) => {
     const { replicas, autoScaling, arch, maxSurge, maxUnavailable, overrides } = settings;
     const { upgradeType = limits.defaultUpgradeType } = settings;
     validateEntryNames(settings, validator);
+    validateRemoveNodes(settings, limits, validator);
     refuseOverridesOf(["release", "replicas", "autoScaling", "pausedUntil"], overrides, validator);
     if (replicas !== undefined && autoScaling)
       validator.refuse("replicas", "is set together with autoScaling. Keep one of the two.");

@@ -1,4 +1,4 @@
-import { KeyTable, refused, rolls, Rows, via } from "../changes/key-table";
+import { KeyTable, outsideSpec, refused, rolls, Rows, via } from "../changes/key-table";
 import { PAUSED_UNTIL } from "../hosted-cluster/spec-keys";
 import type { Reference } from "../hypershift/hosted-cluster-api";
 import type { NodePoolSpec } from "../hypershift/node-pool-api";
@@ -55,6 +55,7 @@ export const POOL_KEYS = new KeyTable<PoolSettings, Context>({
     read: (replicas, { autoScaling }) => (autoScaling ? undefined : (replicas ?? 0)),
   }),
   autoScaling: row.same("autoScaling", "free"),
+  removeNodes: outsideSpec("[chooses the nodes that leave](#choosing-the-nodes-that-leave), where pools have no hosts"),
   release: row.converted("release.image", rolls({ allows: samePayload }), {
     write: (release, { cluster }) => (release ? parseRelease(release).image : cluster.releaseImage),
   }),

@@ -11,11 +11,9 @@ export const NM_STATE_CONFIG: Kind = { apiVersion: ASSISTED, kind: "NMStateConfi
 export const BARE_METAL_HOST: Kind = { apiVersion: "metal3.io/v1alpha1", kind: "BareMetalHost" };
 export const PROVISIONING: Kind = { apiVersion: "metal3.io/v1alpha1", kind: "Provisioning" };
 export const STATEFUL_SET: Kind = { apiVersion: "apps/v1", kind: "StatefulSet" };
-export const MACHINE: Kind = { apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine" };
 
 export const ARCHITECTURE_LABEL = "inventory.agent-install.openshift.io/cpu-architecture";
 export const INFRA_ENV_LABEL = "infraenvs.agent-install.openshift.io";
-export const DELETE_MACHINE = "cluster.x-k8s.io/delete-machine";
 
 /** On an InfraEnv that a BareMetalHost has used. Its image then waits for Metal3 before it registers a host. */
 export const IRONIC_ANNOTATION = "infraenv.agent-install.openshift.io/enable-ironic-agent";

@@ -21,6 +21,7 @@ import { minorRelease } from "./os-images";
 export const AGENT_POOL_LIMITS: PoolLimits = {
   architectures: ["amd64", "arm64", "ppc64le"],
   defaultUpgradeType: "InPlace",
+  insteadOfRemoveNodes: "Remove the node's host from the pool's `hosts` instead, and lower `replicas` if it is set.",
 };
 
 /** Returns a MAC in lower case with colons, whatever its case and separators, or undefined if it is not a MAC. */

@@ -1,9 +1,10 @@
 import { valueAt } from "../../components/input/json";
 import { durationSeconds } from "../../components/input/units";
 import { type ClusterAccess, KubeApi } from "../../components/kubernetes/api";
-import { HOSTED_CLUSTER, type KubeObject, qualifiedName } from "../../components/kubernetes/objects";
+import { HOSTED_CLUSTER, qualifiedName } from "../../components/kubernetes/objects";
 import { ownerOf } from "../../components/management/marks";
 import { connectToSame, type KnownCluster } from "../../components/management/steps";
+import { hasOurDeleteMark, MACHINE, setDeleteMark } from "../../components/node-pool/delete-mark";
 import { hasStatus } from "../../components/run/http";
 import { RESOURCE_ANNOTATION, STACK_LABEL } from "../../components/run/mark";
 import { poll } from "../../components/run/poll";
@@ -12,12 +13,10 @@ import { type Agent, agentsOfPool, type DeclaredHost, hasMac, hostOf, isApproved
 import {
   AGENT,
   BOOT_ANNOTATION,
-  DELETE_MACHINE,
   HOST_LABEL,
   INFRA_ENV,
   INFRA_ENV_LABEL,
   LABELS_ANNOTATION,
-  MACHINE,
   POOL_LABEL,
   RELEASED_ANNOTATION,
 } from "./kinds";
@@ -70,7 +69,6 @@ export interface Release {
   readonly kept: string[];
 }
 
-const OUR_DELETE_VALUE = "pulumi-hypershift";
 const CONFLICT_SECONDS = 60;
 
 /**
@@ -87,14 +85,6 @@ function setReleased(api: KubeApi, { metadata }: Agent, pool: string, released: 
   );
 }
 
-function setDeleteAnnotation(
-  api: KubeApi,
-  { metadata: { name, namespace } }: KubeObject,
-  value: string | null,
-): Promise<unknown> {
-  return api.mergePatch({ ...MACHINE, namespace, name }, { metadata: { annotations: { [DELETE_MACHINE]: value } } });
-}
-
 async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, pool, kept }: Release): Promise<void> {
   const agents = agentsOfPool(await api.list<Agent>({ ...AGENT, namespace }), owner, pool);
   const machines = agents.some(isBound) ? await api.list({ ...MACHINE, namespace: controlPlaneNamespace }) : [];
@@ -103,13 +93,12 @@ async function release(api: KubeApi, { owner, namespace, controlPlaneNamespace, 
     const machine = machines.find(({ spec }) => valueAt(spec, "infrastructureRef.name") === labels?.agentMachineRef);
     if (kept.includes(hostOf(agent))) {
       // An earlier run may have begun to remove this host. The pool declares it again, so that is undone.
-      if (machine?.metadata.annotations?.[DELETE_MACHINE] === OUR_DELETE_VALUE)
-        await setDeleteAnnotation(api, machine, null);
+      if (machine && hasOurDeleteMark(machine)) await setDeleteMark(api, machine, false);
       if (annotations?.[RELEASED_ANNOTATION]) await setReleased(api, agent, pool, false);
     } else if (!isBound(agent)) {
       await setReleased(api, agent, pool, true);
     } else if (machine) {
-      await setDeleteAnnotation(api, machine, OUR_DELETE_VALUE);
+      await setDeleteMark(api, machine, true);
     } else {
       throw new Error(
         `The host ${agent.spec?.hostname} is in use, and no Machine in ${controlPlaneNamespace} stands for it, so another node might leave in its place. Run this again once it has one.`,

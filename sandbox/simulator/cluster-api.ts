@@ -1,13 +1,14 @@
 import { HOSTED_CLUSTER, type Kind, type KubeObject, NODE_POOL } from "../common/kubernetes";
-import { agentShortfall } from "./agent-machines";
+import { agentShortfall, isAgentPlatform } from "./agent-machines";
 import { hasPodNetwork } from "./guest-reports";
 import { hasPayload, tokenRef } from "./ignition";
+import { machineObjects, markedNames, publishMachines } from "./machine-objects";
 import { type Machine, nextStep } from "./machines";
 import { type Cluster, isPaused, type Pool, POOL_ANNOTATION, shortHash } from "./objects";
 import type { Controller, World } from "./world";
 
 // The controllers in a control plane's namespace: Cluster API's, and the in-place upgrader of
-// control-plane-operator/hostedclusterconfigoperator. Machines exist only in memory, and in the counts.
+// control-plane-operator/hostedclusterconfigoperator. Machines live in memory, and their objects follow.
 
 export const MACHINE_DEPLOYMENT: Kind = {
   apiVersion: "cluster.x-k8s.io/v1beta1",
@@ -91,8 +92,9 @@ async function reconcile(kind: Kind, group: Group, world: World): Promise<void> 
   const share = rolling ? 1 / (4 * Math.max(replicas, 1)) : 1;
   const starts = group.status?.observedGeneration !== generation && machines.length <= replicas;
   const stage = (): string => shortHash(generation, machines);
+  const marked = markedNames(await machineObjects(group, world));
   if ((starts || world.elapsed(group, stage(), share)) && !(shortfall && machines.length > replicas))
-    machines = nextStep(machines, { name, replicas, template, replacesOld, reaches });
+    machines = nextStep(machines, { name, replicas, template, replacesOld, reaches, marked });
   world.elapsed(group, stage());
   fleets.set(uid, { machines, cloudError });
 
@@ -106,6 +108,7 @@ async function reconcile(kind: Kind, group: Group, world: World): Promise<void> 
     ...(replacesOld && { updatedReplicas: upToDateReplicas, v1beta2: { upToDateReplicas, availableReplicas } }),
   });
   if (!replacesOld) await updateInPlace(group, canBoot, world);
+  if (!isAgentPlatform(pool)) await publishMachines(kind, group, machines, world);
 }
 
 export const clusterApi: Controller<Group>[] = [MACHINE_DEPLOYMENT, MACHINE_SET].map((kind) => ({

@@ -20,6 +20,15 @@ export interface Target {
   readonly replacesOld: boolean;
   /** The last phase that a new machine can reach. */
   readonly reaches: Machine["phase"];
+  /** The names of the machines that have the annotation `cluster.x-k8s.io/delete-machine`. */
+  readonly marked?: readonly string[];
+}
+
+/** `randomDeletionOrder` and `sortableMachines` in machineset_deletion_order.go. The operator sets no other order. */
+function withoutFirst(count: number, machines: readonly Machine[], { marked = [] }: Target): Machine[] {
+  const priority = ({ name, phase }: Machine): number => (marked.includes(name) ? 80 : phase === "joined" ? 20 : 50);
+  const leaving = machines.toSorted((a, b) => priority(b) - priority(a) || (a.name < b.name ? -1 : 1)).slice(0, count);
+  return machines.filter((machine) => !leaving.includes(machine));
 }
 
 let serial = 0;
@@ -37,7 +46,7 @@ export function nextStep(machines: readonly Machine[], target: Target): readonly
   // An old machine that never joined goes at once, since that makes nothing unavailable.
   if (old.some(({ phase }) => phase !== "joined"))
     return [...old.filter(({ phase }) => phase === "joined"), ...current];
-  if (current.length > replicas) return current.slice(0, replicas);
+  if (current.length > replicas) return withoutFirst(current.length - replicas, current, target);
   if (machines.length < replicas) return [...machines, ...made(replicas - machines.length)];
   if (pending.length > 0) {
     const moves = ({ phase }: Machine): boolean => PHASES.indexOf(phase) < PHASES.indexOf(reaches);
@@ -48,7 +57,7 @@ export function nextStep(machines: readonly Machine[], target: Target): readonly
   }
   if (old.length === 0) return machines;
   return machines.length > replicas
-    ? [...old.slice(machines.length - replicas), ...current]
+    ? [...withoutFirst(machines.length - replicas, old, target), ...current]
     : [...machines, ...made(1)];
 }
 

@@ -7,6 +7,7 @@ import { clusterApi } from "./cluster-api";
 import { deployments } from "./deployments";
 import { hostedClusters } from "./hosted-clusters";
 import { ignitionServer } from "./ignition";
+import { MACHINE } from "./machine-objects";
 import { nodePools } from "./node-pools";
 import { type Controller, World } from "./world";
 
@@ -28,11 +29,12 @@ async function round(world: World, controllers: Controller[]): Promise<void> {
 }
 
 async function installClusterApi(api: KubeApi): Promise<void> {
-  for (const { kind } of clusterApi) {
+  const kinds = [...clusterApi.map(({ kind }) => kind), MACHINE];
+  for (const kind of kinds) {
     const crd = schemalessCrd(kind);
     await api.apply(refOf(crd), JSON.stringify(crd), "sandbox");
   }
-  for (const { kind } of clusterApi) await eventually(kind.kind, 30, () => api.request(apiPath(kind)));
+  for (const kind of kinds) await eventually(kind.kind, 30, () => api.request(apiPath(kind)));
 }
 
 /** Writes the status that the real controllers would. No pod or machine runs. */

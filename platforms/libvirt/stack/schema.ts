@@ -111,7 +111,11 @@ export const libvirtSchema: PlatformSchema<LibvirtConfig> = {
     shape: workerSizeShape,
     validations: [validateMachineCount],
     keys: LIBVIRT_POOL_KEYS,
-    limits: { ...AGENT_POOL_LIMITS, architectures: ["amd64"] },
+    limits: {
+      ...AGENT_POOL_LIMITS,
+      architectures: ["amd64"],
+      insteadOfRemoveNodes: "Remove it: as `replicas` is lowered, the VMs with the highest numbers leave.",
+    },
   },
   usualOperatorSource: "mce",
   publishesDns: true,
