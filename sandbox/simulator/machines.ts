@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Conditions } from "./world";
 
 // How Cluster API moves machines, after its machinedeployment, machineset and machine controllers at v1.13.4, with the
@@ -31,14 +32,17 @@ function withoutFirst(count: number, machines: readonly Machine[], { marked = []
   return machines.filter((machine) => !leaving.includes(machine));
 }
 
-let serial = 0;
+/** As in Cluster API, a name ends in five random characters, so a pool that is made anew does not get its old names. */
+function machineName(pool: string): string {
+  return `${pool}-${randomInt(36 ** 4, 36 ** 5).toString(36)}`;
+}
 
 /** The machines one step later. The same list means that nothing is left to do, or that nothing can be done. */
 export function nextStep(machines: readonly Machine[], target: Target): readonly Machine[] {
   const { replicas, template, reaches } = target;
   const isOld = (machine: Machine): boolean => target.replacesOld && machine.template !== template;
   const made = (count: number): Machine[] =>
-    Array.from({ length: count }, () => ({ name: `${target.name}-${++serial}`, template, phase: "provisioning" }));
+    Array.from({ length: count }, () => ({ name: machineName(target.name), template, phase: "provisioning" }));
   const old = machines.filter(isOld);
   const current = machines.filter((machine) => !isOld(machine));
   const pending = current.filter(({ phase }) => phase !== "joined");

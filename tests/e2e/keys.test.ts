@@ -94,4 +94,21 @@ describe("a cluster's keys and secrets", () => {
     stack.assertNeverShown(PROXY_PASSWORD, original[0].key, credentials.data["clouds.yaml"]);
     await stack.expectNoChanges({ env: site.signInReadOnly() });
   });
+
+  it("go on with the public half of an SSH key whose private half is lost, and roll no node", async () => {
+    await loseState();
+    remove(SSH);
+    const output = await stack.up({ flags: ["--refresh"], fails: true });
+    execSync(/(?<=^\s+)kubectl .* > id_rsa\.pub$/m.exec(output)[0], {
+      cwd: stack.folder,
+      env: site.env,
+      timeout: 60_000,
+    });
+    delete stack.config.clusters.web.generateSshKey;
+    stack.config.clusters.web.sshKeyFile = "id_rsa.pub";
+    const { urn } = stack.resources().find((resource) => resource.urn.endsWith("-ssh-key-pair"));
+    await stack.pulumi(["state", "unprotect", urn, "--yes"]);
+    assert.match(await stack.up({ flags: ["--refresh"] }), /general: nothing happens to its nodes/);
+    assert.deepEqual(await liveKeys(), [original[0], { "id_rsa.pub": original[1]["id_rsa.pub"] }]);
+  });
 });

@@ -149,7 +149,7 @@ export class Stack {
   }
 }
 
-/** The local backend does not write these side files atomically. This is the cure that docs/troubleshooting.md gives. */
+/** The local backend does not write these side files atomically. This is the cure that docs/recovery.md gives. */
 function removeEmptyAttributes(state) {
   const files = readdirSync(state, { recursive: true }).map((name) => join(state, name));
   for (const file of files) if (file.endsWith(".attrs") && statSync(file).size === 0) rmSync(file);
