@@ -32,6 +32,7 @@ export class NodeRemoval {
   private readonly machines: Collection;
   /** Whether a named node was still there when the checks ran. It is undefined if they could not tell. */
   private readonly hasWork: Promise<boolean | undefined>;
+  private readonly checksPassed: Promise<boolean>;
   /** Set once this run has a reason to look after marks. */
   private marks?: LeavingMarks;
   private awaitsNodes = false;
@@ -43,6 +44,10 @@ export class NodeRemoval {
     this.key = `${pool.key}.removeNodes`;
     this.machines = { ...MACHINE, acrossNamespaces: true, namespace: machineGroupRef(pool.plan).namespace };
     this.hasWork = names.length > 0 ? this.check() : Promise.resolve(false);
+    this.checksPassed = pool.cluster.management.checked().then(
+      () => true,
+      () => false,
+    );
   }
 
   /**
@@ -54,8 +59,8 @@ export class NodeRemoval {
     const [before, hasWork = true] = await Promise.all([this.pool.before, this.hasWork]);
     if (!permission.ok || !before?.object || !(hasWork || mayHaveMarks(before.object)) || !appliesChanges())
       return permission;
-    // The cluster is written only once all checks have passed.
-    await cluster.object.written();
+    // Failed checks stop the pool's write by themselves.
+    if (!(await this.checksPassed)) return permission;
     const lateCauses = hasWork
       ? [...(await cluster.lateCauses), ...(await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule))]
       : [];

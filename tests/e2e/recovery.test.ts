@@ -21,7 +21,10 @@ describe("a cluster that loses a run, a node, itself and its management cluster"
   const pendingCreates = () => JSON.parse(stack.stateText()).checkpoint.latest?.pending_operations ?? [];
 
   before(async () => {
-    const web = cluster({ p: { replicas: 3, flavor: "m1.large" } }, { protect: true });
+    const web = cluster(
+      { p: { replicas: 3, flavor: "m1.large" }, q: { replicas: 2, flavor: "m1.large" } },
+      { protect: true },
+    );
     stack = await site.stack("prod", sandboxConfig({ web }));
   });
 
@@ -36,14 +39,17 @@ describe("a cluster that loses a run, a node, itself and its management cluster"
   });
 
   it("shrinks by the node that `removeNodes` names, and not by one that a killed run had marked", async () => {
-    const [first, named, last] = await nodes();
+    // With no mark, Cluster API would take the first node of each pool by name.
+    const [first, named, last, , keptOfQ] = await nodes();
     const annotate = (kind, name, namespace, annotation) =>
       site.kubectl(["annotate", kind, name, "--namespace", namespace, annotation]);
-    annotate("nodepool", "web-p", "clusters", "pulumi-hypershift/marks-machines=true");
-    annotate("machine", first, "clusters-web", `${MARK}=pulumi-hypershift`);
+    for (const pool of ["web-p", "web-q"])
+      annotate("nodepool", pool, "clusters", "pulumi-hypershift/marks-machines=true");
+    for (const node of [first, keptOfQ]) annotate("machine", node, "clusters-web", `${MARK}=pulumi-hypershift`);
     const marked = async () => (await machines()).map(({ metadata }) => MARK in metadata.annotations);
 
     Object.assign(stack.config.clusters.web.nodePools.p, { replicas: 2, removeNodes: [named] });
+    stack.config.clusters.web.nodePools.q.replicas = 1;
     assert.match(
       await stack.preview({ env: site.signInReadOnly() }),
       new RegExp(`clusters\\.web\\.nodePools\\.p\\.removeNodes: drains and deletes ${named}$`, "m"),
@@ -53,11 +59,11 @@ describe("a cluster that loses a run, a node, itself and its management cluster"
       () => stack.up({ fails: true }),
     );
     assert.match(refusal, new RegExp(`Nothing was changed.*\\s+- .*removeNodes: .* Did you mean ${named}\\?`));
-    assert.deepEqual(await marked(), [true, false, false]);
+    assert.deepEqual(await marked(), [true, false, false, false, true]);
 
     await stack.up();
-    assert.deepEqual(await nodes(), [first, last]);
-    assert.deepEqual(await marked(), [false, false]);
+    assert.deepEqual(await nodes(), [first, last, keptOfQ]);
+    assert.deepEqual(await marked(), [false, false, false]);
     assert.doesNotMatch(JSON.stringify((await site.api.get(poolRef("web-p"))).metadata.annotations), /marks-machines/);
   });
 
