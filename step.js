@@ -2,8 +2,7 @@
 const { existsSync } = require("node:fs");
 
 if (existsSync(`${__dirname}/stacks/step-main.ts`)) {
-  // The tests preload a faster loader of their own.
-  if (!require.cache[`${__dirname}/sandbox/loader.js`]) require("tsx/cjs");
+  require("tsx/cjs");
   require("./stacks/step-main.ts");
 } else {
   require("./dist/stacks/step-main.js");

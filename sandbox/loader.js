@@ -129,4 +129,7 @@ v8.setFlagsFromString = (flags) => {
 };
 
 Module._extensions[".ts"] = Module._extensions[".js"] = load;
+// The steps' entry point asks for tsx, which would take over from this loader.
+const tsx = require.resolve("tsx/cjs");
+Module._cache[tsx] ??= Object.assign(new Module(tsx), { loaded: true });
 process.on("exit", save);

@@ -44,6 +44,7 @@ import { type MachineGroup, machineGroupRef } from "./machines";
 import { planPool, type PoolPlan } from "./manifest";
 import { type PoolOutlook, poolOutlook } from "./outlook";
 import type { PoolPlatform } from "./platform";
+import { NodeRemoval } from "./remove-nodes";
 import { PoolWait } from "./roll";
 import { DEFAULT_REPLICAS, poolSchema, type PoolSettings, type poolShape } from "./settings";
 import { POOL_KEYS } from "./spec-keys";
@@ -114,11 +115,13 @@ export class NodePool extends CheckedComponent {
     this.before = this.addChecks();
     this.hold = poolHold(cluster, this.release, this.review, this.before);
     const uses = this.createConfigMaps(name);
-    this.permission = this.mayWrite();
+    const { plan, review, before, paused } = this;
+    const removal = new NodeRemoval({ cluster, key: configKey, plan, review, before, paused }, settings.removeNodes);
+    this.permission = this.mayWrite().then((permission) => removal.beforeWriting(permission));
     this.object = this.createNodePool(name, uses, opts?.dependsOn);
     // A resource or a read that fails is reported by the wait.
     void this.forecastOnceWritten().catch(() => undefined);
-    const waitResult = this.waitForNodes();
+    const waitResult = removal.afterWaiting(this.object, this.waitForNodes());
     this.joinCluster(uses, waitResult);
     // A pool that failed before anything looked at it keeps the outputs of the copy that the checks saw.
     const live = waitResult.then(async ({ ok, seen }) => (ok || seen ? seen : (await this.before)?.object));

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Conditions } from "./world";
 
 // How Cluster API moves machines, after its machinedeployment, machineset and machine controllers at v1.13.4, with the
@@ -20,16 +21,28 @@ export interface Target {
   readonly replacesOld: boolean;
   /** The last phase that a new machine can reach. */
   readonly reaches: Machine["phase"];
+  /** The names of the machines that have the annotation `cluster.x-k8s.io/delete-machine`. */
+  readonly marked?: readonly string[];
 }
 
-let serial = 0;
+/** `randomDeletionOrder` and `sortableMachines` in machineset_deletion_order.go. The operator sets no other order. */
+function withoutFirst(count: number, machines: readonly Machine[], { marked = [] }: Target): Machine[] {
+  const priority = ({ name, phase }: Machine): number => (marked.includes(name) ? 80 : phase === "joined" ? 20 : 50);
+  const leaving = machines.toSorted((a, b) => priority(b) - priority(a) || (a.name < b.name ? -1 : 1)).slice(0, count);
+  return machines.filter((machine) => !leaving.includes(machine));
+}
+
+/** As in Cluster API, a name ends in five random characters, so a pool that is made anew does not get its old names. */
+function machineName(pool: string): string {
+  return `${pool}-${randomInt(36 ** 4, 36 ** 5).toString(36)}`;
+}
 
 /** The machines one step later. The same list means that nothing is left to do, or that nothing can be done. */
 export function nextStep(machines: readonly Machine[], target: Target): readonly Machine[] {
   const { replicas, template, reaches } = target;
   const isOld = (machine: Machine): boolean => target.replacesOld && machine.template !== template;
   const made = (count: number): Machine[] =>
-    Array.from({ length: count }, () => ({ name: `${target.name}-${++serial}`, template, phase: "provisioning" }));
+    Array.from({ length: count }, () => ({ name: machineName(target.name), template, phase: "provisioning" }));
   const old = machines.filter(isOld);
   const current = machines.filter((machine) => !isOld(machine));
   const pending = current.filter(({ phase }) => phase !== "joined");
@@ -37,7 +50,7 @@ export function nextStep(machines: readonly Machine[], target: Target): readonly
   // An old machine that never joined goes at once, since that makes nothing unavailable.
   if (old.some(({ phase }) => phase !== "joined"))
     return [...old.filter(({ phase }) => phase === "joined"), ...current];
-  if (current.length > replicas) return current.slice(0, replicas);
+  if (current.length > replicas) return withoutFirst(current.length - replicas, current, target);
   if (machines.length < replicas) return [...machines, ...made(replicas - machines.length)];
   if (pending.length > 0) {
     const moves = ({ phase }: Machine): boolean => PHASES.indexOf(phase) < PHASES.indexOf(reaches);
@@ -48,7 +61,7 @@ export function nextStep(machines: readonly Machine[], target: Target): readonly
   }
   if (old.length === 0) return machines;
   return machines.length > replicas
-    ? [...old.slice(machines.length - replicas), ...current]
+    ? [...withoutFirst(machines.length - replicas, old, target), ...current]
     : [...machines, ...made(1)];
 }
 
