@@ -16,6 +16,7 @@ export type { ClusterOutputs } from "./components/hosted-cluster/outputs";
 export type { ClusterPlatform } from "./components/hosted-cluster/platform";
 export { NodePool, type NodePoolArgs, type PoolOutputs } from "./components/node-pool/node-pool";
 export type { PoolPlatform } from "./components/node-pool/platform";
+export { Backups, type BackupsArgs } from "./components/backup/backups";
 export { DnsRecords, type DnsRecordsArgs } from "./components/dns/dns-records";
 export { manualDns } from "./components/dns/manual";
 export { type DnsProvider, type DnsRecord, type Publication, recordsFor } from "./components/dns/provider";

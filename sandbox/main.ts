@@ -17,6 +17,7 @@ import {
   stopSandbox,
 } from "./sandbox";
 import { summaryTable } from "./summary";
+import { getBackupTools } from "./tools/backup-tools";
 import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
@@ -120,6 +121,7 @@ program
   .action(async () => {
     await getTools({ realOpenstack: true });
     await Promise.all([getEngine("oldest"), getEngine("newest")]);
+    await getBackupTools();
   });
 program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));

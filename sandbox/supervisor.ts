@@ -3,6 +3,7 @@ import { format } from "node:util";
 import { startAgentPlatform } from "./agent/platform";
 import { azureClusters } from "./azure/cloud-controller";
 import { startAzure } from "./azure/server";
+import { oadpOperator } from "./backup/oadp";
 import { startControlPlane } from "./cluster/control-plane";
 import { dressAsOpenShift } from "./cluster/openshift";
 import { guestClusters } from "./guest/guests";
@@ -38,6 +39,7 @@ async function main(ownerPid: number): Promise<void> {
     azureClusters(await startAzure(layout)),
     ...agentControllers,
     ...kubevirtControllers,
+    oadpOperator(layout),
   ]);
   writeFileSync(layout.readyFile, `${process.pid}`);
   if (ownerPid) setInterval(() => process.ppid !== ownerPid && stopAll("The sandbox's owner is gone."), 1000);

@@ -22,6 +22,7 @@ import type { Scope } from "../components/run/scope";
 import { checkStackConcerns } from "./check-concerns";
 import { stackConcerns } from "./concerns";
 import type { ValidStack } from "./config/validate";
+import { type BackupsOf, declareBackups } from "./declare-backups";
 import { HyperShiftOperator, MulticlusterEngine } from "./operators";
 import { dnsServiceNamed } from "./schema/dns";
 
@@ -43,6 +44,7 @@ interface Foundation {
   readonly management: Management;
   readonly operator?: Operator;
   readonly shared: SharedResources<StackConfig>;
+  readonly backupsOf: BackupsOf;
 }
 
 /**
@@ -59,7 +61,8 @@ export function declareFleet({ platform, config }: ValidStack, mode: RunMode): J
   checkStackConcerns(management, source?.concerns ?? run.concerns, config.clusters);
   const operator = run.offline ? undefined : declareOperator(platform, config, driver, management, run);
   const shared = driver.declareShared(management, operator);
-  const foundation = { config, run, management, operator, shared };
+  const backupsOf = declareBackups(config, management, operator, run);
+  const foundation = { config, run, management, operator, shared, backupsOf };
   const clusters = mapValues(config.clusters, (settings, key) => declareCluster(foundation, key, settings));
   return { ...source?.outputs, ...shared.outputs, clusters };
 }
@@ -105,7 +108,8 @@ function declareCluster(foundation: Foundation, clusterKey: string, settings: Cl
   const { config, run, management, operator, shared } = foundation;
   const name = clusterName(clusterKey, settings);
   const key = `clusters.${clusterKey}`;
-  const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: key });
+  const backups = foundation.backupsOf(settings);
+  const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, backups, configKey: key });
   const parts = shared.declareClusterParts({ name, key, settings, claim });
   const args = { ...pick(withStackSecrets(settings, config), clusterShape), management, operator, claim };
   const cluster = new HostedCluster(name, { ...args, platform: parts.platform, configKey: key }, run.opts);

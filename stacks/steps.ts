@@ -1,3 +1,4 @@
+import { BACKUP_STEPS } from "../components/backup/step-list";
 import { DNS_STEPS } from "../components/dns/step-list";
 import { GUEST_STEPS } from "../components/guest/step-list";
 import { CLAIM_STEPS } from "../components/hosted-cluster/step-list";
@@ -16,5 +17,6 @@ export const STEPS: StepList = Object.assign(
   MCE_STEPS,
   DNS_STEPS,
   GUEST_STEPS,
+  BACKUP_STEPS,
   ...ALL_PLATFORMS.map(({ steps }) => steps),
 );

@@ -1,13 +1,27 @@
 import type { AnyObject } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
+import type { Selection } from "../kubernetes/watch";
 import type { Management } from "../management/management";
 import { failing, type Progress, waiting } from "../management/progress";
 import type { Look, Wait } from "../management/wait";
 import type { WaitResult } from "../run/failure";
 import { confirmWritten, standingOf } from "./confirm-written";
 
+/** Says why a fault is expected for now, such as the pause during a backup. The wait then goes on. */
+export interface Excuse {
+  /** The objects that `reason` looks at. */
+  readonly of: Selection;
+  reason(fault: string, object: AnyObject, others: AnyObject[]): string | undefined;
+}
+
+export function excused(progress: Progress, excuse: Excuse | undefined, object: AnyObject, look: Look): Progress {
+  const reason = progress.state === "failing" && excuse?.reason(progress.message, object, look(excuse.of) ?? []);
+  return reason ? waiting(reason) : progress;
+}
+
 export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject" | "timeout" | "related" | "optional"> {
   assess(object: T, related: AnyObject[], look: Look): Progress;
+  readonly excuse?: Excuse;
 }
 
 /**
@@ -17,7 +31,7 @@ export interface ObjectWait<T extends AnyObject> extends Pick<Wait<T>, "subject"
 export async function untilObject<T extends AnyObject>(
   management: Management,
   resource: KubernetesObject,
-  { assess, ...wait }: ObjectWait<T>,
+  { assess, excuse, ...wait }: ObjectWait<T>,
 ): Promise<WaitResult<T>> {
   const written = await resource.written();
   const confirmed = await confirmWritten(resource, wait.subject);
@@ -26,6 +40,7 @@ export async function untilObject<T extends AnyObject>(
   if (!written) return { ok: true };
   const waitResult = await management.until<T>({
     ...wait,
+    ...(excuse && { optional: [...(wait.optional ?? []), excuse.of] }),
     shownOn: resource,
     of: resource.ref,
     assess([object], related, look) {
@@ -35,7 +50,7 @@ export async function untilObject<T extends AnyObject>(
       if (deletionTimestamp) return failing("it is being deleted. Let that finish, then run `pulumi up --refresh`.");
       return uid === written.uid && generation < (written.generation ?? 0)
         ? waiting("sent")
-        : assess(object, related, look);
+        : excused(assess(object, related, look), excuse, object, look);
     },
   });
   return { ...waitResult, seen: waitResult.seen?.[0] };

@@ -57,7 +57,7 @@ export function checkIfNew(cluster: CheckedCluster, clusterName: string, isNew: 
     demand(key, "its workers", (live, report) => checkWorkers(live, key, settings, report));
   checkServices(management, key, clusterList(spec, "services"), isNew);
   demand("management", "its version and network", async (live, report) =>
-    platform.checkNew?.(live, report, key, settings),
+    settings.restoreFrom ? undefined : platform.checkNew?.(live, report, key, settings),
   );
   demand(key, "its other clusters", (live, report) => refuseMove(live, cluster, clusterName, report));
   demand(`${key}.adopt`, "the cluster to adopt", async () =>

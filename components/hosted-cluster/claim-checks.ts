@@ -16,7 +16,7 @@ import { claimProblem, claimRef, type ClusterName, clusterRef } from "./claim-pr
 interface DeclaredClaim {
   readonly management: Management;
   readonly key: string;
-  readonly settings: ClusterName & { readonly adopt: Adoption };
+  readonly settings: ClusterName & { readonly adopt: Adoption; readonly restoreFrom?: string };
   readonly retains: boolean;
   readonly madeBy: string;
   readonly infraID: string;
@@ -67,11 +67,12 @@ export function checkClaim(claim: DeclaredClaim): Promise<{ cluster?: LiveCluste
 }
 
 function reportCustody(
-  { key, madeBy, retains, management }: DeclaredClaim,
+  { key, madeBy, retains, management, settings }: DeclaredClaim,
   cluster: AnyObject | undefined,
   report: Report,
 ): void {
-  const maker = makerOf(cluster) ?? management.owner;
+  // The restore compares the maker of a cluster that is gone with the one in its backup.
+  const maker = makerOf(cluster) ?? (!cluster && settings.restoreFrom ? madeBy : management.owner);
   if (maker !== madeBy) {
     report.error(
       `${key}.madeBy`,

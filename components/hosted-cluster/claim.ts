@@ -20,6 +20,7 @@ import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/
 import { failure } from "../run/failure";
 import { defaultOwner } from "../run/scope";
 import { afterDeclarations } from "../run/values";
+import type { BackupService, ClusterBackups } from "./backups";
 import { checkClaim } from "./claim-checks";
 import type { ClusterStepArgs } from "./claim-steps";
 import { custodyShape } from "./custody-settings";
@@ -47,6 +48,11 @@ const claimSchema = section(claimShape);
 export interface ClusterClaimArgs extends Readonly<z.input<typeof claimSchema>>, ComponentArgs {
   /** The cluster that runs the control planes. */
   readonly management: Management;
+  /**
+   * The `Backups` that back up and restore the cluster, with all that is given this claim.
+   * @default none
+   */
+  readonly backups?: BackupService;
 }
 
 /** The extra argument of a component that serves only one cluster. */
@@ -95,14 +101,18 @@ export class ClusterClaim {
   readonly isInState: Promise<boolean | undefined>;
   /** Whether the cluster had completed its installation before this run, and none of its operators was failing. */
   readonly wasHealthy: Promise<boolean>;
+  readonly backups?: ClusterBackups;
+  private readonly backupService?: BackupService;
   private readonly step: pulumi.Resource;
   private readonly objects: ObjectRef[] = [];
 
   /** Returns the given claim, which must agree with the cluster's arguments, or a new one if none is given. */
   static of(cluster: ClusterClaimArgs, given?: ClusterClaim): ClusterClaim {
-    const { management, configKey } = cluster;
+    const { management, configKey, backups } = cluster;
     const wanted = mapValues(claimShape, (_, key) => valueAt(cluster, key)) as z.input<typeof claimSchema>;
-    if (!given) return new ClusterClaim({ ...wanted, management, configKey });
+    if (!given) return new ClusterClaim({ ...wanted, management, configKey, backups });
+    if (backups && backups !== given.backupService)
+      throw failure(`${configKey}.backups differs from that of its claim. Give both the same.`);
     const differs = Object.entries(wanted).find(
       ([key, value]) => !isDeepStrictEqual(value, valueAt(given.settings, key)),
     );
@@ -110,7 +120,7 @@ export class ClusterClaim {
     throw failure(`${configKey}.${differs?.[0] ?? "management"} differs from that of its claim. Give both the same.`);
   }
 
-  constructor({ management, configKey, ...args }: ClusterClaimArgs) {
+  constructor({ management, configKey, backups, ...args }: ClusterClaimArgs) {
     this.management = management;
     this.key = configKey ?? args.name;
     this.settings = parseSettings(claimSchema, args, this.key);
@@ -119,9 +129,15 @@ export class ClusterClaim {
     this.madeBy = madeBy ?? adoptedFrom(adopt) ?? management.owner;
     this.infraID = infraIdOf(name, this.settings, this.madeBy);
     if (this.retains) management.declareRetained(this.key);
+    if (this.settings.restoreFrom && !backups)
+      throw failure(`${this.key}.restoreFrom needs OADP. Declare a \`Backups\`, and pass it as \`backups\`.`);
+    this.backupService = backups;
+    this.backups = backups?.forClaim(this);
 
     const found = checkClaim(this);
-    this.liveInfraID = found.then((live) => infraID ?? live?.cluster?.spec?.infraID ?? this.infraID);
+    this.liveInfraID = found.then(
+      async (live) => infraID ?? live?.cluster?.spec?.infraID ?? (await this.backups?.infraID) ?? this.infraID,
+    );
     this.isInState = Promise.all([found, management.writer]).then(
       ([live, writer]) => live && isOwnedBy(live.cluster, writer) && !isReleased(live.cluster),
     );
@@ -158,7 +174,11 @@ export class ClusterClaim {
   serve(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
     const keep: pulumi.ResourceTransformation = ({ props, opts: own }) =>
       own.deletedWith ? undefined : { props, opts: { ...own, deletedWith: this.step } };
-    return pulumi.mergeOptions(opts, { dependsOn: [this.step], ...(this.retains && { transformations: [keep] }) });
+    const transformations = [...(this.retains ? [keep] : []), ...(this.backups ? [this.backups.transformation] : [])];
+    return pulumi.mergeOptions(opts, {
+      dependsOn: [this.step],
+      ...(transformations.length > 0 && { transformations }),
+    });
   }
 
   /**

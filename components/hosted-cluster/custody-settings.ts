@@ -1,4 +1,4 @@
-import { boolean, oneOf } from "../input/fields";
+import { boolean, objectName, oneOf } from "../input/fields";
 import { Invalid } from "../input/invalid";
 import { isPlainObject } from "../input/json";
 import { field, optional, withDefault } from "../input/schema";
@@ -29,6 +29,10 @@ export const custodyShape = {
   madeBy: optional(
     ownerName,
     "The owner of the stack that created a cluster that has changed hands. Its addresses, records and machines keep that mark. The default is `adopt.from`, or else this stack's owner.",
+  ),
+  restoreFrom: optional(
+    objectName,
+    "The name of a Velero Backup. If the cluster is gone, it is restored from that and not made anew. If it exists, this does nothing.",
   ),
   onRemove: withDefault(
     oneOf(["delete", "retain"]),

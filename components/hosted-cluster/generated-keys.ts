@@ -15,6 +15,7 @@ export function clusterKeys(
   owner: AttachmentOwner,
   clusterName: string,
   attachments: readonly NamedAttachment[],
+  restored?: KeptKeyArgs["restored"],
 ): ClusterKeys {
   const { management, parent, key, settings } = owner;
   const own = attachments.filter(({ supplied }) => !supplied);
@@ -23,7 +24,7 @@ export function clusterKeys(
     const source = role === "etcdKey" ? etcdKey(owner) : role === "sshKey" && !given ? sshKey(owner) : undefined;
     if (!source) continue;
     const place = { namespace: settings.namespace, clusterName, secretName };
-    data.set(role, keptKey(source.name, { ...source, ...place, management, key }, parent));
+    data.set(role, keptKey(source.name, { ...source, ...place, management, key, restored }, parent));
     if (role === "etcdKey" && settings.adopt) checkAdoptedKey(owner, clusterName, secretName);
   }
   const keys = [...data.values(), ...own.filter(({ irreplaceable }) => irreplaceable).map((secret) => secret.data)];

@@ -24,6 +24,7 @@ import {
 import { gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import { type ClusterKeys, createAttachments } from "./attachments";
+import type { BackupService } from "./backups";
 import type { CheckedCluster } from "./checks";
 import { ClusterClaim } from "./claim";
 import { clusterKeys } from "./generated-keys";
@@ -72,6 +73,11 @@ export interface HostedClusterArgs<Domain extends BaseDomain = string>
    * @default one that the cluster makes
    */
   readonly claim?: ClusterClaim;
+  /**
+   * The `Backups` that back up and restore the cluster. If it has a `claim`, give them to that.
+   * @default those of its claim, or else none
+   */
+  readonly backups?: BackupService;
 }
 
 /** What a cluster needs to know of a pool. */
@@ -111,6 +117,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   /** Its generated keys. While one is lost, nothing of the cluster or its pools is written. */
   readonly keys: ClusterKeys;
   private readonly lateChecks: Ready;
+  /** Succeeds once the HostedCluster may be written: after its restore, or after the backup before its upgrade. */
+  private readonly mayWrite: Promise<WaitResult>;
   private available?: Promise<WaitResult<LiveCluster>>;
   private readonly advisoryConditions?: readonly string[];
   private readonly members: Member[] = [];
@@ -123,6 +131,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       platform: givenPlatform,
       operator,
       claim: given,
+      backups,
       configKey = name,
       ...args
     }: HostedClusterArgs<Domain>,
@@ -134,7 +143,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       configKey,
     );
     const { name: clusterName, ...settings } = parsed;
-    const claim = ClusterClaim.of({ ...parsed, management, configKey }, given);
+    const claim = ClusterClaim.of({ ...parsed, management, configKey, backups }, given);
     super("HostedCluster", name, management, claim.serve(opts));
     const values = { ...settings, ...parseInputs(management, args, configKey) };
     const declared = { name: clusterName, key: configKey, settings: values, claim };
@@ -186,7 +195,9 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       this.before.then((before) => before?.object),
     );
     trackObjects(management, this, configKey);
-    this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments);
+    this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments, claim.backups?.restored);
+    const after = Promise.resolve<WaitResult>({ ok: true });
+    this.mayWrite = claim.backups?.beforeWriting({ ...checked, review, component: this }, after) ?? after;
     this.object = this.createObjects(checked, plan, review);
     review.follow(
       this.object,
@@ -264,6 +275,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
           this.claim.guardWhatItUses(uses, objectsOf(this)),
           review.beforeWriting(existing, management.checked()),
           this.lateChecks,
+          gate(this.mayWrite, []),
         ),
       },
     );
@@ -330,9 +342,12 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const { management, release } = this;
     const keys = await this.keys.waitResult;
     if (!keys.ok) return keys;
+    const mayWrite = await this.mayWrite;
+    if (!mayWrite.ok) return { ...mayWrite, seen: (await this.before)?.object };
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
+      excuse: this.claim.backups?.pauseExcuse,
       timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
       assess: (cluster) =>
         this.paused ? DONE : assessCluster(cluster, { release, stage, advisoryConditions: this.advisoryConditions }),

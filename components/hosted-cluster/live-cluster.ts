@@ -40,8 +40,10 @@ export function checkCluster(
     const changes = await review.beforeAnything(object, report);
     return { before: { object, changes, nodes: await countNodes(live, settings.namespace, name) } };
   });
-  const isNew = found.then((result) => result && !result.before);
-  checkIfNew(cluster, name, isNew);
+  const isGone = found.then((result) => result && !result.before);
+  checkIfNew(cluster, name, isGone);
+  // A cluster that is restored has run with these settings, and may still hold its addresses in a cloud.
+  const isNew = isGone.then((gone) => gone && !settings.restoreFrom);
   const existing = found.then((result) => result?.before?.object);
   platform.check?.(existing);
   checkHandOver(cluster, name, existing);

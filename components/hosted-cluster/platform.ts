@@ -11,6 +11,7 @@ import type { Snapshot } from "../kubernetes/snapshot";
 import type { Ready } from "../run/component";
 import type { WaitResult } from "../run/failure";
 import type { Report } from "../run/scope";
+import type { PlatformBackup } from "./backups";
 import type { ClusterClaim, ClusterPart } from "./claim";
 import type { ClusterValues } from "./inputs";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
@@ -72,6 +73,8 @@ export interface ClusterPlatform {
    * while the cluster is declared, and the installation waits for its result.
    */
   exposeRouter?(guest: GuestCluster): Promise<WaitResult>;
+  /** What the platform adds to the cluster's backups. */
+  readonly backup?: PlatformBackup;
   /** The fields of its spec that not every operator has. */
   readonly newerFields?: NewerFields;
   /** The platform's condition types that may be False while the cluster works. They cause warnings, never a failure. */

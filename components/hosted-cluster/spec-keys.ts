@@ -158,6 +158,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   protect: outsideSpec(),
   adopt: outsideSpec(),
   madeBy: outsideSpec(),
+  restoreFrom: outsideSpec(),
   onRemove: outsideSpec(),
   suppliedObjects: outsideSpec(),
   ingress: outsideSpec(),

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
-import { failure } from "../run/failure";
+import { failure, type WaitResult } from "../run/failure";
 import { hasStatus } from "../run/http";
 import { secretMemory } from "../run/memory";
 import { UNKNOWN } from "../run/unknown";
@@ -16,6 +17,8 @@ export interface KeptKeyArgs extends KeyPlace {
   /** The resource that generates a new key, which is `generated`. Every run declares it, even if that key is unused. */
   readonly generator: pulumi.Resource;
   readonly generated: pulumi.Input<Entries>;
+  /** The restore of the cluster. If this run has one, the key is looked for again after it. */
+  readonly restored?: Promise<WaitResult<Snapshot>>;
 }
 
 interface Choice {
@@ -36,7 +39,11 @@ export function keptKey(name: string, args: KeptKeyArgs, parent: pulumi.Resource
       throw hasStatus(error, 403) && !pulumi.runtime.isDryRun() ? new Error("this identity may not read it.") : error;
     }),
   );
-  const choice = management.checked().then(async () => choose(`${name}-memory`, args, await found, parent));
+  const choice = management.checked().then(async () => {
+    const restored = await args.restored;
+    if (restored?.ok === false) throw restored.error;
+    return choose(`${name}-memory`, args, await (restored?.seen ? findKey(restored.seen, args) : found), parent);
+  });
   // The output depends on the same two resources wherever the key came from. If a dependency that the state has were
   // missing from a run, `pulumi up --target` would register that resource twice.
   const sources = [generator.urn, pulumi.output(choice).apply(({ memory }) => memory.urn)];

@@ -11,7 +11,12 @@ import { STACK_ID_ANNOTATION } from "./marks";
 import { type Adoption, ownershipProblem, renamedResource, stateProblem } from "./ownership-problems";
 import { MANAGEMENT_STEPS } from "./step-list";
 
-const FIELD_MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
+export const FIELD_MANAGER_ANNOTATION = "pulumi.com/patchFieldManager";
+
+/** The field manager under which the provider last wrote an object. */
+export function fieldManagerOf(object: AnyObject | undefined): string | undefined {
+  return object?.metadata.managedFields?.findLast((entry) => entry.manager.startsWith("pulumi-kubernetes"))?.manager;
+}
 
 /**
  * Adds annotations to a manifest. Pulumi resolves the values that are outputs or promises, and drops undefined ones.
@@ -106,10 +111,7 @@ export function markedObject(
   existing: Promise<AnyObject | undefined>,
   opts: pulumi.CustomResourceOptions,
 ): KubernetesObject {
-  const manager = existing.then(
-    (object) =>
-      object?.metadata.managedFields?.findLast((entry) => entry.manager.startsWith("pulumi-kubernetes"))?.manager,
-  );
+  const manager = existing.then(fieldManagerOf);
   return new KubernetesObject(
     resourceName,
     annotated(marked(manifest, management, resourceName), { [FIELD_MANAGER_ANNOTATION]: manager }),

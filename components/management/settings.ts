@@ -43,6 +43,7 @@ export const timeoutsSchema = section({
   hosts: withDefault(timeLimit, "45m", "How long an agent host may take for each of: being created, booting, leaving."),
   nodes: withDefault(timeLimit, "2h", "How long a pool may take to reach its size and version."),
   version: withDefault(timeLimit, "2h", "How long a cluster may take to complete its installation or upgrade."),
+  backup: withDefault(timeLimit, "2h", "How long a backup before an upgrade, or each part of a restore, may take."),
   // The assisted service gives up on a dead node only after an hour.
   delete: withDefault(timeLimit, "90m", "How long a cluster or a pool may take to go."),
   grace: withDefault(

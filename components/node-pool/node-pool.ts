@@ -289,6 +289,7 @@ export class NodePool extends CheckedComponent {
     const machines = before?.group && machineGroupRef(this.plan);
     return untilObject<LivePool>(cluster.management, object, {
       subject,
+      excuse: cluster.claim.backups?.pauseExcuse,
       timeout: { key: "timeouts.nodes", duration: timeouts.nodes },
       optional: [machines, explain?.of].filter((selection) => selection !== undefined),
       assess: (pool, _related, look) => {

@@ -1,4 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
+import type { BackupSettings } from "../backup/settings";
 import type { ClusterSettings } from "../hosted-cluster/settings";
 import type { SettingsOf } from "../input/schema";
 import type { managementShape, ownerShape, Timeouts } from "../management/settings";
@@ -27,6 +28,7 @@ export interface CommonConfig extends SettingsOf<typeof ownerShape> {
   timeouts: Timeouts;
   dns?: DnsConfig;
   mirror?: MirrorSettings;
+  backup?: BackupSettings;
 }
 
 /** A cluster with its pools. `Pool` has the keys that a platform adds to a pool. */

@@ -20,6 +20,7 @@ import { parseInput, whenKnown, type WithInputs } from "../../components/run/lat
 import type { Scope } from "../../components/run/scope";
 import type { AgentNamespace } from "./agent-namespace";
 import { type Agent, interfacesOf } from "./agents";
+import { agentBackup } from "./backup";
 import { nodeAddresses } from "./endpoints";
 import { AGENT } from "./kinds";
 import { doomedNamespace } from "./namespace-checks";
@@ -49,6 +50,7 @@ export function agentCluster({ agentNamespace, needs, ...args }: AgentClusterArg
       ),
     rules: AGENT_CLUSTER_KEYS.rules,
     defaults: AGENT_DEFAULTS,
+    backup: agentBackup(agentNamespace),
     forCluster: (cluster) => ({ check: () => checkIngressAddress(cluster) }),
     concerns,
     lateConcerns,

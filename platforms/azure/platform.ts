@@ -11,6 +11,7 @@ import { reportConcerns } from "../../components/run/concerns";
 import type { Report } from "../../components/run/scope";
 import type { AzureIdentity } from "./azure-identity";
 import type { AzureNetwork } from "./azure-network";
+import { AZURE_BACKUP } from "./backup";
 import { azureClusterConcerns } from "./concerns";
 import type { ExternalDns } from "./external-dns";
 import type { OperatorOrigin } from "./floors";
@@ -126,6 +127,7 @@ export function azureCluster({
       return withoutEmpty(deepMerge(FIXED_SPEC, ofKeys));
     },
     newerFields: AZURE_NEWER_FIELDS,
+    backup: AZURE_BACKUP,
     advisoryConditions: ["ValidAzureKMSConfig"],
     isPrivate: hasPrivateTopology,
     rules: AZURE_CLUSTER_KEYS.rules,

@@ -39,7 +39,8 @@ export function generatedKey(
   const { management, key } = network;
   const generator = new PrivateKey(name, { algorithm: "RSA", rsaBits: 4096 }, opts);
   const generated = generator.privateKeyPem.apply((pem) => ({ [SIGNING_KEY_ENTRY]: toBase64(pem ?? "") }));
-  const kept = keptKey(name, { ...keyPlaceOf(network), management, key, generator, generated }, opts.parent);
+  const restored = network.claim?.backups?.restored;
+  const kept = keptKey(name, { ...keyPlaceOf(network), management, key, generator, generated, restored }, opts.parent);
   return kept.apply((entries) => (entries ? decoded(entries[SIGNING_KEY_ENTRY] ?? "") : UNKNOWN));
 }
 

@@ -7,6 +7,7 @@ import { servicesFor } from "../../components/hosted-cluster/publishing";
 import { deepMerge, valueAt, withoutEmpty } from "../../components/input/json";
 import { section, type Section } from "../../components/input/schema";
 import { parseSettings, validateSettings } from "../../components/run/component";
+import { KUBEVIRT_BACKUP } from "./backup";
 import { checkInfraCluster } from "./cluster-checks";
 import { kubevirtClusterConcerns } from "./concerns";
 import { CREDENTIALS_SUFFIX, InfraCluster } from "./infra-cluster";
@@ -50,6 +51,7 @@ export function kubevirtCluster({
   return {
     spec: () => ({ platform: { type: "KubeVirt" } }),
     defaults: KUBEVIRT_DEFAULTS,
+    backup: KUBEVIRT_BACKUP,
     rules: KUBEVIRT_CLUSTER_KEYS.rules,
     annotations: patchAnnotation(own.vmPatch),
     annotationRules: [VM_PATCH_RULE],

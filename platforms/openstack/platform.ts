@@ -11,6 +11,7 @@ import { secretText } from "../../components/kubernetes/objects";
 import { lacksOpenShift, lacksOvn } from "../../components/management/requirements";
 import { allReady, type ComponentArgs, parseSettings, type Ready } from "../../components/run/component";
 import { UNKNOWN } from "../../components/run/unknown";
+import { OPENSTACK_BACKUP } from "./backup";
 import { readCloud } from "./clouds";
 import { CLOUDS_ENTRY, credentialsData, keptCredentials, missingDomain } from "./cluster-credentials";
 import { openstackClusterConcerns } from "./concerns";
@@ -93,6 +94,7 @@ export function openstackCluster({
       return deepMerge(fixed, withoutEmpty(OPENSTACK_CLUSTER_KEYS.write({ dnsNameservers }, context)));
     },
     newerFields: OPENSTACK_NEWER_FIELDS,
+    backup: OPENSTACK_BACKUP,
     defaults: OPENSTACK_DEFAULTS,
     rules: OPENSTACK_CLUSTER_KEYS.rules,
     needs: allReady(ingress?.ready, ingressRecords?.ready),

@@ -34,7 +34,7 @@ export function plainConditions(...args: Parameters<typeof conditions>): object[
 
 /** The add-on runs `hypershift install` with the engine's own image and the flags of its ConfigMap. */
 async function renderOperator(world: World, layout: Layout, flags = ""): Promise<Manifest[]> {
-  const [csv] = await world.all(CSV);
+  const csv = (await world.all(CSV)).find(({ metadata }) => metadata.name.startsWith("multicluster-engine."));
   const version = /\.v(\d+\.\d+)/.exec(csv?.metadata.name ?? "")?.[1] ?? "";
   const image = `--hypershift-image=${OPERATOR_REPOSITORY}:${OPERATOR_BRANCHES[version]}`;
   const [node = "", ...args] = [...nodeCommand("programs/hypershift.ts"), "install", "render", image];

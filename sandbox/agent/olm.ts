@@ -43,7 +43,7 @@ export function subscriptions(layout: Layout): Controller<KubeObject> {
   const seenAt = new Map<string | undefined, number>();
   async function reconcile(subscription: KubeObject, world: World): Promise<void> {
     const { namespace = "", uid, deletionTimestamp } = subscription.metadata;
-    if (deletionTimestamp) return;
+    if (deletionTimestamp || subscription.spec?.name === "redhat-oadp-operator") return;
     const version = String(subscription.spec?.channel ?? DEFAULT_CHANNEL).replace(/^stable-/, "");
     const name = `${PACKAGE}.v${version}.0`;
     const fault = resolutionFault(version, world);

@@ -18,14 +18,15 @@ const CONDA_PACKAGES = [
 let condaBin: Promise<string> | undefined;
 
 export async function fromConda(tool: string): Promise<string> {
-  return join(await (condaBin ??= installConda()), tool);
+  return join(await (condaBin ??= condaEnvironment("Pulumi, etcd and the Kubernetes servers", CONDA_PACKAGES)), tool);
 }
 
-async function installConda(): Promise<string> {
-  const prefix = toolPath(`conda-${sha256(CONDA_PACKAGES.join()).slice(0, 12)}`);
+/** Installs packages once, and gives the folder of their programs. */
+export async function condaEnvironment(what: string, packages: readonly string[]): Promise<string> {
+  const prefix = toolPath(`conda-${sha256(packages.join()).slice(0, 12)}`);
   const complete = join(prefix, "complete");
   if (!existsSync(complete)) {
-    console.error("Installing Pulumi, etcd and the Kubernetes servers from conda-forge. This takes about a minute.");
+    console.error(`Installing ${what} from conda-forge. This takes about a minute.`);
     rmSync(prefix, { recursive: true, force: true });
     await run([
       "micromamba",
@@ -37,7 +38,7 @@ async function installConda(): Promise<string> {
       "--override-channels",
       "--channel",
       "conda-forge",
-      ...CONDA_PACKAGES,
+      ...packages,
     ]);
     writeFileSync(complete, "");
   }
@@ -50,6 +51,7 @@ interface GoBuild {
   readonly minutes: number;
   readonly main: string;
   readonly linkerFlags?: readonly string[];
+  readonly tags?: string;
 }
 
 const GO_PROGRAMS = {
@@ -66,12 +68,20 @@ const GO_PROGRAMS = {
   },
   "pulumi-resource-kubernetes": { module: "kubernetes", minutes: 6, main: "." },
   "pulumi-resource-openstack": { module: "openstack", minutes: 4, main: "." },
+  // The tag leaves Envoy's API out of Google's storage client, which Velero links and never uses here.
+  velero: { module: "velero", minutes: 3, main: ".", tags: "disable_grpc_modules" },
+  "velero-plugin-for-aws": {
+    module: "velero",
+    minutes: 1,
+    main: "github.com/vmware-tanzu/velero-plugin-for-aws/velero-plugin-for-aws",
+    tags: "disable_grpc_modules",
+  },
 } satisfies Record<string, GoBuild>;
 
 export type GoProgram = keyof typeof GO_PROGRAMS;
 
 export async function fromGo(program: GoProgram): Promise<string> {
-  const { module, minutes, main, linkerFlags = [] }: GoBuild = GO_PROGRAMS[program];
+  const { module, minutes, main, linkerFlags = [], tags = "" }: GoBuild = GO_PROGRAMS[program];
   const source = join(__dirname, "go", module);
   const files = readdirSync(source, { recursive: true, encoding: "utf8" })
     .sort()
@@ -84,7 +94,7 @@ export async function fromGo(program: GoProgram): Promise<string> {
   const partial = `${binary}.${process.pid}`;
   // Unoptimized, since compiling is most of the cost and these programs mostly wait.
   const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", ["-ldflags=-s -w", ...linkerFlags].join(" ")];
-  await run(["go", "build", ...flags, "-o", partial, main], { cwd: source });
+  await run(["go", "build", ...flags, `-tags=${tags}`, "-o", partial, main], { cwd: source });
   renameSync(partial, binary);
   console.error(`Built ${program}.`);
   return binary;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { backupKey } from "../../components/backup/settings";
 import { productionShape } from "../../components/hosted-cluster/production-settings";
 import { clusterShapeFor } from "../../components/hosted-cluster/settings";
 import { pullSecret, sshKey } from "../../components/input/credentials";
@@ -36,6 +37,7 @@ function commonShape(usualSource: OperatorSource): Shape {
     sshKey: optional(sshKey, "The public keys that may log in to nodes, for every cluster that has none of its own."),
     sshKeyFile: fileFor("sshKey"),
     ...mirrorKey,
+    ...backupKey,
     management: withDefault(section({ ...managementShape, operator }), {}, "The cluster that runs the control planes."),
     clusterDefaults: optional(
       mapOf(text, z.unknown()),
