@@ -10,15 +10,14 @@ export type BackupsOf = (cluster: ClusterConfig) => Backups | undefined;
 
 /** Declares the stack's `backup`. Without that key, a cluster with `restoreFrom` uses the OADP that runs already. */
 export function declareBackups(
-  { backup, clusters, mirror }: StackConfig,
+  { backup, clusters }: StackConfig,
   management: Management,
   operator: Operator | undefined,
   { nameOf, opts }: FleetRun,
 ): BackupsOf {
   const needs = ({ restoreFrom }: ClusterConfig): boolean => Boolean(backup ?? restoreFrom);
   if (!backup && !Object.values(clusters).some(needs)) return () => undefined;
-  const args = { ...(backup ?? { schedule: NO_SCHEDULE, beforeUpgrade: false }), management, configKey: "backup" };
-  // With a mirror, the catalog that offers OADP comes with the multicluster engine.
-  const backups = new Backups(nameOf("backup"), args, { ...opts, dependsOn: mirror && operator?.ready });
+  const settings = backup ?? { schedule: NO_SCHEDULE, beforeUpgrade: false };
+  const backups = new Backups(nameOf("backup"), { ...settings, management, operator, configKey: "backup" }, opts);
   return (cluster) => (needs(cluster) ? backups : undefined);
 }

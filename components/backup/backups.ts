@@ -1,7 +1,8 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { BackedUpClaim, BackupService, ClusterBackups } from "../hosted-cluster/backups";
 import type { Management } from "../management/management";
+import type { Operator } from "../operator/operator";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { gate, type WaitResult } from "../run/failure";
 import { checkApplication, checkLocation, checkSnapshots } from "./checks";
@@ -12,6 +13,12 @@ import { backupSchema, takesBackups } from "./settings";
 export interface BackupsArgs extends Readonly<z.input<typeof backupSchema>>, ComponentArgs {
   /** The cluster that runs the control planes. */
   readonly management: Management;
+  /**
+   * The HyperShift operator. OADP is installed after it, since Velero skips the kinds that it has not discovered, and
+   * looks for new ones only every five minutes.
+   * @default one that runs already
+   */
+  readonly operator?: Operator;
 }
 
 /** Backs up and restores clusters with OADP, which it installs if it is given `s3`. Give it to each as `backups`. */
@@ -23,11 +30,11 @@ export class Backups extends CheckedComponent implements BackupService {
 
   constructor(
     name: string,
-    { management, configKey: key = name, ...args }: BackupsArgs,
+    { management, operator, configKey: key = name, ...args }: BackupsArgs,
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(backupSchema, args, key);
-    super("Backups", name, management, opts);
+    super("Backups", name, management, operator ? pulumi.mergeOptions(opts, { dependsOn: operator.ready }) : opts);
     const { s3 } = settings;
     const checked = { key, settings };
     if (takesBackups(settings)) {

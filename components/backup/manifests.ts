@@ -43,7 +43,8 @@ function backupSpec({ cluster, settings, platform }: BackupPlan): JsonObject {
     storageLocation: locationOf(settings),
     ttl: settings.keep,
     csiSnapshotTimeout: "10m0s",
-    dataMover: "velero",
+    // The CLI writes `dataMover`, which the CRD lacks. A create drops such a field, but a server-side apply fails.
+    datamover: "velero",
     snapshotVolumes: true,
     // A snapshot that is not moved to the bucket is lost with the management cluster's storage.
     snapshotMoveData: !copiesFiles,

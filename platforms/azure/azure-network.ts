@@ -190,7 +190,7 @@ export class AzureNetwork extends CheckedComponent implements ClusterPart {
     const { cloud, layout, settings } = this;
     const key = `${this.key}.infraID`;
     void cloud.inspect(key, "its present value", async (report) => {
-      const live = (await this.existing)?.spec?.infraID;
+      const live = (await this.existing)?.spec?.infraID ?? (await this.claim?.backups?.infraID);
       // A load balancer of this name shows that the resources were made under this id, whatever the cluster's spec
       // says.
       if (!live || live === settings.infraID || (await cloud.find(layout.loadBalancer))) return;

@@ -34,7 +34,7 @@ async function install(subscription: KubeObject, world: World, layout: Layout): 
   if (!reason) await Promise.all([installVeleroCrds(world.api, layout), installCrds(world.api, layout, [APPLICATION])]);
   const status = reason ? { phase: "Failed", reason } : { phase: "Succeeded" };
   await world.api.mergePatch({ ...CSV, namespace, name: CSV_NAME }, { status }, "status");
-  const installed = { lastUpdated: STARTED_AT, currentCSV: CSV_NAME, installedCSV: CSV_NAME, conditions: undefined };
+  const installed = { lastUpdated: STARTED_AT, currentCSV: CSV_NAME, installedCSV: CSV_NAME, conditions: null };
   await world.api.mergePatch({ ...SUBSCRIPTION, ...subscription.metadata }, { status: installed }, "status");
 }
 

@@ -88,7 +88,7 @@ describe("backups, with the real Velero and a real S3 server", () => {
     assert.equal(await releaseOf("web"), "4.20.4");
     assert.match((await get(poolRef("web-general"))).spec.release.image, /4\.20\.4/);
     assert.equal((await get(clusterRef("shop"))).metadata.labels.team, "retail");
-    const { web, shop } = stack.resources()[0].outputs.clusters;
+    const { web, shop } = stack.resources().find(({ type }) => type === "pulumi:pulumi:Stack").outputs.clusters;
     assert.deepEqual([web.status, web.version, shop.status], ["failed", "4.20.4", "available"]);
   });
 

@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { checkApplication, checkLocation, checkSnapshots, surveyOadp } from "../../../components/backup/checks";
+import { assessApplication } from "../../../components/backup/oadp";
+import { checkRestore } from "../../../components/backup/restore-checks";
+import { backupSchema } from "../../../components/backup/settings";
+import { KUBEVIRT_BACKUP } from "../../../platforms/kubevirt/backup";
+import { backup, BUCKET, inOadp, location, planOf, said } from "../../support/backups";
+
+const checked = (settings = {}) => ({ key: "backup", settings: backupSchema.parse(settings) });
+
+describe("the checks of backups", () => {
+  const ofLocation = (objects, settings, options) =>
+    said(objects, (live, report) => checkLocation(live, checked(settings), report), options);
+
+  it("need a location that exists, is available and takes writes", async () => {
+    assert.equal(await ofLocation([location()]), "");
+    assert.match(await ofLocation([], {}, { lacks: ["velero.io"] }), /^error backup\.storageLocation: .* no OADP/);
+    assert.match(
+      await ofLocation([location()], { storageLocation: "far" }),
+      /openshift-adp\/far\. Name one of default/,
+    );
+    assert.match(await ofLocation([location({ phase: "Unavailable", message: "no bucket" })]), /^error .*: no bucket/);
+    assert.match(await ofLocation([location({}, { accessMode: "ReadOnly" })]), /^error .* is read-only/);
+  });
+
+  it("warn of an OADP or a storage that would leave etcd out", async () => {
+    const of = (configuration) =>
+      said([inOadp("DataProtectionApplication", "dpa", { spec: { configuration } })], (live, report) =>
+        checkApplication(live, checked(), report),
+      );
+    assert.equal(await of({ nodeAgent: { enable: true }, velero: { defaultPlugins: ["csi", "hypershift"] } }), "");
+    assert.match(await of({ velero: { defaultPlugins: ["csi"] } }), /^warn .* plugin hypershift.*\nwarn .* node agent/);
+    const snapshots = (objects, settings) =>
+      said(objects, (live, report) => checkSnapshots(live, checked(settings), report));
+    assert.match(await snapshots([]), /^warn backup\.volumes: .* no VolumeSnapshotClass/);
+    assert.equal(await snapshots([], { volumes: "files" }), "");
+    assert.equal(await snapshots([{ kind: "VolumeSnapshotClass", metadata: { name: "csi" } }]), "");
+  });
+
+  it("install OADP only beside no other application", async () => {
+    const survey = (objects, options) =>
+      said(objects, (live, report) => surveyOadp(live, checked({ s3: BUCKET }), "mine", report), options);
+    const ownedBy = (owner) => [
+      inOadp("DataProtectionApplication", "hypershift", { labels: { "pulumi-hypershift/stack": owner } }),
+    ];
+    assert.equal(await survey(ownedBy("mine")), "");
+    assert.match(await survey(ownedBy("theirs")), /^error backup\.s3: .* allows only one\. Set `storageLocation`/);
+    assert.match(await survey([], { lacks: ["operators.coreos.com"] }), /no Operator Lifecycle Manager/);
+  });
+
+  it("do not take the old bucket's status for the new one's", () => {
+    const application = (status, message) => ({ status: { conditions: [{ type: "Reconciled", status, message }] } });
+    const { s3 } = checked({ s3: BUCKET }).settings;
+    const state = (bucket, status) =>
+      assessApplication(application("True"), [location(status, { objectStorage: { bucket, prefix: "velero" } })], s3)
+        .state;
+    assert.deepEqual(
+      [state("backups"), state("old"), state("backups", { phase: "Unavailable" })],
+      ["done", "waiting", "failing"],
+    );
+    assert.match(assessApplication(application("False", "invalid provider"), [], s3).message, /invalid provider/);
+  });
+});
+
+describe("the checks of restoreFrom", () => {
+  const check = (objects, plan = planOf(), options = {}) =>
+    said(objects, (live, report) => checkRestore(live, plan, report), options);
+
+  it("pass a completed backup of this cluster", async () => {
+    assert.equal(await check([location(), backup("web-1")]), "");
+  });
+
+  it("refuse a backup that is absent, unfinished or another cluster's, and name the newest", async () => {
+    const others = [
+      location(),
+      backup("a", { at: "2026-01" }),
+      backup("b", { at: "2026-02" }),
+      backup("c", { phase: "Failed" }),
+    ];
+    assert.match(await check(others), /^error clusters\.web\.restoreFrom: there is no Backup web-1 .*: b, a\.$/);
+    assert.match(await check([...others, backup("web-1", { phase: "PartiallyFailed" })]), /is PartiallyFailed/);
+    assert.match(await check([location(), backup("web-1", { of: "web-2" })]), /lacks the namespace clusters-web,/);
+  });
+
+  it("leave the backup for later only while the bucket is not listed", async () => {
+    const lacks = ["velero.io"];
+    assert.equal(await check([], planOf({ s3: BUCKET }), { lacks }), "");
+    assert.equal(await check([location({ lastSyncedTime: undefined })]), "");
+    assert.match(await check([], planOf(), { lacks }), /^error .* has no OADP/);
+  });
+
+  it("refuse to restore over what is left of a control plane", async () => {
+    const withNamespace = (more) => [
+      location(),
+      backup("web-1"),
+      { kind: "Namespace", metadata: { name: "clusters-web", ...more } },
+    ];
+    assert.match(await check(withNamespace()), /^error .* `kubectl delete namespace clusters-web`/);
+    assert.equal(await check(withNamespace({ deletionTimestamp: "now" })), "");
+  });
+
+  it("keep to the management cluster and the maker of the backup", async () => {
+    const annotated = (key, value) => [
+      location(),
+      backup("web-1", { annotations: { [`pulumi-hypershift/${key}`]: value } }),
+    ];
+    const elsewhere = annotated("management-cluster", "another");
+    assert.match(await check(elsewhere), /^warn .* another management cluster/);
+    assert.match(await check(elsewhere, planOf({}, { platform: KUBEVIRT_BACKUP })), /^error .* only to the same one/);
+    assert.match(await check(annotated("cluster-made-by", "hypershift.old")), /^error .* `madeBy: hypershift\.old`/);
+  });
+});

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { backUpBefore, upgradeBackupName } from "../../../components/backup/before-upgrade";
+import { pauseExcuse } from "../../../components/backup/pause";
+import { untilObject } from "../../../components/changes/until-object";
+import { parseRelease } from "../../../components/input/release";
+import { failing } from "../../../components/management/progress";
+import { backup, managementWith, planOf, WEB } from "../../support/backups";
+
+describe("the backup before an upgrade", () => {
+  const upgrade = { live: { metadata: { name: "web", uid: "1" } }, release: parseRelease("4.20.5") };
+  const first = upgradeBackupName(WEB, upgrade, []);
+  const next = (details, changes = {}) => upgradeBackupName(WEB, { ...upgrade, ...changes }, [backup(first, details)]);
+  const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
+
+  it("is the one of a killed run, while that is under way or fresh", () => {
+    assert.match(first, /^clusters-web-before-4-20-5-\w{6}-1$/);
+    for (const details of [{ phase: "Queued" }, { phase: "Finalizing" }, { at: minutesAgo(59) }])
+      assert.equal(next(details), first);
+  });
+
+  it("is a new one after a failure, after an hour, and for another release or cluster", () => {
+    for (const details of [{ phase: "PartiallyFailed", at: minutesAgo(1) }, { at: minutesAgo(61) }])
+      assert.equal(next(details), first.replace(/1$/, "2"));
+    for (const changes of [{ release: parseRelease("4.20.6") }, { live: { metadata: { uid: "2" } } }])
+      assert.notEqual(next({ at: minutesAgo(1) }, changes), first);
+  });
+
+  it("first labels a cluster that has had no backups yet", async () => {
+    for (const [labels, before] of [
+      [{}, ["label web"]],
+      [{ "pulumi-hypershift/backed-up-with": "clusters-web" }, []],
+    ]) {
+      const { site, writes } = managementWith([], { onCreate: (made) => (made.status = { phase: "Completed" }) });
+      const live = { metadata: { ...upgrade.live.metadata, labels } };
+      await backUpBefore(site, planOf(), { ...upgrade, live, objects: [{ name: "web" }], annotations: {} });
+      assert.deepEqual(writes, [...before, `create ${first}`]);
+    }
+  });
+});
+
+describe("a pause by OADP's plugin", () => {
+  const PAUSED = "ReconciliationActive=False (ReconciliationPaused)";
+
+  /** What a wait makes of a fault, while these backups exist. */
+  async function stateOf(backups, { fault = PAUSED, annotations = {} } = {}) {
+    const metadata = { name: "web", uid: "1", annotations };
+    const management = {
+      until: async ({ assess, optional }) => ({
+        ok: true,
+        seen: [assess([{ metadata }], [], (selection) => (optional.includes(selection) ? backups : undefined)).state],
+      }),
+    };
+    const resource = { ref: { kind: "HostedCluster" }, written: async () => metadata };
+    const wait = { subject: "web", excuse: pauseExcuse(WEB, "openshift-adp"), assess: () => failing(fault) };
+    return (await untilObject(management, resource, wait)).seen;
+  }
+
+  it("is excused only while this cluster's backup runs", async () => {
+    assert.equal(await stateOf([backup("b", { phase: "InProgress" })]), "waiting");
+    assert.equal(await stateOf([backup("b", { phase: "WaitingForPluginOperations" })]), "waiting");
+    for (const phase of ["Completed", "Failed", "New", "Queued"])
+      assert.equal(await stateOf([backup("b", { phase })]), "failing");
+    assert.equal(await stateOf(undefined), "failing");
+  });
+
+  it("is excused by a neighbour's backup only if the plugin signed it", async () => {
+    const annotations = { "oadp.openshift.io/paused-by": "hypershift-oadp-plugin" };
+    const running = [backup("b", { phase: "InProgress", of: "shop" })];
+    assert.equal(await stateOf(running), "failing");
+    assert.equal(await stateOf(running, { annotations }), "waiting");
+    assert.equal(await stateOf([], { annotations }), "failing");
+  });
+
+  it("excuses no other fault", async () => {
+    assert.equal(
+      await stateOf([backup("b", { phase: "InProgress" })], { fault: "ValidReleaseImage=False" }),
+      "failing",
+    );
+  });
+});
