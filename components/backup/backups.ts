@@ -41,7 +41,9 @@ export class Backups extends CheckedComponent implements BackupService {
       void management.inspect(key, "the volume snapshots", (live, report) => checkSnapshots(live, checked, report));
       if (!s3) {
         void management.inspect(key, "the storage location", (live, report) => checkLocation(live, checked, report));
-        void management.inspect(key, "OADP's plugins", (live, report) => checkApplication(live, checked, report));
+        void management.inspect(key, "OADP's plugins", (live, report) =>
+          checkApplication(live, checked, management.owner, report),
+        );
       }
     }
     const plugins = this.declarations.closed.then(() => [...this.plugins].sort());

@@ -36,15 +36,18 @@ export async function checkLocation(live: Snapshot, { key, settings }: CheckedBa
     refuse(`the location ${name} is read-only. Set its accessMode to ReadWrite, or name another.`);
 }
 
-/** As HyperShift's CLI does, this only warns: Velero may run without OADP, or have the plugin under another name. */
+/** As HyperShift's CLI does, this only warns of plugins: Velero may run without OADP, or have the plugin under another name. */
 export async function checkApplication(
   live: Snapshot,
   { key, settings }: CheckedBackups,
+  owner: string,
   report: Report,
 ): Promise<void> {
   const [application] = await live.list<Application>({ ...APPLICATION, namespace: settings.namespace });
   if (!application) return;
   const subject = `the DataProtectionApplication ${application.metadata.name}`;
+  if (ownerOf(application) === owner)
+    return report.error(`${key}.s3`, `is gone, so this run would delete ${subject} and its location. Put it back.`);
   const { velero, nodeAgent } = application.spec?.configuration ?? {};
   const plugins = [...(velero?.defaultPlugins ?? []), ...(velero?.customPlugins ?? []).map(({ image = "" }) => image)];
   const needed = ["hypershift", ...(settings.volumes === "snapshot" ? ["csi"] : [])];

@@ -16,7 +16,7 @@ import { resolveInputs } from "../run/values";
 import { backUpBefore } from "./before-upgrade";
 import { asWaitResult, type JobSite } from "./jobs";
 import type { BackupPlan } from "./manifests";
-import { CLUSTER_LABEL, clusterLabel, INFRA_ID_ANNOTATION, MAKER_ANNOTATION, MANAGEMENT_ANNOTATION } from "./names";
+import { clusterLabel, INFRA_ID_ANNOTATION, MAKER_ANNOTATION, MANAGEMENT_ANNOTATION } from "./names";
 import { pauseExcuse } from "./pause";
 import { restoreCluster, restoreOf } from "./restore";
 import { type CheckedRestore, checkRestore } from "./restore-checks";
@@ -56,6 +56,7 @@ export class OneClustersBackups implements ClusterBackups {
   private readonly found: Promise<Found>;
   /** The objects that the stack declares for the cluster. */
   private readonly objects: ObjectRef[] = [];
+  private readonly labelled = new WeakSet<pulumi.Resource>();
   /** Hands the cluster to the restore. That begins with the claim, since what is declared in between waits for it. */
   private introduce: (cluster: BackedUpCluster) => void = () => undefined;
 
@@ -91,7 +92,8 @@ export class OneClustersBackups implements ClusterBackups {
     if (!(resource instanceof KubernetesObject) || opts.provider !== management.provider) return undefined;
     const { metadata } = props as Manifest;
     // A pool's objects pass through here twice, since the pool and its parent both serve the cluster.
-    if (metadata.labels?.[CLUSTER_LABEL] || metadata.namespace === this.shared.settings.namespace) return undefined;
+    if (this.labelled.has(resource) || metadata.namespace === this.shared.settings.namespace) return undefined;
+    this.labelled.add(resource);
     const labels = { ...metadata.labels, ...clusterLabel(settings) };
     const manifest = { ...(props as Manifest), metadata: { ...metadata, labels } };
     this.objects.push(refOf(manifest));

@@ -153,7 +153,7 @@ export class Oadp {
     const args = { access: management.access, identity: management.identity, namespace: this.namespace };
     return step(
       `${name}-${role}`,
-      { step: BACKUP_STEPS[stepName], actions: ["remove"], args },
+      { step: BACKUP_STEPS[stepName], actions: ["remove"], args, identity: [this.namespace] },
       { ...this.shared, parent, dependsOn },
     );
   }

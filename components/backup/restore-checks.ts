@@ -1,4 +1,4 @@
-import { NAMESPACE } from "../kubernetes/objects";
+import { HOSTED_CLUSTER, NAMESPACE } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { clusterIdentity } from "../management/steps";
 import type { Report } from "../run/scope";
@@ -92,6 +92,13 @@ export async function checkRestore(live: Snapshot, plan: CheckedRestore, report:
   if (!settings.s3 && !(await live.serves(BACKUP.apiVersion)))
     return report.error(key, "the management cluster has no OADP. Install it, or name the bucket in `backup.s3`.");
   const locations = await live.list<Location>({ ...LOCATION, namespace: settings.namespace });
+  if (locations.length > 0 && !(await live.serves(HOSTED_CLUSTER.apiVersion))) {
+    report.error(
+      key,
+      "Velero runs already and HyperShift does not. Velero would skip its kinds, since it looks for new ones only every " +
+        "five minutes. Run `pulumi up` once with no clusters, restart Velero's pod, and then restore.",
+    );
+  }
   if (hasListedBucket(locations, plan) || (!settings.s3 && locations.length === 0))
     await checkBackup(live, plan, report);
   else report.note(key, "the backup is checked once Velero has listed the bucket.");

@@ -26,7 +26,7 @@ describe("the checks of backups", () => {
   it("warn of an OADP or a storage that would leave etcd out", async () => {
     const of = (configuration) =>
       said([inOadp("DataProtectionApplication", "dpa", { spec: { configuration } })], (live, report) =>
-        checkApplication(live, checked(), report),
+        checkApplication(live, checked(), "mine", report),
       );
     assert.equal(await of({ nodeAgent: { enable: true }, velero: { defaultPlugins: ["csi", "hypershift"] } }), "");
     assert.match(await of({ velero: { defaultPlugins: ["csi"] } }), /^warn .* plugin hypershift.*\nwarn .* node agent/);
@@ -35,6 +35,12 @@ describe("the checks of backups", () => {
     assert.match(await snapshots([]), /^warn backup\.volumes: .* no VolumeSnapshotClass/);
     assert.equal(await snapshots([], { volumes: "files" }), "");
     assert.equal(await snapshots([{ kind: "VolumeSnapshotClass", metadata: { name: "csi" } }]), "");
+  });
+
+  it("refuse a location that this very run would delete", async () => {
+    const own = inOadp("DataProtectionApplication", "hypershift", { labels: { "pulumi-hypershift/stack": "mine" } });
+    const text = await said([own], (live, report) => checkApplication(live, checked(), "mine", report));
+    assert.match(text, /^error backup\.s3: is gone/);
   });
 
   it("install OADP only beside no other application", async () => {
@@ -87,6 +93,12 @@ describe("the checks of restoreFrom", () => {
     assert.equal(await check([], planOf({ s3: BUCKET }), { lacks }), "");
     assert.equal(await check([location({ lastSyncedTime: undefined })]), "");
     assert.match(await check([], planOf(), { lacks }), /^error .* has no OADP/);
+  });
+
+  it("refuse a Velero that cannot know HyperShift's kinds yet", async () => {
+    const lacks = ["hypershift.openshift.io"];
+    assert.match(await check([location(), backup("web-1")], planOf(), { lacks }), /^error .* restart Velero's pod/);
+    assert.equal(await check([], planOf({ s3: BUCKET }), { lacks }), "");
   });
 
   it("refuse to restore over what is left of a control plane", async () => {
