@@ -12,7 +12,7 @@ import { POOL_KEYS } from "../../components/node-pool/spec-keys";
 
 /** Labels and annotations that tools keep for themselves. kubectl's may hold a whole spec, with a proxy's password. */
 const BOOKKEEPING =
-  /^(kubectl\.kubernetes\.io\/|pulumi-hypershift\/|pulumi\.com\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources)$)/;
+  /^(kubectl\.kubernetes\.io\/|pulumi-hypershift\/|pulumi\.com\/|velero\.io\/|hypershift\.openshift\.io\/(auto-created-for-infra|HasBeenAvailable|cleanup-cloud-resources|restored-from-backup)$)/;
 
 /** The labels or annotations that people gave an object, by hand or in a stack, as opposed to its controller. */
 function ownMetadata({ metadata }: KubeObject, kind: "labels" | "annotations"): JsonObject {

@@ -50,6 +50,7 @@ const s3Schema = section(
       accessKeyPart,
       "The id of an access key that may list, read, write and delete in the bucket.",
     ),
+    accessKeyIdFile: fileFor("accessKeyId"),
     secretAccessKey: required(accessKeyPart, "That access key's secret."),
     secretAccessKeyFile: fileFor("secretAccessKey"),
   },
