@@ -99,7 +99,8 @@ export async function checkRestore(live: Snapshot, plan: CheckedRestore, report:
         "five minutes. Run `pulumi up` once with no clusters, restart Velero's pod, and then restore.",
     );
   }
-  if (hasListedBucket(locations, plan) || (!settings.s3 && locations.length === 0))
+  const isThere = await live.find({ ...BACKUP, namespace: settings.namespace, name: backupName });
+  if (isThere || hasListedBucket(locations, plan) || (!settings.s3 && locations.length === 0))
     await checkBackup(live, plan, report);
   else report.note(key, "the backup is checked once Velero has listed the bucket.");
 }

@@ -92,6 +92,7 @@ describe("the checks of restoreFrom", () => {
     const lacks = ["velero.io"];
     assert.equal(await check([], planOf({ s3: BUCKET }), { lacks }), "");
     assert.equal(await check([location({ lastSyncedTime: undefined })]), "");
+    assert.match(await check([location({ lastSyncedTime: undefined }), backup("web-1", { of: "shop" })]), /lacks the/);
     assert.match(await check([], planOf(), { lacks }), /^error .* has no OADP/);
   });
 
