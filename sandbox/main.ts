@@ -15,6 +15,7 @@ import {
   startSandbox,
   stopSandbox,
 } from "./sandbox";
+import { getBackupTools } from "./tools/backup-tools";
 import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
@@ -117,6 +118,7 @@ program
   .action(async () => {
     await getTools({ realOpenstack: true });
     await Promise.all([getEngine("oldest"), getEngine("newest")]);
+    await getBackupTools();
   });
 program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));

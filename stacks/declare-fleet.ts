@@ -23,6 +23,7 @@ import { Rollout } from "../components/waves/rollout";
 import { checkStackConcerns } from "./check-concerns";
 import { stackConcerns } from "./concerns";
 import type { ValidStack } from "./config/validate";
+import { type BackupsOf, declareBackups } from "./declare-backups";
 import { HyperShiftOperator, MulticlusterEngine } from "./operators";
 import { dnsServiceNamed } from "./schema/dns";
 
@@ -45,6 +46,7 @@ interface Foundation {
   readonly operator?: Operator;
   readonly rollout?: Rollout;
   readonly shared: SharedResources<StackConfig>;
+  readonly backupsOf: BackupsOf;
 }
 
 /**
@@ -62,7 +64,8 @@ export function declareFleet({ platform, config }: ValidStack, mode: RunMode): J
   const operator = run.offline ? undefined : declareOperator(platform, config, driver, management, run);
   const shared = driver.declareShared(management, operator);
   const rollout = config.rollout && !run.offline ? new Rollout({ ...config.rollout, management }) : undefined;
-  const foundation = { config, run, management, operator, rollout, shared };
+  const backupsOf = declareBackups(config, management, operator, run);
+  const foundation = { config, run, management, operator, rollout, shared, backupsOf };
   const clusters = mapValues(config.clusters, (settings, key) => declareCluster(foundation, key, settings));
   return { ...source?.outputs, ...shared.outputs, clusters };
 }
@@ -120,7 +123,8 @@ function declareCluster(foundation: Foundation, clusterKey: string, settings: Cl
   const { config, run, management, operator, rollout, shared } = foundation;
   const name = clusterName(clusterKey, settings);
   const key = `clusters.${clusterKey}`;
-  const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, configKey: key });
+  const backups = foundation.backupsOf(settings);
+  const claim = new ClusterClaim({ ...pick(settings, claimShape), name, management, backups, configKey: key });
   const parts = shared.declareClusterParts({ name, key, settings, claim });
   const args = { ...pick(withStackSecrets(settings, config), clusterShape), management, operator, rollout, claim };
   const cluster = new HostedCluster(name, { ...args, platform: parts.platform, configKey: key }, run.opts);

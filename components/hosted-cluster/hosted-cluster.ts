@@ -29,6 +29,7 @@ import { firstFailure, gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import type { Rollout } from "../waves/rollout";
 import { type ClusterKeys, createAttachments } from "./attachments";
+import type { BackupService } from "./backups";
 import type { CheckedCluster } from "./checks";
 import { ClusterClaim } from "./claim";
 import { clusterKeys } from "./generated-keys";
@@ -86,6 +87,11 @@ export interface HostedClusterArgs<Domain extends BaseDomain = string>
    * @default none, so they begin at once
    */
   readonly rollout?: Rollout;
+  /**
+   * The `Backups` that back up and restore the cluster. If it has a `claim`, give them to that.
+   * @default those of its claim, or else none
+   */
+  readonly backups?: BackupService;
 }
 
 /** A hosted control plane with its Secrets. Declare its pools right after it, before any `await`. */
@@ -117,7 +123,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly keys: ClusterKeys;
   /** What of it waits for its turn in a rollout. */
   readonly hold: Hold;
-  /** Succeeds once the HostedCluster may be written. */
+  /** Succeeds once the HostedCluster may be written: in its turn, and after its restore or its backup. */
   private readonly permission: Promise<WaitResult>;
   /** What a wait for this cluster or one of its pools looks into if it times out. */
   readonly diagnosed: Stuck;
@@ -135,6 +141,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       operator,
       claim: given,
       rollout,
+      backups,
       configKey = name,
       ...args
     }: HostedClusterArgs<Domain>,
@@ -146,7 +153,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       configKey,
     );
     const { name: clusterName, ...settings } = parsed;
-    const claim = ClusterClaim.of({ ...parsed, management, configKey }, given);
+    const claim = ClusterClaim.of({ ...parsed, management, configKey, backups }, given);
     super("HostedCluster", name, management, claim.serve(opts));
     const values = { ...settings, ...parseInputs(management, args, configKey) };
     const declared = { name: clusterName, key: configKey, settings: values, claim };
@@ -200,7 +207,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       this.before.then((before) => before?.object),
     );
     trackObjects(management, this, configKey);
-    this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments);
+    this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments, claim.backups?.restored);
     const members = this.declarations.closed.then(() => this.members);
     const facts = { component: this, ref: refOf(plan.manifest), before: this.before, pools: members };
     this.hold = !rollout
@@ -214,7 +221,8 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
           lateCauses: this.lateCauses,
           waitResult: () => waitResult,
         });
-    this.permission = this.hold.turnIf(this.hold.holdsObject);
+    const turn = this.hold.turnIf(this.hold.holdsObject);
+    this.permission = claim.backups?.beforeWriting({ ...checked, review, component: this }, turn) ?? turn;
     this.object = this.createObjects(checked, plan, review);
     review.follow(
       this.object,
@@ -378,6 +386,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const limit = stage === "completed" ? "version" : "controlPlane";
     return untilObject<LiveCluster>(management, this.object, {
       subject: `cluster ${this.clusterName}`,
+      excuse: this.claim.backups?.pauseExcuse,
       timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
       diagnosed: this.diagnosed,
       assess: (cluster) =>

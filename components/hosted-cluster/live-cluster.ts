@@ -59,8 +59,10 @@ export function checkCluster(
       report.warn(key, `${health.state === "waiting" ? "is not settled" : "is already failing"}: ${trouble}`);
     return { before: { object, changes, nodes, trouble } };
   });
-  const isNew = found.then((result) => result && !result.before);
-  checkIfNew(cluster, name, isNew);
+  const isGone = found.then((result) => result && !result.before);
+  checkIfNew(cluster, name, isGone);
+  // A cluster that is restored has run with these settings, and may still hold its addresses in a cloud.
+  const isNew = isGone.then((gone) => gone && !settings.restoreFrom);
   const existing = found.then((result) => result?.before?.object);
   platform.check?.(existing);
   checkHandOver(cluster, name, existing);

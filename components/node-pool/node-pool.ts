@@ -335,6 +335,7 @@ export class NodePool extends CheckedComponent {
     const machines = before?.group && machineGroupRef(this.plan);
     return untilObject<LivePool>(cluster.management, object, {
       subject,
+      excuse: cluster.claim.backups?.pauseExcuse,
       timeout: { key: "timeouts.nodes", duration: timeouts.nodes },
       diagnosed: { ...cluster.diagnosed, pool: object.ref.name },
       optional: [machines, explain?.of].filter((selection) => selection !== undefined),
