@@ -1,4 +1,4 @@
-# Fails when an environment is no longer what main says. Changes nothing.
+# Fails when an environment is no longer what main says, or has an unhealthy cluster. Changes nothing.
 name: Drift
 
 on:
@@ -11,11 +11,16 @@ permissions:
   id-token: write # for signing in to Azure with no secret
 
 jobs:
+  stacks:
+    uses: ./.github/workflows/stacks.yml
+
   drift:
+    needs: stacks
+    if: needs.stacks.outputs.all != ''
     strategy:
       fail-fast: false
       matrix:
-        stack: [stage, prod]
+        stack: ${{ fromJSON(needs.stacks.outputs.all) }}
     uses: ./.github/workflows/pulumi.yml
     with:
       stack: ${{ matrix.stack }}

@@ -9,13 +9,18 @@ permissions:
   pull-requests: write
 
 jobs:
-  preview:
+  stacks:
     # Whoever can preview can decrypt the stack's secrets, so code from a fork never does. Dependabot gets no secrets.
     if: github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
+    uses: ./.github/workflows/stacks.yml
+
+  preview:
+    needs: stacks
+    if: needs.stacks.outputs.all != ''
     strategy:
       fail-fast: false
       matrix:
-        stack: [stage, prod]
+        stack: ${{ fromJSON(needs.stacks.outputs.all) }}
     uses: ./.github/workflows/pulumi.yml
     with:
       stack: ${{ matrix.stack }}

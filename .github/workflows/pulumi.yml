@@ -1,4 +1,4 @@
-# One Pulumi run on one stack, for the other workflows. docs/pull-requests.md says what to set up.
+# One Pulumi run on one stack, for the other workflows. The manual's docs/pull-requests.md says what to set up.
 name: Pulumi
 
 on:
@@ -29,7 +29,8 @@ jobs:
     runs-on: ${{ vars.PULUMI_RUNNER || 'ubuntu-latest' }}
     # Only `up` gets the credentials that can write.
     environment: ${{ inputs.stack }}${{ inputs.action != 'up' && '-preview' || '' }}
-    timeout-minutes: 360
+    # GitHub's own runners allow no more than 360. A rollout in waves may need more, on a runner of yours.
+    timeout-minutes: ${{ fromJSON(vars.PULUMI_TIMEOUT_MINUTES || '360') }}
     concurrency:
       group: pulumi-${{ inputs.stack }}-${{ inputs.action }}-${{ github.event.pull_request.number }}
       cancel-in-progress: ${{ inputs.action == 'preview' }}
@@ -41,19 +42,21 @@ jobs:
         with:
           persist-credentials: false
 
-      - id: stack
-        name: Find the stack
+      # A job that GitHub ends leaves the stack locked and reports nothing, so Pulumi is interrupted before that.
+      - id: clock
+        name: Note when Pulumi must stop
+        env:
+          MINUTES: ${{ vars.PULUMI_TIMEOUT_MINUTES || '360' }}
         run: |
-          if [ -f "Pulumi.$STACK.yaml" ]; then
-            echo "exists=true" >>"$GITHUB_OUTPUT"
-            echo "pulumi=$(jq -r '.packages["node_modules/@pulumi/pulumi"].version' package-lock.json)" >>"$GITHUB_OUTPUT"
-          else
-            echo "::notice::There is no Pulumi.$STACK.yaml, so there is nothing to do."
+          if ! [[ "$MINUTES" =~ ^[1-9][0-9]*$ ]] || ((MINUTES < 30)); then
+            echo "::error::The variable PULUMI_TIMEOUT_MINUTES must be a whole number, 30 or more."
+            exit 1
           fi
+          echo "deadline=$(($(date +%s) + (MINUTES - 15) * 60))" >>"$GITHUB_OUTPUT"
 
       - id: approval
         name: Check that somebody had to approve
-        if: steps.stack.outputs.exists && inputs.needs-approval
+        if: inputs.needs-approval
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -63,25 +66,31 @@ jobs:
             exit 1
           fi
 
-      - if: steps.stack.outputs.exists
-        uses: actions/setup-node@v5
+      - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 24
           package-manager-cache: false
 
-      # With no command, it only installs.
-      - if: steps.stack.outputs.exists
-        uses: pulumi/actions@v7
-        with:
-          pulumi-version: ${{ steps.stack.outputs.pulumi }}
+      - id: install
+        name: Install the packages
+        run: |
+          if [ -f pnpm-lock.yaml ]; then
+            command -v pnpm >/dev/null || npm install --global pnpm@12
+            pnpm install --frozen-lockfile --ignore-scripts
+          else
+            npm ci --ignore-scripts
+          fi
+          echo "pulumi=$(jq -r .version node_modules/@pulumi/pulumi/package.json)" >>"$GITHUB_OUTPUT"
 
-      - if: steps.stack.outputs.exists
-        run: npm ci --ignore-scripts
+      # With no command, it only installs.
+      - uses: pulumi/actions@v7
+        with:
+          pulumi-version: ${{ steps.install.outputs.pulumi }}
 
       - id: pulumi
         name: Run Pulumi
-        if: steps.stack.outputs.exists
         env:
+          DEADLINE: ${{ steps.clock.outputs.deadline }}
           KUBECONFIG_TEXT: ${{ secrets.KUBECONFIG_TEXT }}
           CLOUDS_YAML_TEXT: ${{ secrets.CLOUDS_YAML_TEXT }}
           PULUMI_BACKEND_URL: ${{ vars.PULUMI_BACKEND_URL }}
@@ -114,8 +123,16 @@ jobs:
             up) command=(up --yes) ;;
             *) echo "::error::$ACTION is not preview, up or drift." && exit 1 ;;
           esac
-          pulumi "${command[@]}" --refresh --stack "$STACK" --non-interactive --color never --suppress-outputs 2>&1 |
-            tee "$RUNNER_TEMP/pulumi.log"
+          log="$RUNNER_TEMP/pulumi.log" seconds=$((DEADLINE - $(date +%s))) code=0
+          # With --foreground, Pulumi gets the signal once. A second one would keep it from finishing its open steps.
+          timeout --foreground --signal INT --kill-after 10m "$((seconds > 0 ? seconds : 1))" \
+            pulumi "${command[@]}" --refresh --stack "$STACK" --non-interactive --color never --suppress-outputs 2>&1 |
+            tee "$log" || code=$?
+          if ((code != 0 && $(date +%s) >= DEADLINE)); then
+            echo "error: The job ran out of time, so Pulumi was interrupted. Run the job again, and it goes on from there." \
+              "If the stack is locked, run pulumi cancel first. PULUMI_TIMEOUT_MINUTES sets the limit." | tee -a "$log"
+          fi
+          exit "$code"
 
       # After a failure too: a refused change is what a reviewer most needs to see.
       - id: report
@@ -129,28 +146,8 @@ jobs:
         run: |
           log="$RUNNER_TEMP/pulumi.log" report="$RUNNER_TEMP/report.md" marker="<!-- pulumi $ACTION $STACK -->"
           [ -f "$log" ] || exit 0
-          as_html() { sed 's/&/\&amp;/g; s/</\&lt;/g; s/>/\&gt;/g'; }
-          {
-            printf '%s\n### %s of %s at %s: %s\n\n' "$marker" "$ACTION" "$STACK" "$COMMIT" "$OUTCOME"
-            # A comment holds 65,536 characters. Deletions come first, then errors, and what changes nothing last.
-            echo "<pre>"
-            as_html <"$log" | awk '
-              /WILL BE DELETED/ { rank[NR] = 1 }
-              !rank[NR] && /^ *(error: |- [a-zA-Z0-9.-]+: .*\.$)/ { rank[NR] = 2 }
-              !rank[NR] && /^ *(warning: |(info: )?clusters\.)/ { rank[NR] = /nothing happens to its nodes/ ? 4 : 3 }
-              rank[NR] { line[NR] = $0 }
-              END {
-                for (wanted = 1; wanted <= 4; wanted++) for (n = 1; n <= NR; n++) if (rank[n] == wanted) {
-                  size += length(line[n]) + 1
-                  if (size <= 20000) print line[n]; else left++
-                }
-                if (left) print "... and " left " more lines, which the log of the job has."
-              }'
-            printf '</pre>\n<details><summary>The end of the log</summary>\n\n<pre>\n'
-            as_html <"$log" | tail -c 40000
-            printf '</pre>\n</details>\n'
-          } >"$report"
-          cat "$report" >>"$GITHUB_STEP_SUMMARY"
+          heading="$marker"$'\n'"### $ACTION of $STACK at $COMMIT: $OUTCOME"
+          node --require tsx/cjs .github/scripts/report.ts "$heading" "$log" "$report" "$GITHUB_STEP_SUMMARY"
           [ -n "$PULL_REQUEST" ] || exit 0
 
           issues="repos/$GITHUB_REPOSITORY/issues"
@@ -160,4 +157,31 @@ jobs:
             gh api --silent --method PATCH "$issues/comments/$earlier" --field "body=@$report"
           else
             gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$report"
+          fi
+
+      # After a failure too: the clusters' health often explains the drift.
+      - id: status
+        name: Show the clusters' health
+        if: ${{ !cancelled() && inputs.action == 'drift' && steps.install.outcome == 'success' }}
+        env:
+          KUBECONFIG_TEXT: ${{ secrets.KUBECONFIG_TEXT }}
+        run: |
+          if [ -z "$KUBECONFIG_TEXT" ]; then
+            echo "::error::The job's environment has no credentials. Add the secret KUBECONFIG_TEXT to it."
+            exit 1
+          fi
+          credentials=$(mktemp -d "$RUNNER_TEMP/credentials.XXXXXX")
+          trap 'rm -rf "$credentials"' EXIT
+          export KUBECONFIG="$credentials/kubeconfig"
+          printf '%s\n' "$KUBECONFIG_TEXT" >"$KUBECONFIG"
+          unset KUBECONFIG_TEXT
+
+          # --no-install keeps npx from fetching another package of that name. The package's own checkout runs its source.
+          cli=(npx --no-install pulumi-hypershift)
+          [ ! -f pnpm-lock.yaml ] || cli=(pnpm exec pulumi-hypershift)
+          [ -e node_modules/pulumi-hypershift ] || cli=(node --require tsx/cjs cli/main.ts)
+          printf '### status of %s\n\n' "$STACK" >>"$GITHUB_STEP_SUMMARY"
+          if ! "${cli[@]}" status "Pulumi.$STACK.yaml" --markdown | tee -a "$GITHUB_STEP_SUMMARY"; then
+            printf '\n%s\n' "A cluster is unhealthy, or the status could not be read. See the job's log." >>"$GITHUB_STEP_SUMMARY"
+            exit 1
           fi

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse, parseDocument, stringify } from "yaml";
 import { CHECKOUT } from "../../sandbox/layout";
 import { createProject } from "../../sandbox/projects";
@@ -9,37 +9,7 @@ import { fromConda } from "../../sandbox/tools/mirror";
 import { onPath } from "../../sandbox/tools/tools";
 import { folderWith } from "../support/files";
 import { useSite } from "./support/site";
-
-const WORKFLOWS = join(CHECKOUT, ".github", "workflows");
-const workflow = (name) => parse(readFileSync(join(WORKFLOWS, `${name}.yml`), "utf8"));
-
-/** Answers every read with `answer`, and records each call that writes. */
-const GH_STAND_IN = `#!/bin/sh
-case "$*" in
-  *--method*) echo "$*" >>"$RUNNER_TEMP/gh-writes" ;;
-  *) cat "$RUNNER_TEMP/gh-answer" ;;
-esac
-`;
-
-/** One job of pulumi.yml. Its steps' scripts run as the runner runs them. */
-function job(cwd, env, answer = []) {
-  const temp = folderWith({ "bin/gh": GH_STAND_IN, "gh-answer": JSON.stringify(answer) });
-  chmodSync(join(temp, "bin", "gh"), 0o755);
-  const runner = {
-    ...{ RUNNER_TEMP: temp, GITHUB_OUTPUT: join(temp, "output"), GITHUB_STEP_SUMMARY: join(temp, "summary") },
-    ...{ GITHUB_REPOSITORY: "team/clusters", STACK: "prod", PATH: join(temp, "bin") + delimiter + env.PATH },
-  };
-  return {
-    temp,
-    file: (name) => (existsSync(join(temp, name)) ? readFileSync(join(temp, name), "utf8") : ""),
-    step(id, more) {
-      const { run } = workflow("pulumi").jobs.pulumi.steps.find((step) => step.id === id);
-      const options = { cwd, env: { ...env, ...runner, ...more }, encoding: "utf8", timeout: 150_000 };
-      const { status, stdout, stderr } = spawnSync("bash", ["--norc", "-eo", "pipefail", "-c", run], options);
-      return { status, output: stdout + stderr };
-    },
-  };
-}
+import { job, workflow, WORKFLOWS } from "./support/workflow-job";
 
 describe("the workflows", () => {
   it("pass actionlint", async () => {
@@ -49,21 +19,94 @@ describe("the workflows", () => {
     assert.deepEqual({ status, stdout }, { status: 0, stdout: "" });
   });
 
-  it("find nothing to do without a stack file, and stop without credentials", () => {
+  describe("read their list", () => {
+    function listOf(list, stacks) {
+      const files = Object.fromEntries(stacks.map((stack) => [`Pulumi.${stack}.yaml`, ""]));
+      const folder = folderWith({ ...files, "Pulumi.yaml": "" });
+      cpSync(join(CHECKOUT, ".github"), join(folder, ".github"), { recursive: true });
+      if (list === null) rmSync(join(folder, ".github", "stacks.txt"));
+      else if (list !== undefined) writeFileSync(join(folder, ".github", "stacks.txt"), list);
+      const run = job(folder, { PATH: process.env.PATH });
+      const result = run.step("list");
+      const { all = "null", lines = "[]" } = run.outputs();
+      const names = JSON.parse(lines).map((line) => line.map(({ stack, approve }) => stack + (approve ? "!" : "")));
+      return { ...result, all: JSON.parse(all), lines: names };
+    }
+
+    it("as stage and then an approved prod, as it is shipped and where there is none", () => {
+      for (const list of [undefined, null])
+        assert.deepEqual(listOf(list, ["prod", "stage"]).lines, [["stage"], ["prod!"]]);
+    });
+
+    it("with any number of stacks, as an editor saves it", () => {
+      const stacks = ["lab", "eu", "us", "4.20", "prod-eu", "prod-us"];
+      const { all, lines } = listOf("\ufefflab # first\r\n\r\n eu\tus 4.20\r\napprove:prod-eu prod-us", stacks);
+      assert.deepEqual([all, lines], [stacks, [["lab"], ["eu", "us", "4.20"], ["prod-eu!", "prod-us!"]]]);
+    });
+
+    it("and find nothing to do without a stack file", () => {
+      const { lines, output } = listOf(undefined, ["prod", "dev"]);
+      assert.deepEqual(lines, [["prod!"]]);
+      assert.match(output, /no Pulumi\.stage\.yaml[^]*dev is not in \.github\/stacks\.txt/);
+      const { status, all } = listOf(undefined, []);
+      assert.deepEqual([status, all], [0, null]);
+    });
+
+    it("and refuse one that could deploy in another way than it reads", () => {
+      const refusals = {
+        "stage, prod": /"stage," is not a stack's name/,
+        "stage approve: prod": /"approve:" is not a stack's name/,
+        "prod\napprove: prod": /prod is listed more than once/,
+        "prod prod-preview": /prod-preview would be deployed from/,
+        "a\nb\nc\nd\ne\nprod": /There are 6 lines/,
+      };
+      for (const [list, message] of Object.entries(refusals)) {
+        const { status, output, all } = listOf(list, ["stage", "prod"]);
+        assert.deepEqual([status, all], [1, null]);
+        assert.match(output, message);
+      }
+    });
+  });
+
+  it("interrupt Pulumi once, a quarter of an hour before the job's limit, and say so", () => {
+    const waits =
+      '#!/bin/bash\ntrap "echo interrupted; ends=1" INT\nuntil [ "$ends" ]; do sleep 0.1; done\nsleep 0.2\n';
+    const run = job(CHECKOUT, { PATH: process.env.PATH, ACTION: "up", KUBECONFIG_TEXT: "{}" }, [], { pulumi: waits });
+    assert.equal(run.step("clock", { MINUTES: "1440" }).status, 0);
+    assert.ok(Math.abs(run.outputs().deadline - Date.now() / 1000 - 1425 * 60) < 30);
+    assert.match(run.step("clock", { MINUTES: "10" }).output, /30 or more/);
+    assert.notEqual(run.step("pulumi", { DEADLINE: `${Math.floor(Date.now() / 1000) + 2}` }).status, 0);
+    assert.match(run.file("pulumi.log"), /^interrupted\nerror: The job ran out of time/);
+  });
+
+  it("put the status into the summary with only the kubeconfig, and fail if a cluster is unhealthy", () => {
+    const command = '#!/bin/sh\necho "$* with $(cat "$KUBECONFIG")"\nexit "$HEALTH"\n';
+    const installed = folderWith({ "package.json": "{}", "node_modules/pulumi-hypershift/package.json": "{}" });
+    mkdirSync(join(installed, "node_modules", ".bin"));
+    writeFileSync(join(installed, "node_modules", ".bin", "pulumi-hypershift"), command, { mode: 0o755 });
+    for (const health of [0, 1]) {
+      const run = job(installed, { PATH: process.env.PATH, KUBECONFIG_TEXT: "reader", HEALTH: `${health}` });
+      assert.equal(run.step("status").status, health);
+      assert.match(run.file("summary"), /status Pulumi\.prod\.yaml --markdown with reader/);
+      assert.equal(/unhealthy/.test(run.file("summary")), health === 1);
+      assert.ok(!readdirSync(run.temp).some((name) => name.startsWith("credentials")));
+    }
+    // A checkout has no built command.
+    const run = job(CHECKOUT, { PATH: process.env.PATH, KUBECONFIG_TEXT: "reader" }, [], { node: command });
+    assert.equal(run.step("status", { HEALTH: "0" }).status, 0);
+    assert.match(run.file("summary"), /--require tsx\/cjs cli\/main\.ts status Pulumi\.prod\.yaml --markdown/);
+  });
+
+  it("stop without credentials", () => {
     const run = job(CHECKOUT, { PATH: process.env.PATH });
-    assert.equal(run.step("stack", { STACK: "absent" }).status, 0);
-    assert.equal(run.file("output"), "");
-    assert.equal(run.step("stack", { STACK: "dev" }).status, 0);
-    assert.match(run.file("output"), /^exists=true\npulumi=3\.\d+\.\d+\n$/);
     const { status, output } = run.step("pulumi", { ACTION: "up" });
     assert.deepEqual([status, run.file("pulumi.log")], [1, ""]);
     assert.match(output, /Add the secret KUBECONFIG_TEXT/);
   });
 
   it("sign in to Azure by OIDC when a client has no secret", () => {
-    const tools = folderWith({ pulumi: '#!/bin/sh\necho "oidc=$ARM_USE_OIDC"\n' });
-    chmodSync(join(tools, "pulumi"), 0o755);
-    const run = job(CHECKOUT, { PATH: tools + delimiter + process.env.PATH, ACTION: "up", KUBECONFIG_TEXT: "{}" });
+    const pulumi = '#!/bin/sh\necho "oidc=$ARM_USE_OIDC"\n';
+    const run = job(CHECKOUT, { PATH: process.env.PATH, ACTION: "up", KUBECONFIG_TEXT: "{}" }, [], { pulumi });
     const signIns = [{}, { ARM_CLIENT_ID: "id" }, { ARM_CLIENT_ID: "id", ARM_CLIENT_SECRET: "secret" }];
     assert.deepEqual(
       signIns.map((variables) => run.step("pulumi", variables).output),
@@ -111,6 +154,7 @@ describe("the workflows", () => {
     before("follow docs/pull-requests.md", () => {
       project = createProject(site.layout, "prod");
       cpSync(join(CHECKOUT, "examples", "environments", "Pulumi.prod.yaml"), join(project, "Pulumi.prod.yaml"));
+      cpSync(join(CHECKOUT, ".github"), join(project, ".github"), { recursive: true });
       const { sandbox } = parse(readFileSync(site.layout.cloudsFile, "utf8")).clouds;
       const setUp = (input, ...args) => {
         const options = { cwd: project, env: site.env, input, encoding: "utf8", timeout: 60_000 };
