@@ -17,6 +17,7 @@ import {
   stopSandbox,
 } from "./sandbox";
 import { summaryTable } from "./summary";
+import { downloadToday } from "./tools/today";
 import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
@@ -119,7 +120,7 @@ program
   .description("Only get the tools, those of the end-to-end tests too.")
   .action(async () => {
     await getTools({ realOpenstack: true });
-    await Promise.all([getEngine("oldest"), getEngine("newest")]);
+    await Promise.all([getEngine("oldest"), getEngine("newest"), downloadToday()]);
   });
 program.parseAsync().catch((error: unknown) => {
   console.error(messageOf(error));

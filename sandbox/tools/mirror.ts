@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sha256 } from "../common/json";
 import { run } from "../processes";
 import { toolPath } from "./cache";
-import { ENGINES, VERSIONS } from "./versions";
+import { ENGINES, TODAY, VERSIONS } from "./versions";
 
 // The way that needs package registries only: conda-forge's builds, and Go modules for what it lacks.
 
@@ -18,14 +18,19 @@ const CONDA_PACKAGES = [
 let condaBin: Promise<string> | undefined;
 
 export async function fromConda(tool: string): Promise<string> {
-  return join(await (condaBin ??= installConda()), tool);
+  return join(await (condaBin ??= installConda(CONDA_PACKAGES, "Pulumi, etcd and the Kubernetes servers")), tool);
 }
 
-async function installConda(): Promise<string> {
-  const prefix = toolPath(`conda-${sha256(CONDA_PACKAGES.join()).slice(0, 12)}`);
+/** It has a prefix of its own, since only some tests need it. */
+export async function nodeFromConda(): Promise<string> {
+  return join(await installConda([`nodejs=${TODAY.node}`], `Node ${TODAY.node}`), "node");
+}
+
+async function installConda(packages: string[], what: string): Promise<string> {
+  const prefix = toolPath(`conda-${sha256(packages.join()).slice(0, 12)}`);
   const complete = join(prefix, "complete");
   if (!existsSync(complete)) {
-    console.error("Installing Pulumi, etcd and the Kubernetes servers from conda-forge. This takes about a minute.");
+    console.error(`Installing ${what} from conda-forge. This takes up to a minute.`);
     rmSync(prefix, { recursive: true, force: true });
     await run([
       "micromamba",
@@ -37,7 +42,7 @@ async function installConda(): Promise<string> {
       "--override-channels",
       "--channel",
       "conda-forge",
-      ...CONDA_PACKAGES,
+      ...packages,
     ]);
     writeFileSync(complete, "");
   }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { basename, join } from "node:path";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { run } from "../processes";
-import { type Engine, ENGINES, VERSIONS } from "./versions";
+import { type Engine, ENGINES, TODAY, VERSIONS } from "./versions";
 
 /** A file that its makers publish, and the list of checksums that they publish beside it. */
 export interface Release {
@@ -13,7 +13,7 @@ export interface Release {
   readonly program: string;
 }
 
-export function releaseOf(tool: string, engine: Engine = "oldest"): Release {
+export function releaseOf(tool: string, engine: Engine = "newest"): Release {
   if (process.platform !== "linux") {
     throw new Error(
       `${tool} is not on PATH, and the sandbox downloads it for Linux only. Install it, or use a Linux machine.`,
@@ -26,12 +26,17 @@ export function releaseOf(tool: string, engine: Engine = "oldest"): Release {
     const url = `${folder}/pulumi-v${version}-linux-${process.arch}.tar.gz`;
     return { url, checksumsUrl: `${folder}/pulumi-${version}-checksums.txt`, program: "pulumi/pulumi" };
   }
+  if (tool === "node") {
+    const folder = `https://nodejs.org/dist/v${TODAY.node}`;
+    const name = `node-v${TODAY.node}-linux-${process.arch}`;
+    return { url: `${folder}/${name}.tar.gz`, checksumsUrl: `${folder}/SHASUMS256.txt`, program: `${name}/bin/node` };
+  }
   if (tool === "etcd") {
     const folder = `https://github.com/etcd-io/etcd/releases/download/v${VERSIONS.etcd}`;
     const name = `etcd-v${VERSIONS.etcd}-linux-${arch}`;
     return { url: `${folder}/${name}.tar.gz`, checksumsUrl: `${folder}/SHA256SUMS`, program: `${name}/etcd` };
   }
-  const url = `https://dl.k8s.io/release/v${VERSIONS.kubernetes}.1/bin/linux/${arch}/${tool}`;
+  const url = `https://dl.k8s.io/release/v${VERSIONS.kubernetes}.${VERSIONS.kubernetesPatch}/bin/linux/${arch}/${tool}`;
   return { url, checksumsUrl: `${url}.sha256`, program: tool };
 }
 

@@ -25,7 +25,7 @@ export function onPath(program: string): string | undefined {
   return folders.map((folder) => join(folder, program)).find(existsSync);
 }
 
-function canUseMirrors(): boolean {
+export function canUseMirrors(): boolean {
   return Boolean(onPath("micromamba") && onPath("go"));
 }
 
@@ -43,7 +43,9 @@ function chosenEngine(): Engine | undefined {
 }
 
 async function findProgram(name: string, engine: Engine | undefined): Promise<string> {
-  if (name === "pulumi") return engine ? getEngine(engine) : (onPath(name) ?? getEngine("oldest"));
+  // A download costs the same for any version. conda-forge has only the oldest, and the newest takes minutes to build.
+  const usual = canUseMirrors() ? "oldest" : "newest";
+  if (name === "pulumi") return engine ? getEngine(engine) : (onPath(name) ?? getEngine(usual));
   const folder = toolPath(`${name}-${Object.values(VERSIONS).join("-")}`);
   return onPath(name) ?? (canUseMirrors() ? fromConda(name) : download(releaseOf(name), folder));
 }

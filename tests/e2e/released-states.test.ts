@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,11 +7,13 @@ import { isDeepStrictEqual } from "node:util";
 import { bastionRoot, eventLog } from "../../sandbox/agent/machines";
 import { CHECKOUT } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
+import { ENGINES, TODAY } from "../../sandbox/tools/versions";
 import { azureOf } from "./support/azure";
 import { clusterRef, poolRef } from "./support/configs";
 import { useKvmHost } from "./support/libvirt/kvm-host";
 import { liveObjects, openStackItems, rerun, restore, restoreAzure, stepsOf } from "./support/released";
 import { useSite } from "./support/site";
+import { Stack } from "./support/stack";
 
 const RELEASED = join(CHECKOUT, "tests", "released");
 const LINK_LINGERS_MS = 5000;
@@ -78,56 +81,81 @@ const AROUND_DESTROY = {
   },
 };
 
-for (const version of readdirSync(RELEASED).filter((name) => /^\d/.test(name))) {
-  for (const example of readdirSync(join(RELEASED, version))) {
-    describe(`the ${example} stack that ${version} wrote`, () => {
-      const site = useSite("released");
-      const host = example === "libvirt" ? useKvmHost(site) : undefined;
-      let stack, resources;
+function describeState(version, example, sharedSite) {
+  describe(`the ${example} stack that ${version} wrote`, () => {
+    const site = sharedSite ?? useSite("released");
+    const host = example === "libvirt" ? useKvmHost(site) : undefined;
+    let stack, resources;
 
-      it("opens with nothing replaced, deleted or rolled", async () => {
-        ({ stack, resources } = await restore(site, join(RELEASED, version, example), example));
-        assert.deepEqual(await harmOf(stack), []);
-      });
-
-      if (example === "openstack") {
-        it("would show a renamed pool and a changed spec", async () => {
-          const edit = ({ clusters }) => {
-            clusters.example.nodePools.default.name = "renamed";
-            clusters.example.nodePools["extra-cpu"].flavor = "m1.medium";
-          };
-          const harm = await stack.withEdit(edit, () => harmOf(stack));
-          assert.ok(harm.includes("delete example") && harm.includes("update example-extra-cpu"), harm.join("\n"));
-        });
-      }
-
-      it("is destroyed by today's steps, which leave only the clusters' namespace", async () => {
-        await AROUND_DESTROY[example]({ site, stack, resources, host }, () => stack.destroy());
-        assert.deepEqual(await liveObjects(site, resources), host ? [] : ["Namespace clusters"]);
-        assert.deepEqual(stack.resources(), []);
-      });
+    it("opens with nothing replaced, deleted or rolled", async () => {
+      ({ stack, resources } = await restore(site, join(RELEASED, version, example), example));
+      assert.deepEqual(await harmOf(stack), []);
     });
-  }
+
+    it("opens so on today's engine, Node and SDK too", async () => {
+      const today = new Stack(site, stack.name, stack.config, { folder: stack.folder });
+      assert.deepEqual(await harmOf(await today.useToday()), []);
+    });
+
+    // This tests the test, so once is enough.
+    if (example === "openstack" && version === "0.1.0") {
+      it("would show a renamed pool and a changed spec", async () => {
+        const edit = ({ clusters }) => {
+          clusters.example.nodePools.default.name = "renamed";
+          clusters.example.nodePools["extra-cpu"].flavor = "m1.medium";
+        };
+        const harm = await stack.withEdit(edit, () => harmOf(stack));
+        assert.ok(harm.includes("delete example") && harm.includes("update example-extra-cpu"), harm.join("\n"));
+      });
+    }
+
+    it("is destroyed by today's steps, which leave only the clusters' namespace", async () => {
+      await AROUND_DESTROY[example]({ site, stack, resources, host }, () => stack.destroy());
+      assert.deepEqual(await liveObjects(site, resources), host ? [] : ["Namespace clusters"]);
+      assert.deepEqual(stack.resources(), []);
+    });
+
+    // A later state has the same stack's name.
+    after(() => sharedSite && stack?.pulumi(["stack", "rm", "--yes", "--force"]));
+  });
 }
 
-describe("the first up over the openstack stack that 0.1.0 wrote", () => {
+const STATES = readdirSync(RELEASED)
+  .filter((name) => /^\d/.test(name))
+  .flatMap((version) => readdirSync(join(RELEASED, version)).map((example) => ({ version, example })));
+
+/** These leave nothing that the next one would meet. The multicluster engine leaves its operator, and a lab needs a host. */
+const sharesSandbox = ({ example }) => ["azure", "openstack"].includes(example);
+
+for (const { version, example } of STATES.filter((state) => !sharesSandbox(state))) describeState(version, example);
+
+describe("in one sandbox,", () => {
   const site = useSite("released");
+  for (const { version, example } of STATES.filter(sharesSandbox)) describeState(version, example, site);
 
-  it("gives the cluster and its pools the stack's id, and leaves them otherwise as they are", async () => {
-    const { stack } = await restore(site, join(RELEASED, "0.1.0", "openstack"), "openstack");
-    const refs = [clusterRef("example"), poolRef("example"), poolRef("example-extra-cpu")];
-    const read = () => Promise.all(refs.map(async (ref) => (await site.api.get(ref)).metadata));
-    const identities = (all) => all.map(({ uid, generation }) => ({ uid, generation }));
-    const stackIds = (all) => [...new Set(all.map(({ annotations }) => annotations["pulumi-hypershift/stack-id"]))];
-    // The operator writes to the spec once, together with its finalizer.
-    await eventually("the operator's first write", 60, async () => (await site.api.get(refs[0])).metadata.finalizers);
-    const before = await read();
-    assert.deepEqual(stackIds(before), [undefined]);
+  // It comes last, since it installs the operator's CRDs.
+  describe("the first up over the openstack stack that 0.1.0 wrote, on today's engine, Node and SDK", () => {
+    it("gives the cluster and its pools the stack's id, and leaves them otherwise as they are", async () => {
+      const { stack } = await restore(site, join(RELEASED, "0.1.0", "openstack"), "openstack");
+      await stack.useToday();
+      const versions = `process.versions.node + " " + require("@pulumi/pulumi/package.json").version`;
+      const options = { cwd: stack.folder, env: { ...site.env, ...stack.env }, encoding: "utf8" };
+      assert.equal(execFileSync("node", ["--print", versions], options), `${TODAY.node} ${TODAY.sdk}\n`);
+      const refs = [clusterRef("example"), poolRef("example"), poolRef("example-extra-cpu")];
+      const read = () => Promise.all(refs.map(async (ref) => (await site.api.get(ref)).metadata));
+      const identities = (all) => all.map(({ uid, generation }) => ({ uid, generation }));
+      const stackIds = (all) => [...new Set(all.map(({ annotations }) => annotations["pulumi-hypershift/stack-id"]))];
+      // The operator writes to the spec once, together with its finalizer.
+      await eventually("the operator's first write", 60, async () => (await site.api.get(refs[0])).metadata.finalizers);
+      const before = await read();
+      assert.deepEqual(stackIds(before), [undefined]);
 
-    await stack.up();
-    const after = await read();
-    assert.deepEqual(identities(after), identities(before));
-    assert.match(stackIds(after).join(" "), /^\S+$/);
-    await stack.expectNoChanges();
+      await stack.up();
+      const after = await read();
+      assert.deepEqual(identities(after), identities(before));
+      assert.match(stackIds(after).join(" "), /^\S+$/);
+      assert.equal(JSON.parse(stack.stateText()).checkpoint.latest.manifest.version, `v${ENGINES.newest}`);
+      await stack.expectNoChanges();
+    });
   });
 });

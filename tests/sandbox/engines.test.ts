@@ -16,7 +16,7 @@ describe("the sandbox's engines", () => {
       readFileSync(join(TOOLS, "go", "engine", "go.mod"), "utf8"),
     )[1];
     assert.equal(pinned, `v${ENGINES.newest}`);
-    assert.ok(releaseOf("pulumi", "newest").url.includes(`/download/${pinned}/pulumi-${pinned}-`));
+    assert.ok(releaseOf("pulumi").url.includes(`/download/${pinned}/pulumi-${pinned}-`));
   });
 
   it("refuses an unknown name in SANDBOX_ENGINE", async () => {

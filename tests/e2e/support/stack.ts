@@ -3,10 +3,11 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { parse } from "yaml";
 import { CHECKOUT } from "../../../sandbox/layout";
 import { createProject } from "../../../sandbox/projects";
+import { getToday } from "../../../sandbox/tools/today";
 import { getEngine } from "../../../sandbox/tools/tools";
 import { stackFileText } from "../../support/files";
 
@@ -45,6 +46,13 @@ export class Stack {
   async useEngine(engine) {
     this.program = await getEngine(engine);
     return this;
+  }
+
+  /** Later runs use the newest engine, Node and SDK. With `ownSdk`, the SDK is the one that the project has installed. */
+  async useToday({ ownSdk = false } = {}) {
+    const { node, nodeWithSdk } = await getToday(this.site.layout.path("today"));
+    this.env = { ...this.env, PATH: (ownSdk ? node : nodeWithSdk) + delimiter + this.site.env.PATH };
+    return this.useEngine("newest");
   }
 
   /** Starts Pulumi. `done` gives its exit code and output, and `kill` ends it with its plugins as a power cut would. */
