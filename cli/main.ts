@@ -12,6 +12,15 @@ const program = new Command("pulumi-hypershift").description("Tools around the s
 
 // Each verb is loaded when it is used, so that `check` never loads Pulumi.
 program
+  .command("init")
+  .description("Write a new repository's files into this folder, or add a stack to one. Overwrites nothing.")
+  .option("--platform <name>", "agent, azure, kubevirt, libvirt or openstack")
+  .option("--stack <name>", "the stack's name", "dev")
+  .action(async (options: import("./init").InitOptions) =>
+    console.log(await (require("./init") as typeof import("./init")).init(process.cwd(), options)),
+  );
+
+program
   .command("check")
   .description("Validate a stack file, offline.")
   .argument("<stack-file>")

@@ -14,6 +14,7 @@ import type { StepList } from "../run/step-definition";
 import type { CliPlatform, FileConversion } from "./cli";
 import type { DnsConfig, OperatorSource, StackConfig } from "./config";
 import type { ClusterOf, Driver, FleetRun, PoolOf } from "./driver";
+import type { Starter } from "./starter";
 
 /**
  * All that the program, the steps and the CLI know of a platform. Loading it loads neither Pulumi nor a cloud's SDK.
@@ -25,6 +26,8 @@ export interface Platform<Config extends StackConfig = StackConfig> {
   readonly steps?: StepList;
   /** Dummy values that `render` uses for the outputs that the program reads, by resource type. */
   readonly placeholders?: Readonly<Record<string, JsonObject>>;
+  /** What `init` writes for it. */
+  starter(): Starter;
   schema(): PlatformSchema<Config>;
   driver(config: Config, run: FleetRun): Driver<Config>;
   /** A DNS service that stacks of any platform may use. */

@@ -8,6 +8,7 @@ export const agent: Platform<AgentConfig> = {
   type: "Agent",
   operatorNeeds: AGENT_OPERATOR_NEEDS,
   steps: { ...AGENT_STEPS, ...HOST_STEPS },
+  starter: () => (require("./starter") as typeof import("./starter")).agentStarter,
   schema: () => (require("./stack/schema") as typeof import("./stack/schema")).agentSchema,
   driver: (config, run) => (require("./stack/driver") as typeof import("./stack/driver")).agentDriver(config, run),
   cli: () => (require("./cli") as typeof import("./cli")).agentCli,

@@ -8,6 +8,7 @@ export const openstack: Platform<OpenStackConfig> = {
   operatorNeeds: { techPreview: true },
   steps: OPENSTACK_STEPS,
   placeholders: { "openstack:networking/floatingIp:FloatingIp": { address: UNKNOWN } },
+  starter: () => (require("./starter") as typeof import("./starter")).openstackStarter,
   schema: () => (require("./stack/schema") as typeof import("./stack/schema")).openstackSchema,
   driver: (config, run) => (require("./stack/driver") as typeof import("./stack/driver")).openstackDriver(config, run),
   dnsService: () => (require("./stack/dns-service") as typeof import("./stack/dns-service")).designateService,
