@@ -20,9 +20,10 @@ const indentOf = (line: string): number => line.search(/\S/);
 
 /** The program's last summary. An `up` may print one for its preview and another for the update. */
 function summaryOf(log: string[]): Line[] {
-  const end = log.findLastIndex((line) => SUMMARY_END.test(line));
-  const start = log.findLastIndex((line, index) => index < end && SUMMARY_START.test(line));
+  const lastEnd = log.findLastIndex((line) => SUMMARY_END.test(line));
+  const start = log.findLastIndex((line, index) => index < lastEnd && SUMMARY_START.test(line));
   if (start < 0) return [];
+  const end = log.findIndex((line, index) => index > start && SUMMARY_END.test(line));
   const [first = "", ...body] = log.slice(start, end).map((line) => line.trim());
   // A line with no sign continues the line above it.
   let weight: Weight = "vital";

@@ -52,11 +52,13 @@ export function sharedFiles(stack: string): Record<string, string> {
   };
 }
 
+/** The blank line keeps the first comments at the top when Pulumi rewrites the file. */
 export function stackFile(platform: PlatformName, stack: string): string {
   return `\
 # yaml-language-server: $schema=node_modules/pulumi-hypershift/stack.schema.json
 # One environment. Put your own values on the lines that say CHANGE, if there are any.
 # ${MANUAL}/${platform}.md is this platform's guide, and config.md beside it has every key.
+
 config:
   hypershift:platform: ${platform}
   # Marks all that this stack makes, so that no other stack takes it for its own. Never change it or copy it.

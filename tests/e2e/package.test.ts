@@ -32,6 +32,8 @@ describe("the package, outside the checkout", () => {
   const site = useSite("package");
   let tarball, project;
 
+  afterEach(() => site.simulate({}));
+
   async function upAndDown(stack, statusOf, expected) {
     await stack.up();
     assert.equal(statusOf(await stack.outputs()), expected);
@@ -208,5 +210,10 @@ describe("the package, outside the checkout", () => {
       run([join(folder, "node_modules/.bin/pulumi-hypershift"), "render", "Pulumi.stack-file.yaml"], folder),
       /kind: HostedCluster/,
     );
+
+    // A workflow could not build the package from git, so `init` has npm take it from the repository's own tarball.
+    const user = userOf(site, folder);
+    user(/^ +(npm install .*)/m.exec(user("npx --no-install pulumi-hypershift init --platform kubevirt"))[1]);
+    assert.match(user("cat package-lock.json"), /"resolved": "file:vendor\/pulumi-hypershift-/);
   });
 });

@@ -48,10 +48,10 @@ export class Stack {
     return this;
   }
 
-  /** Later runs use the newest engine, Node and SDK. With `ownSdk`, the SDK is the one that the project has installed. */
-  async useToday({ ownSdk = false } = {}) {
-    const { node, nodeWithSdk } = await getToday(this.site.layout.path("today"));
-    this.env = { ...this.env, PATH: (ownSdk ? node : nodeWithSdk) + delimiter + this.site.env.PATH };
+  /** Later runs use the newest engine, Node and SDK. */
+  async useToday() {
+    const { nodeWithSdk } = await getToday(this.site.layout.path("today"));
+    this.env = { ...this.env, PATH: nodeWithSdk + delimiter + this.site.env.PATH };
     return this.useEngine("newest");
   }
 

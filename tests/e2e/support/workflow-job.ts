@@ -26,7 +26,7 @@ export function job(cwd, env, answer = [], programs = {}) {
   const runner = {
     ...{ RUNNER_TEMP: temp, GITHUB_OUTPUT: join(temp, "output"), GITHUB_STEP_SUMMARY: join(temp, "summary") },
     ...{ GITHUB_REPOSITORY: "team/clusters", STACK: "prod", PATH: join(temp, "bin") + delimiter + env.PATH },
-    DEADLINE: `${Math.floor(Date.now() / 1000) + 3600}`,
+    DEADLINE: `${Math.floor(Date.now() / 1000) + 240}`,
   };
   const file = (name) => (existsSync(join(temp, name)) ? readFileSync(join(temp, name), "utf8") : "");
   const steps = [...workflow("pulumi").jobs.pulumi.steps, ...workflow("stacks").jobs.list.steps];
