@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { satisfies } from "semver";
 import { init } from "../../cli/init";
 import { TARBALL } from "../../cli/init/own-package";
 import { packagesFor } from "../../cli/init/packages";
@@ -129,6 +130,11 @@ describe("init", () => {
         ["20.19.0", "22.0.0"].map((node) => dependenciesOn(node)["@pulumi/pulumi"][0]),
         ["~", "^"],
       );
+    });
+
+    it("comes with OpenStack's SDK 5, or with 3 where a registry has no other", () => {
+      const { dependencies } = JSON.parse(packagesFor(folderWith(), ["@pulumi/openstack"]).manifest);
+      for (const version of ["3.15.2", "5.5.1"]) assert.ok(satisfies(version, dependencies["@pulumi/openstack"]));
     });
 
     it("stays only if a clone would get the running package from it", () => {
