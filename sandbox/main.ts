@@ -16,6 +16,7 @@ import {
   stopSandbox,
 } from "./sandbox";
 import { getBackupTools } from "./tools/backup-tools";
+import { downloadToday } from "./tools/today";
 import { getEngine, getTools } from "./tools/tools";
 
 // The tests choose another name, so that they leave the user's sandbox alone.
@@ -117,7 +118,7 @@ program
   .description("Only get the tools, those of the end-to-end tests too.")
   .action(async () => {
     await getTools({ realOpenstack: true });
-    await Promise.all([getEngine("oldest"), getEngine("newest")]);
+    await Promise.all([getEngine("oldest"), getEngine("newest"), downloadToday()]);
     await getBackupTools();
   });
 program.parseAsync().catch((error: unknown) => {

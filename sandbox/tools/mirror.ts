@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sha256 } from "../common/json";
 import { run } from "../processes";
 import { toolPath } from "./cache";
-import { ENGINES, VERSIONS } from "./versions";
+import { ENGINES, TODAY, VERSIONS } from "./versions";
 
 // The way that needs package registries only: conda-forge's builds, and Go modules for what it lacks.
 
@@ -21,12 +21,17 @@ export async function fromConda(tool: string): Promise<string> {
   return join(await (condaBin ??= condaEnvironment("Pulumi, etcd and the Kubernetes servers", CONDA_PACKAGES)), tool);
 }
 
+/** It has a prefix of its own, since only some tests need it. */
+export async function nodeFromConda(): Promise<string> {
+  return join(await condaEnvironment(`Node ${TODAY.node}`, [`nodejs=${TODAY.node}`]), "node");
+}
+
 /** Installs packages once, and gives the folder of their programs. */
 export async function condaEnvironment(what: string, packages: readonly string[]): Promise<string> {
   const prefix = toolPath(`conda-${sha256(packages.join()).slice(0, 12)}`);
   const complete = join(prefix, "complete");
   if (!existsSync(complete)) {
-    console.error(`Installing ${what} from conda-forge. This takes about a minute.`);
+    console.error(`Installing ${what} from conda-forge. This takes up to a minute.`);
     rmSync(prefix, { recursive: true, force: true });
     await run([
       "micromamba",
