@@ -1,9 +1,9 @@
-import { stringify } from "yaml";
 import { isPlainObject, mapValues } from "../components/input/json";
 import { type Manifest, qualifiedName } from "../components/kubernetes/objects";
 import { CLUSTER_ANNOTATION } from "../components/run/mark";
 import { readStackFile } from "../stacks/config/stack-file";
-import { declareOffline, mapSecrets } from "../stacks/offline";
+import { recordObjects, withSecrets } from "../stacks/recorder";
+import { objectYaml } from "./object-yaml";
 
 const MASK = "<hidden>";
 
@@ -26,17 +26,14 @@ function heading(object: Manifest): string {
 export async function render(file: string, { sensitive = false }: { sensitive?: boolean }): Promise<void> {
   const stack = readStackFile(file);
   for (const { key, message } of stack.strayKeys) console.error(`warning: ${key}: ${message}`);
-  const declared = await declareOffline(stack);
-  const objects = declared
-    .filter(({ type }) => type.startsWith("kubernetes:"))
-    .map(({ inputs }) => mapSecrets(inputs, sensitive ? (secret) => secret : masked) as Manifest)
+  const objects = (await recordObjects(stack))
+    .map((inputs) => withSecrets(inputs, sensitive ? (secret) => secret : masked) as Manifest)
     .map((object) => ({
       object,
       place: `${clusterOf(object) ? `9 ${clusterOf(object)} ` : ""}${KIND_ORDER[object.kind] ?? 3} ${object.kind} ${qualifiedName(object.metadata)}`,
     }))
     .sort((a, b) => (a.place < b.place ? -1 : 1));
-  const options = { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false } as const;
-  process.stdout.write(objects.map(({ object }) => heading(object) + stringify(object, options)).join("---\n"));
+  process.stdout.write(objects.map(({ object }) => heading(object) + objectYaml(object)).join("---\n"));
   if (objects.some(({ object }) => clusterOf(object)))
     console.error("note: the objects under a comment do not go to the management cluster.");
 }

@@ -10,6 +10,7 @@ import { shortenStackTraces } from "../components/run/stack-traces";
 import { UNKNOWN } from "../components/run/unknown";
 import { ALL_PLATFORMS } from "../platforms";
 import type { StackFile } from "./config/stack-file";
+import type { ValidStack } from "./config/validate";
 import { declareFleet } from "./declare-fleet";
 
 export interface DeclaredResource {
@@ -31,22 +32,23 @@ export const PLACEHOLDERS: Record<string, JsonObject> = {
  * Runs the code that `up` runs, against Pulumi's mocks, and returns every resource that it declares. Call it only once
  * per process.
  */
-export async function declareOffline({
-  project,
-  stack,
-  platform,
-  config,
-}: Omit<StackFile, "values" | "strayKeys">): Promise<DeclaredResource[]> {
+export async function declareOffline(stack: Omit<StackFile, "values" | "strayKeys">): Promise<DeclaredResource[]> {
   shortenStackTraces();
   await pulumi.runtime.setMocks(
     {
       newResource: ({ type, inputs }) => ({ id: UNKNOWN, state: { ...inputs, ...PLACEHOLDERS[type] } }),
       call: () => ({}),
     },
-    project,
-    stack,
+    stack.project,
+    stack.stack,
   );
   const declared = recordRegistrations();
+  await declareWithoutCluster(stack);
+  return declared;
+}
+
+/** Declares a stack with nothing to read or to wait for, and resolves when all that follows from that has run. */
+export async function declareWithoutCluster({ platform, config }: ValidStack): Promise<void> {
   declareFleet(
     { platform, config },
     {
@@ -56,7 +58,6 @@ export async function declareOffline({
     },
   );
   await new Promise((resolve) => process.once("beforeExit", resolve));
-  return declared;
 }
 
 /** Records inputs before the mocks get them. In a mock, one nested secret has already made the whole input secret. */

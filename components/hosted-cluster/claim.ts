@@ -18,6 +18,7 @@ import {
 import { adoptedFrom } from "../management/ownership-problems";
 import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { failure } from "../run/failure";
+import { mergeOptions } from "../run/options";
 import { defaultOwner } from "../run/scope";
 import { afterDeclarations } from "../run/values";
 import { checkClaim } from "./claim-checks";
@@ -158,7 +159,7 @@ export class ClusterClaim {
   serve(opts?: pulumi.ComponentResourceOptions): pulumi.ComponentResourceOptions {
     const keep: pulumi.ResourceTransformation = ({ props, opts: own }) =>
       own.deletedWith ? undefined : { props, opts: { ...own, deletedWith: this.step } };
-    return pulumi.mergeOptions(opts, { dependsOn: [this.step], ...(this.retains && { transformations: [keep] }) });
+    return mergeOptions(opts, { dependsOn: [this.step], ...(this.retains && { transformations: [keep] }) });
   }
 
   /**

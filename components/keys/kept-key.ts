@@ -39,7 +39,7 @@ export function keptKey(name: string, args: KeptKeyArgs, parent: pulumi.Resource
   const choice = management.checked().then(async () => choose(`${name}-memory`, args, await found, parent));
   // The output depends on the same two resources wherever the key came from. If a dependency that the state has were
   // missing from a run, `pulumi up --target` would register that resource twice.
-  const sources = [generator.urn, pulumi.output(choice).apply(({ memory }) => memory.urn)];
+  const sources = [generator.urn, pulumi.output(choice.then(({ memory }) => memory.urn))];
   const value = unknownInPreview(choice.then(({ entries }) => entries));
   return pulumi.secret(pulumi.all([value, sources]).apply(([entries]) => entries));
 }

@@ -17,6 +17,7 @@ import { failure, type WaitResult } from "../run/failure";
 import { FirstPlace, FORGET_HINT } from "../run/first-place";
 import { Guards } from "../run/guards";
 import { hasStatus } from "../run/http";
+import { mergeOptions } from "../run/options";
 import { Preflight, type Report } from "../run/scope";
 import { step, type StepOptions } from "../run/step";
 import { UNKNOWN } from "../run/unknown";
@@ -232,9 +233,9 @@ export class ManagementCluster extends pulumi.ComponentResource implements Manag
   }
 
   clusterStep<Args>(role: string, options: StepOptions<Args>, opts: pulumi.CustomResourceOptions): pulumi.Resource {
-    const placed = pulumi.mergeOptions(opts, { parent: this, dependsOn: [this.lastGuard] });
+    const placed = mergeOptions(opts, { parent: this, dependsOn: [this.lastGuard] });
     return apartFromParent(
-      step(`${this.name}-${role}`, options, pulumi.mergeOptions(placed, { dependsOn: afterChecks(this) })),
+      step(`${this.name}-${role}`, options, mergeOptions(placed, { dependsOn: afterChecks(this) })),
     );
   }
 

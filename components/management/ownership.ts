@@ -1,10 +1,11 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../input/invalid";
 import { type AnyObject, type Manifest, type ObjectRef, refOf } from "../kubernetes/objects";
 import { KubernetesObject } from "../kubernetes/resource";
 import { namesOf } from "../run/aliases";
 import { hasStatus } from "../run/http";
 import { RESOURCE_ANNOTATION, STACK_LABEL } from "../run/mark";
+import { mergeOptions } from "../run/options";
 import { step } from "../run/step";
 import type { Management } from "./management";
 import { STACK_ID_ANNOTATION } from "./marks";
@@ -115,7 +116,7 @@ export function markedObject(
     annotated(marked(manifest, management, resourceName), { [FIELD_MANAGER_ANNOTATION]: manager }),
     {
       // Only a create needs the field manager's name, since the state keeps it from then on.
-      ...pulumi.mergeOptions(opts, { ignoreChanges: [`metadata.annotations["${FIELD_MANAGER_ANNOTATION}"]`] }),
+      ...mergeOptions(opts, { ignoreChanges: [`metadata.annotations["${FIELD_MANAGER_ANNOTATION}"]`] }),
       provider: management.provider,
     },
   );

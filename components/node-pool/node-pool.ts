@@ -23,6 +23,7 @@ import { checkConcerns } from "../run/concerns";
 import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlocks";
 import { gate, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
+import { mergeOptions } from "../run/options";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { isHeldBack } from "./checks";
 import { arisesFrom, poolConcerns } from "./concerns";
@@ -241,7 +242,7 @@ export class NodePool extends CheckedComponent {
       { key: this.key, adopt },
       {
         parent: this,
-        ...pulumi.mergeOptions({ dependsOn }, { dependsOn: after }),
+        ...mergeOptions({ dependsOn }, { dependsOn: after }),
         // Draining the last pool can block for ever, whereas a cluster that is being deleted skips the drain.
         deletedWith: hostedCluster,
         customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },

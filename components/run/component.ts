@@ -6,6 +6,7 @@ import { recordNames } from "./aliases";
 import { type DependsOn, lineage, watchForDeadlock } from "./deadlocks";
 import { DeclarationWindow } from "./declaration-window";
 import { failure } from "./failure";
+import { mergeOptions } from "./options";
 import type { Scope } from "./scope";
 import { resolveInputs } from "./values";
 
@@ -51,7 +52,7 @@ export abstract class CheckedComponent extends pulumi.ComponentResource {
 
   protected constructor(className: string, name: string, scope: Scope, opts?: pulumi.ComponentResourceOptions) {
     const checked = afterChecks(scope);
-    super(`hypershift:index:${className}`, name, {}, pulumi.mergeOptions(opts, { dependsOn: checked }));
+    super(`hypershift:index:${className}`, name, {}, mergeOptions(opts, { dependsOn: checked }));
     recordNames(this, name, opts);
     this.declarations = new DeclarationWindow(`the ${className} ${name}`);
     scopes.set(this, scope);

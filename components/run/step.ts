@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Command } from "@pulumi/command/local/command";
 import * as pulumi from "@pulumi/pulumi";
+import { mergeOptions } from "./options";
 import type { NamedStep, StepAction } from "./step-definition";
 
 export interface StepOptions<Args> {
@@ -17,6 +18,15 @@ export interface StepOptions<Args> {
   /** Forces `apply` in this run even if `args` are unchanged. A step that ever sets it must pass it in every run. */
   readonly again?: boolean;
 }
+
+/**
+ * The SDK makes an output, with some thirty promises, of each property that a class lists, even if it is unset. A command
+ * lists sixteen, and half of a fleet's resources are steps. Unset inputs are not sent, so the engine sees no difference.
+ */
+const withoutUnusedOutputs: pulumi.ResourceTransformation = ({ props, opts }) => ({
+  props: Object.fromEntries(Object.entries(props).filter(([key, value]) => value !== undefined || key === "stdout")),
+  opts,
+});
 
 /** A command resource that runs one of this package's steps. What the step returns is its `stdout`, as JSON. */
 export function step<Args>(
@@ -39,8 +49,9 @@ export function step<Args>(
       addPreviousOutputInEnv: false,
       logging: secretResult ? "stderr" : undefined,
     },
-    pulumi.mergeOptions(opts, {
+    mergeOptions(opts, {
       additionalSecretOutputs: secretResult ? ["stdout"] : [],
+      transformations: [withoutUnusedOutputs],
       ...(again === false && { ignoreChanges: ["environment"] }),
     }),
   );

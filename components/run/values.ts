@@ -10,21 +10,28 @@ interface OutputInternals {
   isKnown: Promise<boolean>;
 }
 
-async function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): Promise<unknown> {
+/** A copy of the value, or a promise of one. A manifest is mostly plain, and its plain parts get no promise. */
+function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const resolve = (child: unknown): unknown => resolveTree(child, resolveOutput);
   // Test for an output first: awaiting one would read its `then` property, which Pulumi lifts into another output.
-  if (pulumi.Output.isInstance(value)) {
-    return resolveTree(await resolveOutput(value as unknown as OutputInternals), resolveOutput);
-  }
-  if (value instanceof Promise) return resolveTree(await value, resolveOutput);
+  if (pulumi.Output.isInstance(value)) return resolve(resolveOutput(value as unknown as OutputInternals));
+  if (value instanceof Promise) return value.then(resolve);
   if (value === SDK_UNKNOWN) return UNKNOWN;
-  if (Array.isArray(value)) return Promise.all(value.map((item) => resolveTree(item, resolveOutput)));
+  if (Array.isArray(value)) return onceResolved(value.map(resolve), (items) => items);
   if (!isPlainObject(value)) return value;
-  const entries = Object.entries(value).map(async ([key, child]) => [key, await resolveTree(child, resolveOutput)]);
-  return Object.fromEntries(await Promise.all(entries));
+  const keys = Object.keys(value);
+  return onceResolved(Object.values(value).map(resolve), (children) =>
+    Object.fromEntries(keys.map((key, index) => [key, children[index]])),
+  );
+}
+
+function onceResolved(parts: unknown[], join: (parts: unknown[]) => unknown): unknown {
+  return parts.some((part) => part instanceof Promise) ? Promise.all(parts).then(join) : join(parts);
 }
 
 /** Resolves inputs to a plain value, with `UNKNOWN` for each part that a preview cannot know. Secrets become plain. */
-export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
+export async function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, async (output) => {
     const value = await output.promise(true);
     return value === undefined && !(await output.isKnown) ? UNKNOWN : value;
@@ -32,7 +39,7 @@ export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNK
 }
 
 /** Resolves inputs for a check. Promises are awaited, but outputs become `UNKNOWN`: they may wait for the checks. */
-export function resolveWithoutOutputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
+export async function resolveWithoutOutputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, () => UNKNOWN) as Promise<T | typeof UNKNOWN>;
 }
 

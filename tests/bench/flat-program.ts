@@ -1,7 +1,11 @@
 import { readFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
+import { shortenStackTraces } from "../../components/run/stack-traces";
 
 // The yardstick: it declares the resources of an exported state as they are, and loads nothing but Pulumi's own SDK.
+
+// The product's own setting, so that neither side pays for longer stack traces than the other.
+shortenStackTraces();
 
 const { specialSigKey, specialSecretSig } = pulumi.runtime;
 const declared = new Map();
@@ -15,6 +19,7 @@ function asInput(value) {
 
 const { resources } = JSON.parse(readFileSync("exported.json", "utf8")).deployment;
 const [stack, ...others] = resources;
+const inputsByUrn = new Map(resources.map(({ urn, inputs }) => [urn, inputs]));
 const nameOf = (urn) => urn.split("::").slice(3).join("::");
 
 for (const { urn, type, custom, inputs = {}, parent, provider, dependencies = [], ...more } of others) {
@@ -23,7 +28,7 @@ for (const { urn, type, custom, inputs = {}, parent, provider, dependencies = []
   const options = {
     parent: declared.get(parent),
     provider: declared.get(providerUrn),
-    version: (resources.find((other) => other.urn === providerUrn)?.inputs ?? inputs).version,
+    version: (inputsByUrn.get(providerUrn) ?? inputs).version,
     dependsOn: dependencies.map((other) => declared.get(other)),
     deletedWith: declared.get(more.deletedWith),
     retainOnDelete: more.retainOnDelete,
