@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
+import { parseCidr } from "../input/addresses";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { keyPairProblem } from "../input/key-pair";
 import { listAt } from "../input/lists";
@@ -76,7 +77,7 @@ export function apiCertificateConcerns(settings: ClusterSettings, nodeFacingName
 }
 
 function firstAddressOf(cidr: string): string {
-  const bytes = ipaddr.parseCIDR(cidr)[0].toByteArray();
+  const bytes = parseCidr(cidr)[0].toByteArray();
   return ipaddr.fromByteArray([...bytes.slice(0, -1), (bytes.at(-1) ?? 0) | 1]).toString();
 }
 

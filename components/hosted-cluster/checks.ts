@@ -5,7 +5,7 @@ import { below } from "../input/concerns";
 import { holdsRealSshKeys } from "../input/credentials";
 import type { JsonObject } from "../input/json";
 import { isSameRelease, type Release } from "../input/release";
-import { HOSTED_CLUSTER, NODE_POOL, qualifiedName } from "../kubernetes/objects";
+import { HOSTED_CLUSTER, qualifiedName } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import type { Management } from "../management/management";
 import { isOwnedBy, isReleased, ownerOf } from "../management/marks";
@@ -109,12 +109,10 @@ export function checkPools(
   declaredPools: () => string[],
 ): void {
   void management.inspect(key, "its pools", async (live, report) => {
-    const [all, writer] = await Promise.all([
-      live.list({ ...NODE_POOL, namespace: settings.namespace }),
-      management.writer,
-    ]);
-    const pools = all.filter(({ spec, metadata }) => spec?.clusterName === clusterName && !metadata.deletionTimestamp);
-    const dropped = pools.filter(({ metadata }) => !declaredPools().includes(metadata.name));
+    const [all, writer] = await Promise.all([live.poolsOf(settings.namespace, clusterName), management.writer]);
+    const pools = all.filter(({ metadata }) => !metadata.deletionTimestamp);
+    const declared = new Set(declaredPools());
+    const dropped = pools.filter(({ metadata }) => !declared.has(metadata.name));
     // The engine never deletes a pool that is not in this state, as after lost state or adoption from another stack.
     const earlierOwners = [writer.owner, adoptedFrom(settings.adopt)];
     for (const pool of dropped) {

@@ -3,6 +3,7 @@ import { clusterField } from "../hypershift/hosted-cluster-api";
 import { isInNetwork } from "../input/addresses";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
+import { groupBy } from "../input/lists";
 import { networksOf } from "./network-concerns";
 import type { ClusterSettings } from "./settings";
 
@@ -95,16 +96,17 @@ export function endpointConcerns(settings: ClusterSettings, endpoints = endpoint
 
 /** Every endpoint that shares a node port or a hostname gets a concern, since any of them may be the new one. */
 export function sharedEndpointConcerns(endpointsByKey: Record<string, Endpoint[]>): Concern[] {
-  const claimants = new Map<string, string[]>();
-  for (const [cluster, endpoints] of Object.entries(endpointsByKey)) {
-    for (const { key, thing } of endpoints.flatMap((endpoint) => exclusivePartOf(endpoint) ?? []))
-      claimants.set(thing, [...(claimants.get(thing) ?? []), `${cluster}.${key}`]);
-  }
-  return [...claimants].flatMap(([thing, keys]) =>
-    keys.flatMap((key) => {
-      const other = keys.find((candidate) => candidate !== key);
+  const claims = Object.entries(endpointsByKey).flatMap(([cluster, endpoints]) =>
+    endpoints
+      .flatMap((endpoint) => exclusivePartOf(endpoint) ?? [])
+      .map(({ key, thing }) => ({ key: `${cluster}.${key}`, thing })),
+  );
+  return [...groupBy(claims, ({ thing }) => thing)].flatMap(([thing, rivals]) => {
+    const [first, second] = new Set(rivals.map(({ key }) => key));
+    return rivals.flatMap(({ key }) => {
+      const other = key === first ? second : first;
       if (!other) return [];
       return refusedIfNew(key, `gives the ${thing}, as ${other} does, and only one can have it. Give each its own.`);
-    }),
-  );
+    });
+  });
 }

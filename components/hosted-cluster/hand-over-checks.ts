@@ -64,10 +64,14 @@ function checkIngressAddress({ management, key, settings }: CheckedCluster, name
         `${key}.ingress.address`,
         `moves \`*.apps\` to ${address}, and routes may be down until MetalLB announces it. With manual DNS, change that record yourself.`,
       );
-    const others = (await live.list(HOSTED_CLUSTER)).filter(
-      ({ metadata }) => metadata.name !== name || metadata.namespace !== settings.namespace,
+    const users = await live.grouped(
+      HOSTED_CLUSTER,
+      "ingress address",
+      ({ metadata }) => metadata.annotations?.[INGRESS_ADDRESS_ANNOTATION],
     );
-    const holder = others.find(({ metadata }) => metadata.annotations?.[INGRESS_ADDRESS_ANNOTATION] === address);
+    const holder = users
+      .get(address)
+      ?.find(({ metadata }) => metadata.name !== name || metadata.namespace !== settings.namespace);
     if (holder)
       report.error(
         `${key}.ingress.address`,

@@ -4,7 +4,7 @@ import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
 import { below, type Concern, refusedIfNew } from "../input/concerns";
 import { show } from "../input/invalid";
 import { isPlainObject, type JsonObject, valueAt } from "../input/json";
-import { listAt } from "../input/lists";
+import { listAt, repeatsIn } from "../input/lists";
 import { identityProviderName } from "./access-settings";
 import type { ClusterSettings } from "./settings";
 
@@ -146,10 +146,11 @@ export function identityConcerns({
   }
   const entries = clusterList(overrides, PROVIDERS);
   const names = entries.map((entry) => valueAt(entry, "name"));
+  const repeats = repeatsIn(names);
   return entries.flatMap((entry, index) => {
     const nameProblem =
       identityProviderName.safeParse(names[index]).error?.issues[0]?.message ??
-      (names.indexOf(names[index]) < index && "is that of an earlier provider. Give each its own.");
+      (repeats[index] && "is that of an earlier provider. Give each its own.");
     const nameConcerns = nameProblem ? [refusedIfNew("name", nameProblem)] : [];
     return below(`overrides.${PROVIDERS}.${index}`, [...nameConcerns, ...providerConcerns(entry)]);
   });

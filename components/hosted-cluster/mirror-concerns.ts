@@ -1,6 +1,6 @@
 import { type Concern, refusedIfNew } from "../input/concerns";
 import { valueAt } from "../input/json";
-import { listAt } from "../input/lists";
+import { listAt, repeatsIn } from "../input/lists";
 import { ANY_SUBDOMAIN, notARepository, REPOSITORY } from "../mirror/sources";
 import type { ClusterSettings } from "./settings";
 
@@ -12,10 +12,11 @@ export function mirrorConcerns(settings: Pick<ClusterSettings, "imageContentSour
   return listAt(settings, key).flatMap((entry, index) => {
     const source = String(valueAt(entry, "source") ?? "");
     const mirrors = listAt(entry, "mirrors").map(String);
+    const repeats = repeatsIn(mirrors);
     const concerns = mirrors.flatMap((mirror, position) => {
       const at = `${key}.${index}.mirrors.${position}`;
       if (!REPOSITORY.test(mirror)) return refusedIfNew(at, notARepository(mirror));
-      return mirrors.indexOf(mirror) < position ? refusedIfNew(at, `${mirror} is listed twice. Remove one.`) : [];
+      return repeats[position] ? refusedIfNew(at, `${mirror} is listed twice. Remove one.`) : [];
     });
     if (REPOSITORY.test(source) || ANY_SUBDOMAIN.test(source)) return concerns;
     return [refusedIfNew(`${key}.${index}.source`, notARepository(source)), ...concerns];

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { clusterField, clusterList } from "../hypershift/hosted-cluster-api";
-import { cidrsOverlap, isInNetwork, isIpv6 } from "../input/addresses";
+import { cidrsOverlap, isInNetwork, isIpv6, MOST_COMPARED_NETWORKS, parseCidr } from "../input/addresses";
 import { type Concern, refusedIfNew, warning } from "../input/concerns";
 import { valueAt } from "../input/json";
 import type { ClusterSettings, PlatformDefaults } from "./settings";
@@ -34,7 +34,7 @@ const OVN_SUBNETS = [
 const PODMAN_NETWORK = "10.88.0.0/16";
 
 function isCidr(value: unknown): value is string {
-  return typeof value === "string" && ipaddr.isValidCIDR(value);
+  return typeof value === "string" && (isIpv6(value) ? ipaddr.IPv6 : ipaddr.IPv4).isValidCIDR(value);
 }
 
 /** One list of networks as the HostedCluster will have it, which is after `overrides`. */
@@ -119,7 +119,7 @@ export function podRanges(settings: NetworkSettings): { key: string; networks: s
     const family = networksOf(settings, "clusterNetwork").filter(({ cidr }) => isIpv6(cidr) === ipv6);
     const parts = family.map(({ cidr, hostPrefix = ipv6 ? 64 : 23 }) => ({
       text: `${cidr} (at /${hostPrefix} per node)`,
-      count: Math.floor(2 ** (hostPrefix - ipaddr.parseCIDR(cidr)[1])),
+      count: Math.floor(2 ** (hostPrefix - parseCidr(cidr)[1])),
     }));
     const count = parts.reduce((total, part) => total + part.count, 0);
     return family[0] ? { key: family[0].key, networks: parts.map(({ text }) => text).join(" with "), count } : [];
@@ -146,7 +146,7 @@ export function networkConcerns(settings: NetworkSettings, defaults: PlatformDef
 function overlapConcerns(networks: Network[]): Concern[] {
   return networks.flatMap(({ key, cidr }, position) =>
     networks
-      .slice(0, position)
+      .slice(0, Math.min(position, MOST_COMPARED_NETWORKS))
       .filter((other) => cidrsOverlap(cidr, other.cidr))
       .map((other) =>
         refusedIfNew(key, `${cidr} overlaps ${other.cidr} of ${other.key}. Choose networks that are apart.`),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { integer, matching, oneOf, text, textField } from "../input/fields";
+import { repeatsIn } from "../input/lists";
 import { listOf, mapOf, optional, required, section } from "../input/schema";
 import { durationSeconds } from "../input/units";
 import { externalOidcSchema } from "./oidc-settings";
@@ -27,9 +28,8 @@ const auditSchema = section(
   },
   ({ customRules = [] }, validator) => {
     const groups = validator.valid("customRules") ? customRules.map(({ group }) => group) : [];
-    groups.forEach((group, index) => {
-      if (groups.indexOf(group) < index)
-        validator.refuse(`customRules.${index}.group`, "is that of an earlier rule. Keep one of the two.");
+    repeatsIn(groups).forEach((isRepeat, index) => {
+      if (isRepeat) validator.refuse(`customRules.${index}.group`, "is that of an earlier rule. Keep one of the two.");
     });
   },
 );

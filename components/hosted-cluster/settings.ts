@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { validateGuest } from "../guest/plan";
 import { guestShape } from "../guest/settings";
 import { clusterNameProblem } from "../hypershift/names";
-import { cidr, cidrsOverlap, isInNetwork, isIpv6 } from "../input/addresses";
+import { cidr, cidrsOverlap, isInNetwork, isIpv6, MOST_COMPARED_NETWORKS } from "../input/addresses";
 import { certificates, pullSecret, sshKeyOrNone } from "../input/credentials";
 import * as fields from "../input/fields";
 import { Invalid, show } from "../input/invalid";
@@ -268,7 +268,7 @@ export function clusterValidation(
     }
     validateOidc(settings, validator);
     const { enabled = [], disabled = [] } = (validator.valid("capabilities") && settings.capabilities) || {};
-    for (const both of enabled.filter((capability) => disabled.includes(capability))) {
+    for (const both of [...new Set(enabled)].filter((capability) => disabled.includes(capability))) {
       validator.refuse("capabilities", `${both} is both enabled and disabled. Keep one of the two.`);
     }
     if (disabled.includes("Ingress") && !disabled.includes("Console")) {
@@ -338,7 +338,7 @@ function validateNetwork(networking: ClusterSettings["networking"], validator: V
     (networking[list] ?? []).map((network, index) => ({ list, network, index })),
   );
   networks.forEach(({ list, network, index }, position) => {
-    for (const other of networks.slice(0, position)) {
+    for (const other of networks.slice(0, Math.min(position, MOST_COMPARED_NETWORKS))) {
       if (cidrsOverlap(network, other.network)) {
         validator.refuse(
           `networking.${list}`,

@@ -11,10 +11,10 @@ export function normalizeAddress(input: string): string {
 export function normalizeCidr(input: string): string {
   const written = input.trim();
   const family = isIP(written.split("/")[0] ?? "");
-  if (!family || !ipaddr.isValidCIDR(written)) {
+  if (!family || !(family === 4 ? ipaddr.IPv4 : ipaddr.IPv6).isValidCIDR(written)) {
     throw new Invalid(`${show(input)} is not a network. Write one such as 10.0.0.0/16.`);
   }
-  const [address, bits] = ipaddr.parseCIDR(written);
+  const [address, bits] = parseCidr(written);
   const network = (family === 4 ? ipaddr.IPv4 : ipaddr.IPv6).networkAddressFromCIDR(written).toString();
   if (network !== address.toString()) {
     throw new Invalid(`${show(input)} is an address inside a network. The network is ${network}/${bits}.`);
@@ -26,10 +26,21 @@ export function isIpv6(addressOrCidr: string): boolean {
   return addressOrCidr.includes(":");
 }
 
+/**
+ * Each of a cluster's networks is compared with at most this many earlier ones. A cluster may have only six, and a list
+ * of thousands would give millions of errors.
+ */
+export const MOST_COMPARED_NETWORKS = 16;
+
+/** `ipaddr.parseCIDR` tries IPv6 first, and takes most of its time to throw and catch an error for an IPv4 network. */
+export function parseCidr(network: string): [ipaddr.IPv4 | ipaddr.IPv6, number] {
+  return (isIpv6(network) ? ipaddr.IPv6 : ipaddr.IPv4).parseCIDR(network);
+}
+
 export function cidrsOverlap(first: string, second: string): boolean {
   if (isIpv6(first) !== isIpv6(second)) return false;
-  const [firstAddress, firstBits] = ipaddr.parseCIDR(first);
-  const [secondAddress, secondBits] = ipaddr.parseCIDR(second);
+  const [firstAddress, firstBits] = parseCidr(first);
+  const [secondAddress, secondBits] = parseCidr(second);
   return firstAddress.match(secondAddress, Math.min(firstBits, secondBits));
 }
 

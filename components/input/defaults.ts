@@ -41,10 +41,10 @@ export function overDefaults(
 /** Whether a dotted path leads to a value, or to the file that holds it. A key on the way may have dots of its own. */
 export function isWritten(root: unknown, path: string): boolean {
   if (typeof root !== "object" || root === null) return false;
-  return Object.entries(root).some(
-    ([key, value]) =>
-      key === path ||
-      key === `${path}File` ||
-      (path.startsWith(`${key}.`) && isWritten(value, path.slice(key.length + 1))),
-  );
+  if (Object.hasOwn(root, path) || Object.hasOwn(root, `${path}File`)) return true;
+  // This looks keys up and never lists them, since a large map may have a problem at each of its keys.
+  return [...path.matchAll(/\./g)].some(({ index }) => {
+    const key = path.slice(0, index);
+    return Object.hasOwn(root, key) && isWritten(Reflect.get(root, key), path.slice(index + 1));
+  });
 }

@@ -9,12 +9,18 @@ export function mapValues<A, B>(
   object: Readonly<Record<string, A>>,
   convert: (value: A, key: string) => B,
 ): Record<string, B> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, convert(value, key)]));
+  // The copy has each key already, so even one named `__proto__` is set as a plain entry.
+  const mapped: Record<string, unknown> = { ...object };
+  for (const key of Object.keys(mapped)) mapped[key] = convert(mapped[key] as A, key);
+  return mapped as Record<string, B>;
 }
 
 /** The value at a dotted path such as `dns.baseDomain`. */
 export function valueAt(root: unknown, path: string): unknown {
-  return path.split(".").reduce((value, key) => (isPlainObject(value) ? value[key] : undefined), root);
+  // This runs thousands of times for each cluster, and mostly ends at the first key. So the path is not split up front.
+  if (!isPlainObject(root)) return undefined;
+  const dot = path.indexOf(".");
+  return dot < 0 ? root[path] : valueAt(root[path.slice(0, dot)], path.slice(dot + 1));
 }
 
 /** Maps merge key by key. Lists and scalars replace. `null` removes the key. */
@@ -49,7 +55,8 @@ export function pick<T extends object, S extends object>(values: T, shape: S): P
 
 /** Sets the value at a dotted path, and creates any map that is missing along the path. */
 export function setAt(root: JsonObject, path: string, value: unknown): void {
-  const [first = "", ...rest] = path.split(".");
-  if (rest.length === 0) root[first] = value;
-  else setAt(isPlainObject(root[first]) ? root[first] : (root[first] = {}), rest.join("."), value);
+  const dot = path.indexOf(".");
+  const first = dot < 0 ? path : path.slice(0, dot);
+  if (dot < 0) root[first] = value;
+  else setAt(isPlainObject(root[first]) ? root[first] : (root[first] = {}), path.slice(dot + 1), value);
 }

@@ -161,7 +161,7 @@ function validatorFor(value: unknown, context: z.RefinementCtx): Validator {
   const refuse = (path: string, message: string): void =>
     context.addIssue({ code: "custom", path: path ? path.split(".") : [], message });
   return {
-    valid: (...paths) => paths.every((path) => reachable(path) && !holdsBroken.has(path)),
+    valid: (...paths) => broken.size === 0 || paths.every((path) => reachable(path) && !holdsBroken.has(path)),
     isMap: (path) => isPlainObject(valueAt(value, path)),
     refuse,
     attempt(path, action) {

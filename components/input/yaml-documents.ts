@@ -7,9 +7,14 @@ const SEPARATOR = /^---[ \t]*(?:#.*)?$/m;
 export function documentsOf(text: string, name = "it", options: YamlOptions = {}): unknown[] {
   let linesBefore = 0;
   return text.split(SEPARATOR).flatMap((document) => {
-    // The padding makes the line number in an error count from the start of the whole text.
-    const padded = "\n".repeat(linesBefore) + document.replace(/^%YAML .*/m, "");
+    const [start, own] = [linesBefore, document.replace(/^%YAML .*/m, "")];
     linesBefore += document.split("\n").length - 1;
-    return document.trim() === "" ? [] : [readYaml(padded, name, options)];
+    if (document.trim() === "") return [];
+    try {
+      return [readYaml(own, name, options)];
+    } catch {
+      // The padding makes the line number in the error count from the start of the whole text.
+      return [readYaml("\n".repeat(start) + own, name, options)];
+    }
   });
 }

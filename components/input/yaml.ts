@@ -1,4 +1,14 @@
-import { type Document, isScalar, type Node, parseDocument, type Scalar, visit, YAMLError, YAMLParseError } from "yaml";
+import {
+  type Alias,
+  type Document,
+  isScalar,
+  type Node,
+  parseDocument,
+  type Scalar,
+  visit,
+  YAMLError,
+  YAMLParseError,
+} from "yaml";
 import { Invalid } from "./invalid";
 
 export interface YamlOptions {
@@ -69,6 +79,15 @@ function refuseRepeatsAndCycles(document: Document): void {
     Alias(_, alias, ancestors) {
       const target = anchors.get(alias.source);
       if (target && ancestors.includes(target)) throw new Cycle(startOf(alias));
+      skipSearch(alias, target);
     },
   });
+}
+
+/** The library searches the document for each alias's anchor. Given the answer, it still counts how far aliases expand. */
+function skipSearch(alias: Alias, target: Node | undefined): void {
+  const resolve = alias.resolve.bind(alias);
+  const aliasResolveCache = target ? [target] : [];
+  alias.resolve = (document, context) =>
+    context ? resolve(document, { ...context, aliasResolveCache }) : (target as ReturnType<Alias["resolve"]>);
 }

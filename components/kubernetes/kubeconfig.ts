@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { RequestOptions } from "node:https";
+import { Agent, type RequestOptions } from "node:https";
 import type { Cluster } from "@kubernetes/client-node/dist/config_types.js" with { "resolution-mode": "import" };
 import { proxyFor } from "../run/proxy";
 import { trustIn } from "../run/trust";
@@ -13,6 +13,12 @@ export interface Endpoint {
   readonly context?: string;
   signIn(options: RequestOptions): Promise<void>;
 }
+
+/**
+ * A run reads each object that it has written, and a new TLS connection for each read costs more than the read. An idle
+ * connection is closed long before a load balancer would drop it, and never keeps the process alive.
+ */
+const SHARED_CONNECTIONS = { keepAlive: true, maxSockets: 16, timeout: 2000 };
 
 function pemOf(data: string | undefined, file: string | undefined): string | undefined {
   if (data) return Buffer.from(data, "base64").toString();
@@ -45,12 +51,14 @@ function impersonation(user: UserEntry): Record<string, string | string[]> {
 async function connectorFor(cluster: Cluster, user: UserEntry): Promise<(options: RequestOptions) => unknown> {
   const { username, password, "auth-provider": authProvider } = user;
   if (!cluster.proxyUrl && !authProvider && !username) {
+    const shared = cluster.server.startsWith("https:") && new Agent(SHARED_CONNECTIONS);
     const direct: RequestOptions = {
-      agent: false,
       ...(cluster.tlsServerName && { servername: cluster.tlsServerName }),
       ...(cluster.skipTLSVerify && { rejectUnauthorized: false }),
     };
-    return (options) => Object.assign(options, direct);
+    // A request on a connection that the server has just closed is lost, and only a read is always safe to send again. A
+    // watch, which has a timeout of its own, would keep a shared connection for good.
+    return (options) => Object.assign(options, direct, { agent: !options.method && !options.timeout && shared });
   }
   const { KubeConfig } = await import("@kubernetes/client-node/dist/config.js");
   const library = new KubeConfig();

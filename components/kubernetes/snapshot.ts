@@ -1,6 +1,15 @@
+import { groupBy } from "../input/lists";
 import { hasStatus, unlessMissing } from "../run/http";
 import type { KubeApi } from "./api";
-import { type AnyObject, apiPath, type Collection, type KubeObject, type ObjectRef, qualifiedName } from "./objects";
+import {
+  type AnyObject,
+  apiPath,
+  type Collection,
+  type KubeObject,
+  NODE_POOL,
+  type ObjectRef,
+  qualifiedName,
+} from "./objects";
 
 /** The cluster as it was before this run changed it. Each collection is read once, however many clusters ask. */
 export class Snapshot {
@@ -38,6 +47,24 @@ export class Snapshot {
   async list<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {
     const objects = [...(await this.index(collection)).values()] as T[];
     return objects.filter(({ metadata }) => !collection.namespace || metadata.namespace === collection.namespace);
+  }
+
+  /**
+   * The objects of a collection by a key of each, which `name` names. It is worked out once, so a check that runs for
+   * each cluster need not search all objects.
+   */
+  grouped<T extends AnyObject = KubeObject>(
+    collection: Collection,
+    name: string,
+    keyOf: (object: T) => unknown,
+  ): Promise<ReadonlyMap<unknown, readonly T[]>> {
+    return this.once(`${apiPath(collection)} by ${name}`, async () => groupBy(await this.list<T>(collection), keyOf));
+  }
+
+  /** The NodePools of one hosted cluster. */
+  async poolsOf<T extends AnyObject = KubeObject>(namespace: string, clusterName: string): Promise<readonly T[]> {
+    const byCluster = await this.grouped({ ...NODE_POOL, namespace }, "cluster", ({ spec }) => spec?.clusterName);
+    return (byCluster.get(clusterName) ?? []) as readonly AnyObject[] as readonly T[];
   }
 
   private async index({ apiVersion, kind, namespace, acrossNamespaces }: Collection): Promise<Map<string, AnyObject>> {

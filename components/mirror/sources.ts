@@ -1,4 +1,5 @@
 import { show } from "../input/invalid";
+import { groupBy } from "../input/lists";
 
 // Rules that send images from one repository to another, as containers-registries.conf(5) applies them.
 
@@ -22,11 +23,16 @@ export interface ImageSource {
 /** Keeps `own` in its order, and adds the sources and mirrors of `more` that it lacks. */
 export function mergeSources(own: readonly ImageSource[], more: readonly ImageSource[]): ImageSource[] {
   const merged = own.map(({ source, mirrors }) => ({ source, mirrors: [...mirrors] }));
+  const bySource = groupBy(merged, ({ source }) => source);
+  const listed = new Set(own.flatMap(({ source, mirrors }) => mirrors.map((mirror) => `${source} ${mirror}`)));
   for (const { source, mirrors } of more) {
-    const same = merged.filter((entry) => entry.source === source);
-    const added = [...new Set(mirrors)].filter((mirror) => !same.some((entry) => entry.mirrors.includes(mirror)));
-    if (same[0]) same[0].mirrors.push(...added);
-    else merged.push({ source, mirrors: added });
+    const [entry = { source, mirrors: [] }] = bySource.get(source) ?? [];
+    if (!bySource.has(source)) merged.push(entry);
+    bySource.set(source, [entry]);
+    for (const mirror of mirrors) {
+      if (!listed.has(`${source} ${mirror}`)) entry.mirrors.push(mirror);
+      listed.add(`${source} ${mirror}`);
+    }
   }
   return merged;
 }

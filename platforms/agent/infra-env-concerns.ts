@@ -4,6 +4,7 @@ import { proxyConcerns } from "../../components/hosted-cluster/proxy-concerns";
 import { type Concern, isBelow, refusedIfNew } from "../../components/input/concerns";
 import { show } from "../../components/input/invalid";
 import { deepMerge, isPlainObject } from "../../components/input/json";
+import { repeatsIn } from "../../components/input/lists";
 import type { InfraEnvSettings } from "./infra-env-manifest";
 import { duplicateConcerns } from "./static-networks";
 
@@ -39,7 +40,7 @@ function isNoProxyEntry(entry: string): boolean {
 /** The assisted service does not validate a list that has a `*` in it. */
 function noProxyProblem(noProxy: string | undefined): string | undefined {
   const entries = !noProxy || noProxy.includes("*") ? [] : noProxy.split(",");
-  const repeated = entries.find((entry, index) => entries.indexOf(entry) < index);
+  const repeated = entries[repeatsIn(entries).indexOf(true)];
   const invalid = entries.find((entry) => !isNoProxyEntry(entry));
   if (invalid !== undefined)
     return `has the entry ${show(invalid)}, which the assisted service refuses. List names, addresses and networks with no port or scheme, and only a comma between two.`;

@@ -68,11 +68,15 @@ function checkIngressAddress({ key, settings, claim }: DeclaredCluster): void {
   const address = settings.ingress?.address;
   if (!address) return;
   void claim.management.inspect(key, "which host has its ingress address", async (live, report) => {
-    const has = (agent: Agent): boolean =>
-      interfacesOf(agent).some(({ ipV4Addresses = [], ipV6Addresses = [] }) =>
-        [...ipV4Addresses, ...ipV6Addresses].some((own) => own.startsWith(`${address}/`)),
+    const byAddress = await live.once("Agents by address", async () => {
+      const entries = (await live.list<Agent>(AGENT)).flatMap((one) =>
+        interfacesOf(one)
+          .flatMap(({ ipV4Addresses = [], ipV6Addresses = [] }) => [...ipV4Addresses, ...ipV6Addresses])
+          .map((withPrefix) => [withPrefix.split("/")[0], one] as const),
       );
-    const agent = (await live.list<Agent>(AGENT)).find(has);
+      return new Map(entries.reverse());
+    });
+    const agent = byAddress.get(address);
     const holder = agent
       ? `the Agent ${qualifiedName(agent.metadata)}`
       : (await nodeAddresses(live)).includes(address) && "a node of the management cluster";

@@ -3,7 +3,6 @@ import { boundsOf, type PoolSize } from "../../components/changes/forecast";
 import type { AnyHostedCluster } from "../../components/hosted-cluster/hosted-cluster";
 import { controlPlaneNamespace } from "../../components/hypershift/names";
 import { deepMerge, type JsonObject } from "../../components/input/json";
-import { NODE_POOL } from "../../components/kubernetes/objects";
 import { ownerOf } from "../../components/management/marks";
 import { adoptedFrom } from "../../components/management/ownership-problems";
 import type { PoolFacts, PoolPlatform } from "../../components/node-pool/platform";
@@ -106,8 +105,8 @@ function platformOfPool(args: KnownPool): PoolPlatform {
         const owner = approverOf(args);
         const pool = { key, name, size, owner, agents, live: await existing };
         checkLeaving(pool, agentNamespace.hosts, report);
-        const pools = (await live.list({ ...NODE_POOL, namespace: settings.namespace })).filter(
-          (other) => ownerOf(other) === management.owner && other.spec?.clusterName === clusterName,
+        const pools = (await live.poolsOf(settings.namespace, clusterName)).filter(
+          (other) => ownerOf(other) === management.owner,
         );
         if (settings.protect) {
           const own = pools.flatMap(({ metadata }) => agentsOfPool(agents, owner, metadata.name));

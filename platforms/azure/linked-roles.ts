@@ -1,6 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { sha256 } from "../../components/input/digest";
-import { NODE_POOL } from "../../components/kubernetes/objects";
 import { allReady, type Ready } from "../../components/run/component";
 import type { AzureNetwork } from "./azure-network";
 import type { AzureResources } from "./azure-resources";
@@ -76,10 +75,10 @@ export class LinkedRoles {
   private poolsUse(key: string, { id }: Link): Promise<boolean | undefined> {
     const { management, settings } = this.network;
     return management.inspect(key, "what its pools use", async (live) =>
-      (await live.list<LiveAzurePool>({ ...NODE_POOL, namespace: settings.namespace })).some(({ spec }) => {
+      (await live.poolsOf<LiveAzurePool>(settings.namespace, settings.clusterName)).some(({ spec }) => {
         const { osDisk, image } = spec?.platform?.azure ?? {};
         const used = [osDisk?.encryptionSetID, image?.imageID];
-        return spec?.clusterName === settings.clusterName && used.some((one) => one && sameId(one, id));
+        return used.some((one) => one && sameId(one, id));
       }),
     );
   }

@@ -53,9 +53,14 @@ function cloudsText(entry: JsonObject): string {
   return stringify({ clouds: { [CLUSTER_CLOUD_NAME]: entry } }, { version: "1.1", sortMapEntries: true, lineWidth: 0 });
 }
 
+/** The clusters of a fleet mostly share one account, whose YAML is then written once. */
+const texts = new WeakMap<Cloud, string>();
+
 /** The content of a cluster's Secret: this one cloud, under the name that the CLI gives it. */
 export function credentialsData(cloud: Cloud): Record<string, string> {
-  return { [CLOUDS_ENTRY]: cloudsText(clusterEntry(cloud)), ...(cloud.caCert && { cacert: cloud.caCert }) };
+  const text = texts.get(cloud) ?? cloudsText(clusterEntry(cloud));
+  texts.set(cloud, text);
+  return { [CLOUDS_ENTRY]: text, ...(cloud.caCert && { cacert: cloud.caCert }) };
 }
 
 /**

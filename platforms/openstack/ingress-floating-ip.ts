@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterClaim, ClusterPart, ClusterPartArgs } from "../../components/hosted-cluster/claim";
 import { address as addressField } from "../../components/input/addresses";
+import { groupBy } from "../../components/input/lists";
 import { namesOf } from "../../components/run/aliases";
 import { CheckedComponent, type ComponentArgs, type Ready } from "../../components/run/component";
 import { parseInput, whenKnown } from "../../components/run/late-input";
@@ -35,6 +36,20 @@ type Found = Promise<{ ip?: FloatingIp; inUse?: string } | undefined>;
 
 function floatingIps(api: OpenStackApi, filter: Record<string, string> = {}): Promise<FloatingIp[]> {
   return api.list<FloatingIp>("network", "floatingips", { project_id: api.projectId, ...filter });
+}
+
+type Index = ReadonlyMap<string | undefined, FloatingIp[]>;
+
+const indexes = new WeakMap<readonly FloatingIp[], { byAddress: Index; byMark: Index }>();
+
+/** All clusters share one listing, which would otherwise be searched once for each. */
+function indexOf(all: readonly FloatingIp[]): { byAddress: Index; byMark: Index } {
+  const index = indexes.get(all) ?? {
+    byAddress: groupBy(all, (ip) => ip.floating_ip_address),
+    byMark: groupBy(all, (ip) => ip.description),
+  };
+  indexes.set(all, index);
+  return index;
 }
 
 /** The provider takes a network only by name, and then uses the first of that name, external or not. */
@@ -152,8 +167,8 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
     users: IngressUsers | undefined,
     report: Report,
   ): { ip?: FloatingIp; inUse?: string } {
-    const withAddress = (address?: string): FloatingIp | undefined =>
-      all.find((ip) => ip.floating_ip_address === address);
+    const { byAddress, byMark } = indexOf(all);
+    const withAddress = (address?: string): FloatingIp | undefined => byAddress.get(address)?.[0];
     const inUse = users?.own;
     if (inUse && !withAddress(inUse)) report.error(this.key, goneAddress(inUse));
     else if (supplied && !withAddress(supplied))
@@ -163,7 +178,7 @@ export class IngressFloatingIp extends CheckedComponent implements ClusterPart {
       );
     if (supplied) return { ip: withAddress(supplied), inUse };
 
-    const marked = all.filter((ip) => this.isMarked(ip));
+    const marked = [...new Set(this.marks)].flatMap((mark) => byMark.get(mark) ?? []);
     const own = marked.find((ip) => ip.floating_ip_address === inUse);
     if (own) return { ip: own, inUse };
     const userOf = (ip: FloatingIp): IngressUser | undefined => users?.byAddress.get(ip.floating_ip_address);

@@ -29,9 +29,17 @@ function goNumber(text: string): number | undefined {
   return (digits || DECIMAL.test(plain)) && Number.isFinite(value) ? value : undefined;
 }
 
+const positions = new WeakMap<readonly unknown[], Map<unknown, number>>();
+
+/** `indexOf` would search a long list once for each of its items. */
+function positionIn(items: readonly unknown[], item: unknown): number | undefined {
+  if (!positions.has(items)) positions.set(items, new Map(items.map((one, index) => [one, index])));
+  return positions.get(items)?.get(item);
+}
+
 function pathTo(scalar: Scalar, ancestors: readonly unknown[]): string[] {
   return ancestors.flatMap((node, index) => {
-    if (isSeq(node)) return String(node.items.indexOf(ancestors[index + 1] ?? scalar));
+    if (isSeq(node)) return String(positionIn(node.items, ancestors[index + 1] ?? scalar));
     return isPair(node) && isScalar(node.key) && isMap(ancestors[index - 1]) ? String(node.key.source) : [];
   });
 }

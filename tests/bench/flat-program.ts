@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import * as pulumi from "@pulumi/pulumi";
+import { keepValuesOutOfDebugLog } from "../../components/run/debug-log";
 import { shortenStackTraces } from "../../components/run/stack-traces";
 
 // The yardstick: it declares the resources of an exported state as they are, and loads nothing but Pulumi's own SDK.
 
-// The product's own setting, so that neither side pays for longer stack traces than the other.
+// The product's own settings of the process. Both also save time, so the comparison is fair only with them.
 shortenStackTraces();
+keepValuesOutOfDebugLog();
 
 const { specialSigKey, specialSecretSig } = pulumi.runtime;
 const declared = new Map();
