@@ -1,15 +1,15 @@
+import { preview, up } from "./against-flat";
 import { command } from "./command";
-import { preview } from "./preview";
-import { up } from "./up";
+import { idle, tests } from "./development";
 
 // Prints the table of docs/performance.md. Arguments choose among the parts.
 
-const PARTS = { preview, command, up };
+const PARTS = { preview, up, command, idle, tests };
 
 async function main(names) {
   const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new Error(`There is no part "${unknown}". Choose among ${Object.keys(PARTS).join(", ")}.`);
-  console.log("| Measure | Median of three | Target |\n| --- | --- | --- |");
+  console.log("| Measure | Result | Goal |\n| --- | --- | --- |");
   for (const name of names) {
     for (const { measure, result, target, met } of await PARTS[name]()) {
       console.log(`| ${measure} | ${result} | ${target}${met ? "" : ": **missed**"} |`);

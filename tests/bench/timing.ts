@@ -17,13 +17,15 @@ export async function medians(round) {
   return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, median(name)]));
 }
 
-const shown = (amount, unit) => `${amount.toFixed(unit === "s" ? 2 : 0)}${unit && ` ${unit}`}`;
+function shown(amount, unit, digits = { s: 2, MiB: 0, "": 0 }[unit] ?? 1) {
+  return `${amount.toFixed(digits)}${/^\w/.test(unit) ? " " : ""}${unit}`;
+}
 
 export function ratio(measure, amount, base, unit, atMost) {
   const result = `${(amount / base).toFixed(2)} (${shown(amount, unit)} against ${shown(base, unit)})`;
   return { measure, result, target: `at most ${atMost}`, met: amount / base <= atMost };
 }
 
-export function duration(measure, seconds, under) {
-  return { measure, result: shown(seconds, "s"), target: `under ${under} s`, met: seconds < under };
+export function under(measure, amount, unit, limit) {
+  return { measure, result: shown(amount, unit), target: `under ${shown(limit, unit, 0)}`, met: amount < limit };
 }
