@@ -23,6 +23,7 @@ export function findChanges(rules: readonly ChangeRule[], object: AnyObject, wan
   const changes = rules.flatMap((rule) => {
     const given = wantedAt(wantedSpec, rule.path);
     const found = valueAt(object.spec, rule.path);
+    if (given === undefined && found === undefined) return [];
     const own = rule.effect === "refused" ? found : withoutAdditions(object, ["spec", ...rule.path.split(".")], given);
     const live = comparable(own, rule.path) ?? rule.unset;
     const wanted = given ?? rule.unset;
@@ -55,6 +56,7 @@ function wantedAt(spec: unknown, path: string): unknown {
  * object an empty string counts as absent, except in labels, whose values may really be empty.
  */
 function comparable(value: unknown, path: string): unknown {
+  if (typeof value !== "object") return value;
   const strip = (node: unknown, key = ""): unknown => {
     if (Array.isArray(node)) return node.map((item) => strip(item));
     if (!isPlainObject(node) || /labels$/i.test(key)) return node;

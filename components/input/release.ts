@@ -15,7 +15,8 @@ export interface Release {
 }
 
 export function parseRelease(release: string): Release {
-  if (valid(release))
+  // `valid` is slow to refuse, since it throws and catches an error. An image has a colon, which no version has.
+  if (!release.includes(":") && valid(release))
     return { image: `${RELEASE_REPOSITORY}:${release}-multi`, version: release, architecture: "multi" };
   const [, version = "", architecture] =
     /:(\d+\.\d+\.\d+[^@/]*?)(?:-(multi|x86_64|aarch64|ppc64le|s390x))?(?:@|$)/.exec(release) ?? [];

@@ -12,10 +12,20 @@ export function mergeOptions<Options extends pulumi.ResourceOptions>(
   first: Options | undefined,
   second: Options | undefined,
 ): Options {
-  const parts = [first?.dependsOn, second?.dependsOn].flat().filter((part) => part !== undefined);
-  if (!parts.some((part) => part instanceof Promise)) return pulumi.mergeOptions(first, second) as Options;
-  const others = pulumi.mergeOptions({ ...first, dependsOn: undefined }, { ...second, dependsOn: undefined });
+  const parts = joined([first?.dependsOn ?? [], second?.dependsOn ?? []]);
+  const others = pulumi.mergeOptions(withoutDependsOn(first), withoutDependsOn(second));
   // They become one promise, because the SDK awaits a list in order, and would leave a later failure unhandled.
-  const all = Promise.all(parts).then((resolved) => resolved.flat());
-  return { ...others, dependsOn: [all] as unknown as DependsOn } as Options;
+  const mustJoin = parts.length > 1 && parts.some((part) => part instanceof Promise);
+  if (parts.length > 0) others.dependsOn = (mustJoin ? [Promise.all(parts).then(joined)] : parts) as DependsOn;
+  return others as Options;
+}
+
+function joined(parts: unknown[]): unknown[] {
+  return ([] as unknown[]).concat(...parts);
+}
+
+function withoutDependsOn(options: pulumi.ResourceOptions | undefined): pulumi.ResourceOptions | undefined {
+  if (!options?.dependsOn) return options;
+  const { dependsOn, ...others } = options;
+  return others;
 }

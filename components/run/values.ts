@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isPlainObject } from "../input/json";
+import { isPlainObject, mapValues } from "../input/json";
 import type { WaitResult } from "./failure";
 import { UNKNOWN } from "./unknown";
 
@@ -18,17 +18,21 @@ function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) =>
   if (pulumi.Output.isInstance(value)) return resolve(resolveOutput(value as unknown as OutputInternals));
   if (value instanceof Promise) return value.then(resolve);
   if (value === SDK_UNKNOWN) return UNKNOWN;
-  if (Array.isArray(value)) return onceResolved(value.map(resolve), (items) => items);
+  if (Array.isArray(value)) {
+    const items = value.map(resolve);
+    return items.some(isPromise) ? Promise.all(items) : items;
+  }
   if (!isPlainObject(value)) return value;
-  const keys = Object.keys(value);
-  return onceResolved(Object.values(value).map(resolve), (children) =>
-    Object.fromEntries(keys.map((key, index) => [key, children[index]])),
-  );
+  const copy = mapValues(value, resolve);
+  const late = Object.keys(copy).filter((key) => isPromise(copy[key]));
+  if (late.length === 0) return copy;
+  return Promise.all(late.map((key) => copy[key])).then((children) => {
+    late.forEach((key, index) => (copy[key] = children[index]));
+    return copy;
+  });
 }
 
-function onceResolved(parts: unknown[], join: (parts: unknown[]) => unknown): unknown {
-  return parts.some((part) => part instanceof Promise) ? Promise.all(parts).then(join) : join(parts);
-}
+const isPromise = (value: unknown): boolean => value instanceof Promise;
 
 /** Resolves inputs to a plain value, with `UNKNOWN` for each part that a preview cannot know. Secrets become plain. */
 export async function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {

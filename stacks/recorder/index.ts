@@ -3,7 +3,7 @@ import type { JsonObject } from "../../components/input/json";
 import { UNKNOWN } from "../../components/run/unknown";
 import type { StackFile } from "../config/stack-file";
 import { useRecorder } from "./resource";
-import { sdkModules } from "./sdk";
+import { SDK_MODULES, startRun } from "./sdk";
 
 // `render` runs the very code that `up` runs, and only needs to see what that code declares. Pulumi's SDK would spend ten
 // times as long as the product, on stack traces, protobuf and some thirty promises for each property of each resource.
@@ -20,11 +20,12 @@ function replaceModules(modules: Record<string, object>): void {
 }
 
 /**
- * The Kubernetes objects that a stack declares. Pass each through `withSecrets`. Call it only once, in a process that has
+ * The Kubernetes objects that a stack declares. Pass each through `withSecrets`. Call it only in a process that has
  * not loaded Pulumi's SDK and will not need it.
  */
 export async function recordObjects(stack: Omit<StackFile, "values" | "strayKeys">): Promise<JsonObject[]> {
-  replaceModules(sdkModules(stack.project, stack.stack));
+  replaceModules(SDK_MODULES);
+  startRun(stack.project, stack.stack);
   const { declareWithoutCluster, PLACEHOLDERS } = require("../offline") as typeof import("../offline");
   const objects: JsonObject[] = [];
   let expected = 0;

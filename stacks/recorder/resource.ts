@@ -46,13 +46,15 @@ export class Resource {
   readonly urn: Output;
   readonly #declared: Declaration;
   #registered?: Promise<JsonObject>;
+  #isRegistered = false;
 
   constructor(type: string, name: string, isCustom: boolean, props: JsonObject = {}, opts: Options = {}) {
     this.__parentResource = opts.parent;
     const inherited = opts.parent?.__transformations ?? [];
     this.__transformations = opts.transformations ? [...opts.transformations, ...inherited] : inherited;
     this.#declared = this.__transformations.reduce<Declaration>(
-      (declared, transform) => transform({ ...declared, resource: this, type, name }) ?? declared,
+      (declared, transform) =>
+        transform({ props: declared.props, opts: declared.opts, resource: this, type, name }) ?? declared,
       { props, opts },
     );
     this.urn = this.#output(() => `${type}::${name}`);
@@ -85,13 +87,20 @@ export class Resource {
 
   /** Gives the inputs, once all that the resource depends on is registered. */
   #register(): Promise<JsonObject> {
+    return (this.#registered ??= this.#resolveInputs());
+  }
+
+  async #resolveInputs(): Promise<JsonObject> {
     const { props, opts } = this.#declared;
-    return (this.#registered ??= Promise.resolve(unwrap(opts.dependsOn, (secret) => secret))
-      .then((dependsOn) => {
-        const others = [opts.parent, dependsOn].flat(Infinity) as (Resource | undefined)[];
-        return Promise.all(others.map((other) => other && other.#register()));
-      })
-      .then(() => unwrap(props, (secret) => new Secret(secret)) as JsonObject));
+    const others = [opts.parent, await unwrap(opts.dependsOn, (secret) => secret)];
+    // The loop also reaches what it appends, which flattens lists of any depth.
+    for (const other of others) {
+      if (Array.isArray(other)) for (const inner of other) others.push(inner);
+      else if (other instanceof Resource && !other.#isRegistered) await other.#register();
+    }
+    const inputs = await unwrap(props, (secret) => new Secret(secret));
+    this.#isRegistered = true;
+    return inputs as JsonObject;
   }
 }
 
@@ -104,7 +113,10 @@ export function withSecrets(value: unknown, reveal: (secret: unknown) => unknown
   if (value instanceof Secret) return reveal(withSecrets(value.value, reveal) ?? null);
   if (Array.isArray(value)) return value.map((item) => withSecrets(item, reveal) ?? null);
   const copy: JsonObject = {};
-  for (const [key, child] of Object.entries(value)) if (child !== undefined) copy[key] = withSecrets(child, reveal);
+  for (const key of Object.keys(value)) {
+    const child = (value as JsonObject)[key];
+    if (child !== undefined) copy[key] = withSecrets(child, reveal);
+  }
   return copy;
 }
 
