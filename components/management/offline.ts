@@ -7,7 +7,7 @@ import { step, type StepOptions } from "../run/step";
 import type { Management } from "./management";
 import { timeoutsSchema } from "./settings";
 
-/** A stand-in for the management cluster that reads nothing and waits for nothing. Use it only under Pulumi's mocks. */
+/** A stand-in for the management cluster that reads nothing and waits for nothing. Use it only where no engine runs. */
 export class OfflineManagement extends OfflineScope implements Management {
   readonly provider = new Provider("offline", { kubeconfig: "" });
   readonly access = {};
