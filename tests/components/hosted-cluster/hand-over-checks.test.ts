@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { checkHandOver } from "../../../components/hosted-cluster/hand-over-checks";
 import { sha256 } from "../../../components/input/digest";
+import { Snapshot } from "../../../components/kubernetes/snapshot";
 import { readStackFile } from "../../../stacks/config/stack-file";
 import { selfSigned } from "../../support/certificate";
 import { stackFile } from "../../support/stacks";
@@ -12,7 +13,7 @@ async function reported(web, { existing, others = [], spec = {} } = {}) {
   const report = Object.fromEntries(
     ["error", "warn", "note"].map((severity) => [severity, (key) => found.push(`${severity} ${key}`)]),
   );
-  const live = { find: async () => undefined, list: async () => others };
+  const live = new Snapshot({ list: async ({ kind }) => (kind === "HostedCluster" ? others : []) });
   const management = {
     check: (_, __, run) => running.push(run(report)),
     inspect: (_, __, run) => running.push(run(live, report)),
