@@ -18,6 +18,7 @@ import {
 import { adoptedFrom } from "../management/ownership-problems";
 import { allReady, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { failure } from "../run/failure";
+import { mergeOptions } from "../run/options";
 import { defaultOwner } from "../run/scope";
 import { afterDeclarations } from "../run/values";
 import type { BackupService, ClusterBackups } from "./backups";
@@ -175,7 +176,7 @@ export class ClusterClaim {
     const keep: pulumi.ResourceTransformation = ({ props, opts: own }) =>
       own.deletedWith ? undefined : { props, opts: { ...own, deletedWith: this.step } };
     const transformations = [...(this.retains ? [keep] : []), ...(this.backups ? [this.backups.transformation] : [])];
-    return pulumi.mergeOptions(opts, {
+    return mergeOptions(opts, {
       dependsOn: [this.step],
       ...(transformations.length > 0 && { transformations }),
     });

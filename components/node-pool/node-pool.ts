@@ -34,6 +34,7 @@ import { type DependsOn, dependsOnExcept, watchForDeadlock } from "../run/deadlo
 import { gate, type WaitResult } from "../run/failure";
 import { logNote } from "../run/messages";
 import { appliesChanges } from "../run/operation";
+import { mergeOptions } from "../run/options";
 import { resolveInputs, unknownInPreview } from "../run/values";
 import { isHeldBack } from "./checks";
 import { arisesFrom, poolConcerns } from "./concerns";
@@ -292,7 +293,7 @@ export class NodePool extends CheckedComponent {
       { key: this.key, adopt },
       {
         parent: this,
-        ...pulumi.mergeOptions({ dependsOn }, { dependsOn: after }),
+        ...mergeOptions({ dependsOn }, { dependsOn: after }),
         // Draining the last pool can block for ever, whereas a cluster that is being deleted skips the drain.
         deletedWith: anchor,
         customTimeouts: { delete: formatDuration(Math.max(leaving, durationSeconds(management.timeouts.delete))) },

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isPlainObject } from "../input/json";
+import { isPlainObject, mapValues } from "../input/json";
 import type { WaitResult } from "./failure";
 import { UNKNOWN } from "./unknown";
 
@@ -10,21 +10,32 @@ interface OutputInternals {
   isKnown: Promise<boolean>;
 }
 
-async function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): Promise<unknown> {
+/** A copy of the value, or a promise of one. A manifest is mostly plain, and its plain parts get no promise. */
+function resolveTree(value: unknown, resolveOutput: (output: OutputInternals) => unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const resolve = (child: unknown): unknown => resolveTree(child, resolveOutput);
   // Test for an output first: awaiting one would read its `then` property, which Pulumi lifts into another output.
-  if (pulumi.Output.isInstance(value)) {
-    return resolveTree(await resolveOutput(value as unknown as OutputInternals), resolveOutput);
-  }
-  if (value instanceof Promise) return resolveTree(await value, resolveOutput);
+  if (pulumi.Output.isInstance(value)) return resolve(resolveOutput(value as unknown as OutputInternals));
+  if (value instanceof Promise) return value.then(resolve);
   if (value === SDK_UNKNOWN) return UNKNOWN;
-  if (Array.isArray(value)) return Promise.all(value.map((item) => resolveTree(item, resolveOutput)));
+  if (Array.isArray(value)) {
+    const items = value.map(resolve);
+    return items.some(isPromise) ? Promise.all(items) : items;
+  }
   if (!isPlainObject(value)) return value;
-  const entries = Object.entries(value).map(async ([key, child]) => [key, await resolveTree(child, resolveOutput)]);
-  return Object.fromEntries(await Promise.all(entries));
+  const copy = mapValues(value, resolve);
+  const late = Object.keys(copy).filter((key) => isPromise(copy[key]));
+  if (late.length === 0) return copy;
+  return Promise.all(late.map((key) => copy[key])).then((children) => {
+    late.forEach((key, index) => (copy[key] = children[index]));
+    return copy;
+  });
 }
 
+const isPromise = (value: unknown): boolean => value instanceof Promise;
+
 /** Resolves inputs to a plain value, with `UNKNOWN` for each part that a preview cannot know. Secrets become plain. */
-export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
+export async function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, async (output) => {
     const value = await output.promise(true);
     return value === undefined && !(await output.isKnown) ? UNKNOWN : value;
@@ -32,7 +43,7 @@ export function resolveInputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNK
 }
 
 /** Resolves inputs for a check. Promises are awaited, but outputs become `UNKNOWN`: they may wait for the checks. */
-export function resolveWithoutOutputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
+export async function resolveWithoutOutputs<T>(input: pulumi.Input<T>): Promise<T | typeof UNKNOWN> {
   return resolveTree(input, () => UNKNOWN) as Promise<T | typeof UNKNOWN>;
 }
 
