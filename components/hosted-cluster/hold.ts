@@ -1,10 +1,12 @@
 import type { Resource } from "@pulumi/pulumi";
 import { objectsOf, standingOf } from "../changes/confirm-written";
 import { type Cause, rollingCauses } from "../changes/forecast";
+import type { Excuse } from "../changes/until-object";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { JsonObject } from "../input/json";
 import { isSameRelease } from "../input/release";
-import type { ObjectRef } from "../kubernetes/objects";
+import type { AnyObject, ObjectRef } from "../kubernetes/objects";
+import { labelOf } from "../management/summary-text";
 import { failure, type WaitResult } from "../run/failure";
 import type { PendingWork, WaveMember } from "../waves/member";
 import type { Rollout } from "../waves/rollout";
@@ -31,7 +33,8 @@ const NO = Promise.resolve(false);
 /** The hold of a cluster that is in no rollout. */
 export const NO_HOLD: Hold = { turn: GO, rollsAllPools: NO, holdsObject: NO, turnIf: () => GO };
 
-export interface HeldCluster extends Pick<WaveMember, "name" | "paused"> {
+export interface HeldCluster extends Pick<WaveMember, "paused"> {
+  readonly key: string;
   readonly component: Resource;
   readonly ref: ObjectRef;
   readonly spec: JsonObject;
@@ -39,6 +42,8 @@ export interface HeldCluster extends Pick<WaveMember, "name" | "paused"> {
   readonly before: Promise<ClusterBefore | undefined>;
   readonly lateCauses: Promise<Cause[]>;
   readonly pools: Promise<readonly Member[]>;
+  /** A backup may pause the cluster and its pools, which is no fault. */
+  readonly excuse?: Excuse;
   waitResult(): Promise<WaitResult>;
 }
 
@@ -55,7 +60,8 @@ export function changesRelease(live: LiveCluster, spec: JsonObject): boolean {
 
 /** Enters a cluster in a rollout. Call it while declaring. */
 export function holdFor(rollout: Rollout, cluster: HeldCluster): Hold {
-  const { name, paused, ref, component, before, pools } = cluster;
+  const { paused, ref, component, before, pools, excuse } = cluster;
+  const name = labelOf(cluster.key);
   rollout.refuseLate(name);
   // An output that fails hides what it would change, so the cluster is held to be safe.
   const rollsAllPools = Promise.all([before, cluster.lateCauses]).then(
@@ -93,6 +99,7 @@ export function holdFor(rollout: Rollout, cluster: HeldCluster): Hold {
     paused,
     ref,
     shownOn: component,
+    alsoWatched: excuse?.of,
     work,
     async finished() {
       const result = await cluster.waitResult();
@@ -100,12 +107,15 @@ export function holdFor(rollout: Rollout, cluster: HeldCluster): Hold {
     },
     troubleOf(live, look) {
       const hasNodes = members.some(({ wantsNodes }) => wantsNodes);
+      const unexcused = (trouble: string | undefined, object: AnyObject): string | undefined =>
+        trouble && excuse?.reason(trouble, object, look(excuse.of) ?? []) ? undefined : trouble;
       const ofPools = members.flatMap((pool) => {
         const [object] = look(pool.ref) ?? [];
-        const trouble = object && pool.troubleOf(object);
+        const trouble = object && unexcused(pool.troubleOf(object), object);
         return trouble ? `its pool ${pool.ref.name}: ${trouble}` : [];
       });
-      return describeTrouble(assessHealth(live as LiveCluster, hasNodes, cluster.platform)) ?? ofPools[0];
+      const own = describeTrouble(assessHealth(live as LiveCluster, hasNodes, cluster.platform));
+      return unexcused(own, live) ?? ofPools[0];
     },
   });
   return { turn, rollsAllPools, holdsObject, turnIf: async (isHeld) => ((await isHeld) ? turn : GO) };

@@ -3,17 +3,14 @@ import type { z } from "zod";
 import { objectsOf, trackObjects } from "../changes/confirm-written";
 import type { Cause } from "../changes/forecast";
 import { Review } from "../changes/review";
-import { untilObject } from "../changes/until-object";
 import { OperatorCrds } from "../crds/operator-crds";
 import type { Stuck } from "../diagnosis/after-timeout";
 import { clusterField, type LiveCluster } from "../hypershift/hosted-cluster-api";
-import { isOlder, isSameRelease, parseRelease, type Release } from "../input/release";
+import { parseRelease, type Release } from "../input/release";
 import { refOf } from "../kubernetes/objects";
 import type { KubernetesObject } from "../kubernetes/resource";
 import type { Management } from "../management/management";
 import { annotated, ownedObject, takeOverFields } from "../management/ownership";
-import { DONE } from "../management/progress";
-import { labelOf } from "../management/summary-text";
 import type { Operator } from "../operator/operator";
 import { namesOf } from "../run/aliases";
 import {
@@ -25,7 +22,7 @@ import {
   type Ready,
 } from "../run/component";
 import { watchForDeadlock } from "../run/deadlocks";
-import { firstFailure, gate, type WaitResult } from "../run/failure";
+import { gate, type WaitResult } from "../run/failure";
 import type { WithInputs } from "../run/late-input";
 import type { Rollout } from "../waves/rollout";
 import { type ClusterKeys, createAttachments } from "./attachments";
@@ -46,7 +43,7 @@ import { announceRolls, isInBootConfig, lateRolls } from "./rolls";
 import { withSecretsMarked } from "./secret-fields";
 import { type ClusterSettings, type clusterShape, isPaused, namedClusterSchema } from "./settings";
 import { CLUSTER_KEYS } from "./spec-keys";
-import { advisories, assessCluster, type ClusterGoal, lastCompleted, lastStarted } from "./status";
+import { ClusterWaits } from "./waits";
 import { withMirror } from "./with-mirror";
 
 type PlainArgs = Readonly<z.input<z.ZodObject<typeof clusterShape>>>;
@@ -123,13 +120,10 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
   readonly keys: ClusterKeys;
   /** What of it waits for its turn in a rollout. */
   readonly hold: Hold;
-  /** Succeeds once the HostedCluster may be written: in its turn, and after its restore or its backup. */
-  private readonly permission: Promise<WaitResult>;
   /** What a wait for this cluster or one of its pools looks into if it times out. */
   readonly diagnosed: Stuck;
   private readonly lateChecks: Ready;
-  private available?: Promise<WaitResult<LiveCluster>>;
-  private readonly advisoryConditions?: readonly string[];
+  private readonly waits: ClusterWaits;
   private readonly members: Member[] = [];
   private readonly usedByPools = new Dependencies();
 
@@ -162,7 +156,6 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
       : givenPlatform;
     claim.require(platform.parts);
     this.claim = claim;
-    this.advisoryConditions = platform.advisoryConditions;
     const { namespace } = settings;
     this.diagnosed = { namespace, cluster: clusterName, limits: management.timeouts, platform: platform.diagnosis };
     this.infraID = claim.liveInfraID;
@@ -200,55 +193,33 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     const checks = checkCluster(checked, plan, review, () => this.members.map((pool) => pool.ref.name));
     this.before = checks.before;
     this.lateChecks = checks.late;
-    this.lateCauses = lateRolls(
-      checked,
-      plan,
-      review,
-      this.before.then((before) => before?.object),
-    );
+    const existing = this.before.then((found) => found?.object);
+    this.lateCauses = lateRolls(checked, plan, review, existing);
     trackObjects(management, this, configKey);
     this.keys = clusterKeys({ ...checked, parent: this }, clusterName, plan.attachments, claim.backups?.restored);
-    const members = this.declarations.closed.then(() => this.members);
-    const facts = { component: this, ref: refOf(plan.manifest), before: this.before, pools: members };
-    this.hold = !rollout
-      ? NO_HOLD
-      : holdFor(rollout, {
-          ...facts,
-          name: labelOf(configKey),
-          paused: this.paused,
-          spec,
-          platform,
-          lateCauses: this.lateCauses,
-          waitResult: () => waitResult,
-        });
+    const pools = this.declarations.closed.then(() => this.members);
+    const { before, lateCauses, paused, diagnosed } = this;
+    const facts = { ...checked, component: this, ref: refOf(plan.manifest), before, pools, paused };
+    const excuse = claim.backups?.pauseExcuse;
+    this.hold = rollout ? holdFor(rollout, { ...facts, lateCauses, excuse, waitResult: () => waitResult }) : NO_HOLD;
     const turn = this.hold.turnIf(this.hold.holdsObject);
-    this.permission = claim.backups?.beforeWriting({ ...checked, review, component: this }, turn) ?? turn;
-    this.object = this.createObjects(checked, plan, review);
-    review.follow(
-      this.object,
-      this.before.then((before) => before?.object),
-    );
+    const permission = claim.backups?.beforeWriting({ ...facts, review }, turn) ?? turn;
+    this.object = this.createObjects(checked, plan, review, permission);
+    review.follow(this.object, existing);
     void announceRolls(this);
-    this.controlPlane = this.waitForControlPlane();
 
-    const pools = this.waitForPools();
-    const inside = declareInside(checked, this, {
-      object: this.object,
-      before: this.before,
-      available: async () => ((await this.before) ? (this.available ??= this.waitFor("available")) : this.controlPlane),
-      pools,
-    });
+    const mayWrite = this.keys.waitResult.then((keys) => (keys.ok ? permission : keys));
+    const { object, hold } = this;
+    const waits = new ClusterWaits({ ...facts, object, mayWrite, turn: hold.turn, excuse, diagnosed });
+    this.waits = waits;
+    this.controlPlane = waits.controlPlane;
+    const inside = declareInside(checked, this, { object, before, pools: waits.pools, available: () => waits.api() });
     this.networkPlugin = inside.networkPlugin;
+    const waitResult: Promise<WaitResult<LiveCluster>> = waits.installation(inside.complete);
 
-    const waitResult: Promise<WaitResult<LiveCluster>> = this.waitForInstallation(
-      platform,
-      pools,
-      inside.complete,
-    ).then((outcome) => this.conclude(outcome));
     const { keptByNodes } = checks;
-    const countWritesInside = inside.countWrites;
     management.summary?.addCluster(
-      summarySource({ ...facts, key: configKey, release: this.release, waitResult, keptByNodes, countWritesInside }),
+      summarySource({ ...facts, waitResult, keptByNodes, countWritesInside: inside.countWrites }),
     );
     this.ready = gate(waitResult, [this.object]);
     this.outputs = clusterOutputs(claim, { waitResult, turn: this.hold.turn }, declared, spec) as typeof this.outputs;
@@ -271,19 +242,16 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
    * Succeeds once a pool of this release may be written. An upgrade from an earlier run may be stuck, perhaps for lack
    * of nodes, so a pool that stays at the last completed release does not wait for it.
    */
-  async clearanceFor({ version }: Release): Promise<WaitResult<LiveCluster>> {
-    const existing = (await this.before)?.object;
-    const completed = lastCompleted(existing)?.version;
-    const underWay =
-      isSameRelease(existing?.spec?.release?.image, this.release.image) && lastStarted(existing)?.state === "Partial";
-    if (!underWay || !version || !completed || isOlder(completed, version)) return this.controlPlane;
-    return (this.available ??= this.waitFor("available"));
+  clearanceFor(release: Release): Promise<WaitResult<LiveCluster>> {
+    return this.waits.clearanceFor(release);
   }
 
+  /** `permission` succeeds in the cluster's turn, and after its restore or the backup before its upgrade. */
   private createObjects(
     cluster: CheckedCluster,
     { manifest, attachments }: ClusterPlan,
     review: Review,
+    permission: Promise<WaitResult>,
   ): KubernetesObject {
     const { management, operator, platform, resourceName, key, settings } = cluster;
     const { hold } = this;
@@ -310,7 +278,7 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
           this.claim.guardWhatItUses(uses, objectsOf(this)),
           review.beforeWriting(existing, management.checked()),
           this.lateChecks,
-          gate(this.permission, []),
+          gate(permission, []),
         ),
       },
     );
@@ -320,78 +288,6 @@ export class HostedCluster<Domain extends BaseDomain = string> extends CheckedCo
     this.claim.guardCluster(object, settings.protect);
     if (settings.adopt) takeOverFields(management, resourceName, object, this);
     return object;
-  }
-
-  /**
-   * A first installation cannot complete until pools exist, and they wait for this. So only a cluster that has
-   * completed before waits for completion here.
-   */
-  private async waitForControlPlane(): Promise<WaitResult<LiveCluster>> {
-    const before = await this.before;
-    const canComplete = before && before.nodes > 0 && lastCompleted(before.object) !== undefined;
-    return this.waitFor(canComplete ? "completed" : "available");
-  }
-
-  /** `seen` says whether the cluster has any node. */
-  private async waitForPools(): Promise<WaitResult<boolean>> {
-    await this.declarations.closed;
-    const results = await Promise.all([this.controlPlane, ...this.members.map(({ waitResult }) => waitResult)]);
-    return {
-      ...firstFailure(results, await this.hold.turn),
-      seen: this.members.some(({ wantsNodes }) => wantsNodes),
-    };
-  }
-
-  private async waitForInstallation(
-    { leftToDo }: ClusterPlatform,
-    pools: Promise<WaitResult<boolean>>,
-    inside: Promise<WaitResult>,
-  ): Promise<WaitResult<LiveCluster>> {
-    const [controlPlane, nodes, guest] = await Promise.all([this.controlPlane, pools, inside]);
-    const failed = firstFailure([nodes, guest], await this.hold.turn);
-    if (!failed.ok) return { ...failed, seen: controlPlane.seen };
-
-    const hasNodes = nodes.seen;
-    if (hasNodes && (!leftToDo || lastCompleted(controlPlane.seen))) return this.waitFor("completed");
-    if (
-      !pulumi.runtime.isDryRun() &&
-      controlPlane.seen &&
-      lastStarted(controlPlane.seen)?.state !== "Completed" &&
-      !this.paused
-    ) {
-      const remaining = [!hasNodes && "give it a pool with nodes", leftToDo].filter(Boolean).join(", and ");
-      void pulumi.log.warn(
-        `The control plane is available. For ${this.clusterName} to complete its rollout, ${remaining}.`,
-        this,
-      );
-    }
-    return controlPlane;
-  }
-
-  /** A cluster that failed before anything looked at it keeps the outputs of the copy that the checks saw. */
-  private async conclude(waitResult: WaitResult<LiveCluster>): Promise<WaitResult<LiveCluster>> {
-    if (!waitResult.ok) return { ...waitResult, seen: waitResult.seen ?? (await this.before)?.object };
-    if (waitResult.seen && !pulumi.runtime.isDryRun())
-      for (const problem of advisories(waitResult.seen, this.advisoryConditions))
-        void pulumi.log.warn(`cluster ${this.clusterName}: ${problem}`, this);
-    return waitResult;
-  }
-
-  private async waitFor(stage: ClusterGoal["stage"]): Promise<WaitResult<LiveCluster>> {
-    const { management, release } = this;
-    const keys = await this.keys.waitResult;
-    if (!keys.ok) return keys;
-    const permission = await this.permission;
-    if (!permission.ok) return { ok: false, error: permission.error };
-    const limit = stage === "completed" ? "version" : "controlPlane";
-    return untilObject<LiveCluster>(management, this.object, {
-      subject: `cluster ${this.clusterName}`,
-      excuse: this.claim.backups?.pauseExcuse,
-      timeout: { key: `timeouts.${limit}`, duration: management.timeouts[limit] },
-      diagnosed: this.diagnosed,
-      assess: (cluster) =>
-        this.paused ? DONE : assessCluster(cluster, { release, stage, advisoryConditions: this.advisoryConditions }),
-    });
   }
 }
 

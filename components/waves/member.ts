@@ -1,5 +1,6 @@
 import type { Resource } from "@pulumi/pulumi";
 import type { AnyObject, ObjectRef } from "../kubernetes/objects";
+import type { Selection } from "../kubernetes/watch";
 import type { Look } from "../management/wait";
 import type { WaitResult } from "../run/failure";
 
@@ -23,6 +24,8 @@ export interface WaveMember {
   readonly shownOn: Resource;
   /** A paused cluster changes nothing, so it is neither waited for nor soaked. */
   readonly paused: boolean;
+  /** Further objects that `troubleOf` looks at. */
+  readonly alsoWatched?: Selection;
   readonly work: Promise<PendingWork>;
   /** Succeeds once the cluster and its pools have all that the stack says. */
   finished(): Promise<WaitResult>;

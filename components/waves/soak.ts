@@ -48,13 +48,13 @@ export class Soak {
     const limit = formatDuration(durationSeconds(this.soak) + durationSeconds(management.timeouts.version));
     await Promise.all(
       this.clusters.map(async (cluster) => {
-        const { name, ref, shownOn } = cluster.member;
+        const { name, ref, shownOn, alsoWatched } = cluster.member;
         const result = await management.until({
           subject: `the soak of ${name}`,
           shownOn,
           timeout: { key: "timeouts.version", duration: limit },
           of: ref,
-          optional: cluster.pools,
+          optional: [...cluster.pools, ...(alsoWatched ? [alsoWatched] : [])],
           assess: ([live], _related, look) => this.assess(cluster, live, look),
         });
         if (!result.ok) this.error ??= result.error;
