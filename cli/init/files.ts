@@ -17,6 +17,7 @@ export const IGNORED = [
   "*.kubeconfig",
   "*clouds.yaml",
   "secure.yaml",
+  "azure*.json",
   "*password*.txt",
   "*secret*.txt",
   "*.key",
