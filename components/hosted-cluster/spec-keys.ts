@@ -102,7 +102,7 @@ export const CLUSTER_KEYS = new KeyTable<ClusterValues, Context>({
   kubeAPIServerDNSName: row.same("kubeAPIServerDNSName", "free"),
   pausedUntil: row.converted("pausedUntil", "free", PAUSED_UNTIL),
 
-  pullSecret: outsideSpec("unsafe without a new `objectNames.pullSecret`: see [Rotation](#rotation)"),
+  pullSecret: outsideSpec("unsafe without a new `objectNames.pullSecret`: see [Rotation](changing.md#rotation)"),
   objectNames: {
     pullSecret: row.converted("pullSecret.name", "rolls", { write: (_, { objects }) => objects.pullSecret }),
     // Nodes get the SSH key's content, so the name of its Secret is free to change.

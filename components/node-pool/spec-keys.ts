@@ -55,7 +55,9 @@ export const POOL_KEYS = new KeyTable<PoolSettings, Context>({
     read: (replicas, { autoScaling }) => (autoScaling ? undefined : (replicas ?? 0)),
   }),
   autoScaling: row.same("autoScaling", "free"),
-  removeNodes: outsideSpec("[chooses the nodes that leave](#choosing-the-nodes-that-leave), where pools have no hosts"),
+  removeNodes: outsideSpec(
+    "[chooses the nodes that leave](changing.md#choosing-the-nodes-that-leave), where pools have no hosts",
+  ),
   release: row.converted("release.image", rolls({ allows: samePayload }), {
     write: (release, { cluster }) => (release ? parseRelease(release).image : cluster.releaseImage),
   }),
