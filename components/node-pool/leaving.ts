@@ -92,9 +92,12 @@ function unsteadiness(pool: Shrinking): string | undefined {
   const size = presentSize(live);
   if (live.spec?.autoScaling)
     return `the autoscaler still chooses this pool's nodes. Set \`replicas: ${size}\` in a run of its own, and shrink the pool in the next.`;
-  if (pool.paused) return "the pool or its cluster is paused, so no node would leave. Remove `pausedUntil` first.";
+  if (pool.paused)
+    return "the pool or its cluster is paused, so no node would leave. Remove `pausedUntil` in a run of its own, or let the backup end.";
+  const upgrade = replacedBy.some(({ key }) => key.endsWith("release")) && live.status?.version;
+  const meanwhile = upgrade ? `, with \`release: ${upgrade}\` on the pool for that run` : "";
   if (replacedBy.length > 0)
-    return `this run also replaces the pool's other nodes ${keysOf(replacedBy)}. Shrink the pool in a run of its own.`;
+    return `this run also replaces the pool's other nodes ${keysOf(replacedBy)}. Shrink the pool in a run of its own${meanwhile}.`;
   if (pool.isReplacing || new Set(machines.map(({ metadata }) => metadata.labels?.[MACHINE_SET_LABEL])).size > 1)
     return "the pool is in the middle of a roll, in which Cluster API chooses the nodes that leave. Let the roll end first.";
   if (replicas < size && machines.length !== size)

@@ -3,6 +3,7 @@ import { standingOf } from "../changes/confirm-written";
 import { type Cause, causeOf, rollingCauses } from "../changes/forecast";
 import type { Review } from "../changes/review";
 import type { AnyHostedCluster } from "../hosted-cluster/hosted-cluster";
+import { isPaused } from "../hosted-cluster/settings";
 import { lastCompleted } from "../hosted-cluster/status";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { listProblems, messageOf } from "../input/invalid";
@@ -57,14 +58,15 @@ export class NodeRemoval {
   async beforeWriting<T>(permission: WaitResult<T>): Promise<WaitResult<T>> {
     const { cluster, plan, review } = this.pool;
     const [before, hasWork = true] = await Promise.all([this.pool.before, this.hasWork]);
-    if (!permission.ok || !before?.object || !(hasWork || mayHaveMarks(before.object)) || !appliesChanges())
-      return permission;
+    if (!before?.object || !(hasWork || mayHaveMarks(before.object)) || !appliesChanges()) return permission;
     // Failed checks stop the pool's write by themselves.
     if (!(await this.checksPassed)) return permission;
+    const marks = (this.marks = new LeavingMarks(before.api, refOf(plan.manifest), this.machines));
+    // A pool that is held back is not marked, but `afterWaiting` still removes the marks of a killed run.
+    if (!permission.ok) return permission;
     const lateCauses = hasWork
       ? [...(await cluster.lateCauses), ...(await review.onceKnown(before.object)).map(({ rule }) => causeOf(rule))]
       : [];
-    const marks = (this.marks = new LeavingMarks(before.api, refOf(plan.manifest), this.machines));
     try {
       if (!hasWork) return await marks.tidy().then(() => permission);
       const { live = before.object, machines } = await marks.read();
@@ -122,6 +124,7 @@ export class NodeRemoval {
     const { cluster, paused } = this.pool;
     // An update in place keeps every Machine, so it does not change which of them leave.
     const replaces = !change.inPlace;
+    const liveCluster = (await cluster.before)?.object;
     return leavingProblems({
       names: this.names,
       replicas: this.replicas,
@@ -129,8 +132,8 @@ export class NodeRemoval {
       machines,
       replacedBy: replaces ? rollingCauses({ ...change, causes: [...change.causes, ...lateCauses] }) : [],
       isReplacing: replaces && group !== undefined && isRolling(group, false),
-      paused,
-      controlPlaneVersion: lastCompleted((await cluster.before)?.object)?.version,
+      paused: paused || [live, liveCluster].some((object) => isPaused(object?.spec?.pausedUntil)),
+      controlPlaneVersion: lastCompleted(liveCluster)?.version,
     });
   }
 

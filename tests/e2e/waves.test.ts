@@ -24,13 +24,21 @@ describe("a rollout in waves", () => {
   ];
   const contentOfHeld = () =>
     Promise.all(held.map((ref) => site.api.get(ref).then(({ spec, data }) => ({ spec, data }))));
+  const machinesOfPinned = async () =>
+    (await site.api.list({ apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine", namespace: "clusters-billing" }))
+      .map(({ metadata }) => metadata.name)
+      .filter((name) => name.startsWith("billing-pinned-"));
   let before, urns;
 
   it("creates all clusters at once, whatever their wave", async () => {
     clusters = {
       canary: cluster({ general: pool() }),
       search: cluster({ general: pool() }, { sshKey: sshKey("a") }),
-      billing: cluster({ general: pool({ replicas: 2 }), pinned: pool({ release: "4.20.4" }), old: pool() }),
+      billing: cluster({
+        general: pool({ replicas: 2 }),
+        pinned: pool({ replicas: 2, release: "4.20.4" }),
+        old: pool(),
+      }),
       shop: cluster({ tuned: pool({ config: { quiet: machineConfig("quiet") } }), idle: pool() }),
     };
     const rollout = { waves: [["canary"], ["search", "billing"]], maxParallel: 1, soak: "1h" };
@@ -44,7 +52,8 @@ describe("a rollout in waves", () => {
     const { canary, search, billing, shop } = clusters;
     canary.release = billing.release = "4.21.0";
     billing.nodePools.general.replicas = 3;
-    billing.nodePools.pinned.replicas = 2;
+    const [leaving] = await machinesOfPinned();
+    Object.assign(billing.nodePools.pinned, { replicas: 1, removeNodes: [leaving] });
     delete billing.nodePools.old;
     search.sshKey = sshKey("b");
     shop.nodePools.tuned.config.quiet = machineConfig("nosmt");
@@ -55,7 +64,7 @@ describe("a rollout in waves", () => {
     assert.deepEqual(summaryIn(output.slice(output.indexOf("Diagnostics:"))), [
       "Summary: 5 clusters: 1 new, 4 changed. Deletes 1 pool. Replaces 5 nodes.",
       "! billing: its pool billing-old WILL BE DELETED with 1 node",
-      "* billing: 4.20.4 -> 4.21.0, replaces 2 nodes, adds 2 nodes",
+      "* billing: 4.20.4 -> 4.21.0, replaces 2 nodes, adds 1 node, removes 1 node",
       "* canary: 4.20.4 -> 4.21.0, replaces 1 node",
       "* fresh: new at 4.20.4, with 1 node",
       "* search: replaces 1 node",
@@ -86,7 +95,8 @@ describe("a rollout in waves", () => {
       [],
     );
     const { canary, billing, shop, fresh } = (await stack.outputs()).clusters;
-    assert.deepEqual([fresh.status, fresh.held, billing.nodePools.pinned.nodes], ["ready", false, 2]);
+    assert.deepEqual([fresh.status, fresh.held, billing.nodePools.pinned.nodes], ["ready", false, 1]);
+    assert.ok(!(await machinesOfPinned()).includes(clusters.billing.nodePools.pinned.removeNodes[0]));
     assert.deepEqual(
       [canary.status, canary.held, canary.version, canary.runningVersion, canary.nodePools.general],
       ["failed", false, "4.21.0", "4.20.4", { name: "canary-general", nodes: 1, version: "4.20.4" }],

@@ -67,6 +67,10 @@ describe("removeNodes", () => {
       { live: { spec: { autoScaling: { min: 1, max: 5 } }, status: { replicas: 3 } } },
       /Set `replicas: 3` in a run of its own/,
     ],
+    "an upgrade": [
+      { replacedBy: [{ key: "clusters.web.release" }], live: { spec: { replicas: 3 }, status: { version: "4.20.4" } } },
+      /with `release: 4\.20\.4` on the pool/,
+    ],
     "a paused pool": [{ paused: true }, /pausedUntil/],
     "a roll in the same run": [{ replacedBy: [{ key: "flavor" }] }, /other nodes \(flavor\)/],
     "a roll under way": [{ isReplacing: true }, /middle of a roll/],
