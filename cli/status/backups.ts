@@ -10,28 +10,44 @@ const BACKUP: Kind = { apiVersion: "velero.io/v1", kind: "Backup" };
 const FAILED = ["Failed", "PartiallyFailed", "FailedValidation"];
 
 export type Backup = KubeObject<
-  { includedNamespaces?: string[] | null },
+  { includedNamespaces?: string[] | null; excludedNamespaces?: string[] | null },
   { phase?: string; completionTimestamp?: string | null }
 >;
 
-/** The backups that have ended, newest first, by each namespace that they name. */
-export type Backups = ReadonlyMap<string, readonly Backup[]>;
+/** Gives the backups of a namespace that have ended, newest first. */
+export type Backups = (namespace: string) => readonly Backup[];
 
 /** A backup that fails validation never starts, and so has no time of completion. */
 export function endOf({ metadata, status }: Backup): string {
   return status?.completionTimestamp ?? metadata.creationTimestamp ?? "";
 }
 
-function byNamespace(backups: readonly Backup[]): Backups {
-  const index = new Map<string, Backup[]>();
-  const ended = backups.filter(({ status }) => ["Completed", ...FAILED].includes(status?.phase ?? ""));
-  for (const backup of ended.sort((a, b) => Date.parse(endOf(b)) - Date.parse(endOf(a)))) {
-    for (const namespace of backup.spec?.includedNamespaces ?? []) {
-      if (!index.has(namespace)) index.set(namespace, []);
-      index.get(namespace)?.push(backup);
+/** Velero takes `*`, `?` and `[a-z]` in a list of namespaces. */
+function matcherOf(patterns: readonly string[]): (namespace: string) => boolean {
+  const expressions = patterns.flatMap((pattern) => {
+    if (!/[*?[]/.test(pattern)) return [];
+    try {
+      return new RegExp(`^${pattern.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);
+    } catch {
+      // Velero refuses such a pattern too.
+      return [];
     }
-  }
-  return index;
+  });
+  return (namespace) => patterns.includes(namespace) || expressions.some((one) => one.test(namespace));
+}
+
+function byNamespace(backups: readonly Backup[]): Backups {
+  const ended = backups
+    .filter(({ status }) => ["Completed", ...FAILED].includes(status?.phase ?? ""))
+    .sort((a, b) => Date.parse(endOf(b)) - Date.parse(endOf(a)))
+    .map((backup) => {
+      const { includedNamespaces, excludedNamespaces } = backup.spec ?? {};
+      // A backup that names no namespace takes them all.
+      const includes = matcherOf(includedNamespaces?.length ? includedNamespaces : ["*"]);
+      return { backup, includes, excludes: matcherOf(excludedNamespaces ?? []) };
+    });
+  return (namespace) =>
+    ended.filter(({ includes, excludes }) => includes(namespace) && !excludes(namespace)).map(({ backup }) => backup);
 }
 
 /** Gives nothing if the backups cannot be read. A management cluster without Velero has none. */
@@ -39,7 +55,7 @@ export async function readBackups(reader: Reader): Promise<Backups | undefined> 
   try {
     return byNamespace((await reader.api.requestFor<Listing<Backup>>(BACKUP)).items);
   } catch (error) {
-    if (hasStatus(error, 404)) return new Map();
+    if (hasStatus(error, 404)) return () => [];
     reader.couldNotRead(BACKUP, error);
     return undefined;
   }

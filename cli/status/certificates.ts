@@ -5,6 +5,7 @@ import { WARN_WITHIN_DAYS } from "../../components/hosted-cluster/served-certifi
 import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
 import { isPlainObject, valueAt } from "../../components/input/json";
 import { type AnyObject, CONFIG_MAP, qualifiedName, SECRET, secretText } from "../../components/kubernetes/objects";
+import { hasStatus } from "../../components/run/http";
 import { STACK_LABEL } from "../../components/run/mark";
 import type { DeclaredCluster } from "./declared";
 
@@ -64,24 +65,35 @@ function sourcesOf({ spec, status }: LiveCluster): Source[] {
   ];
 }
 
-/** Reads the objects that hold these clusters' certificates, with a number of requests that has a fixed limit. */
-export async function readHolders(reader: Reader, clusters: readonly LiveCluster[]): Promise<Holders> {
-  const read = async (kind: HolderKind): Promise<[string, AnyObject][]> => {
-    const users = clusters.filter((cluster) => sourcesOf(cluster).some((source) => source.kind === kind));
-    const namespaces = [...new Set(users.map(({ metadata }) => metadata.namespace))];
-    const collection = kind === "Secret" ? SECRET : CONFIG_MAP;
-    const isWide = namespaces.length > MOST_NAMESPACES;
-    if (isWide)
-      reader.notes.add(
-        `The clusters are in more than ${MOST_NAMESPACES} namespaces, so some certificates are not read. Name one cluster to see all of its own.`,
-      );
-    const lists = await Promise.all(
-      isWide
-        ? [reader.list(collection, NARROWED[kind])]
-        : namespaces.map((namespace) => reader.list({ ...collection, namespace })),
-    );
-    return lists.flatMap((list) => list ?? []).map((object) => [`${kind} ${qualifiedName(object.metadata)}`, object]);
+async function readKind(reader: Reader, clusters: readonly LiveCluster[], kind: HolderKind): Promise<AnyObject[]> {
+  const collection = kind === "Secret" ? SECRET : CONFIG_MAP;
+  const namespacesWith = (counts: (source: Source) => boolean): (string | undefined)[] => {
+    const users = clusters.filter((cluster) => sourcesOf(cluster).some((one) => one.kind === kind && counts(one)));
+    return [...new Set(users.map(({ metadata }) => metadata.namespace))];
   };
+  const listEach = async (namespaces: readonly (string | undefined)[]): Promise<AnyObject[]> => {
+    const lists = await Promise.all(namespaces.map((namespace) => reader.list({ ...collection, namespace })));
+    return lists.flatMap((list) => list ?? []);
+  };
+  const all = namespacesWith(() => true);
+  if (all.length <= MOST_NAMESPACES) return listEach(all);
+  reader.notes.add(
+    `The clusters are in more than ${MOST_NAMESPACES} namespaces, so some certificates are not read. Name one cluster to see all of its own.`,
+  );
+  try {
+    return await reader.api.list(collection, NARROWED[kind]);
+  } catch (error) {
+    // Every cluster has a kubeconfig, so reading those too would take a request for each namespace of the fleet.
+    if (hasStatus(error, 403)) return listEach(namespacesWith(({ entry }) => entry !== "kubeconfig"));
+    reader.couldNotRead(collection, error);
+    return [];
+  }
+}
+
+/** Reads the objects that hold these clusters' certificates, with as few requests as this identity's rights allow. */
+export async function readHolders(reader: Reader, clusters: readonly LiveCluster[]): Promise<Holders> {
+  const read = async (kind: HolderKind): Promise<[string, AnyObject][]> =>
+    (await readKind(reader, clusters, kind)).map((object) => [`${kind} ${qualifiedName(object.metadata)}`, object]);
   return new Map((await Promise.all([read("Secret"), read("ConfigMap")])).flat());
 }
 

@@ -28,8 +28,7 @@ export interface ClusterStatus {
   /** Whether the stack file has a release or a pool that the management cluster has not been given. */
   readonly behind: boolean;
   readonly rolling?: string;
-  /** Absent if the pools could not be read. */
-  readonly pools?: readonly PoolStatus[];
+  readonly pools: readonly PoolStatus[];
   readonly certificates: readonly Certificate[];
   /** `null` if it has none, and absent if the backups could not be read. */
   readonly lastBackup?: { readonly name: string; readonly completed: string } | null;
@@ -47,7 +46,7 @@ export interface Shared {
 }
 
 function backupOf(place: { namespace?: string; name: string }, { backups }: Shared): ClusterStatus["lastBackup"] {
-  const last = lastCompletedBackup(backups?.get(namespaceOfControlPlane(place)) ?? []);
+  const last = lastCompletedBackup(backups?.(namespaceOfControlPlane(place)) ?? []);
   return backups && (last ? { name: last.metadata.name, completed: endOf(last) } : null);
 }
 
@@ -90,12 +89,11 @@ function stackFindings(cluster: LiveCluster, declared: DeclaredCluster | undefin
 }
 
 function poolsOf(
-  { cluster, pools }: Facts,
+  { cluster, pools = [] }: Facts,
   declared: DeclaredCluster | undefined,
   findings: readonly Finding[],
   { groups, clock }: Shared,
-): PoolStatus[] | undefined {
-  if (!pools) return undefined;
+): PoolStatus[] {
   const namespace = namespaceOfControlPlane(cluster.metadata);
   const live = pools.map((pool) => {
     const { name } = pool.metadata;
@@ -118,14 +116,14 @@ export function clusterStatus(facts: Facts, declared: DeclaredCluster | undefine
   const { clock, stack, holders, backups } = shared;
   const certificates = certificatesOf(cluster, holders, declared, clock.now);
   const findings = [
-    ...diagnose(facts, clock),
+    ...diagnose({ ...facts, wantsNodes: declared?.pools.some(({ wantsNodes }) => wantsNodes) }, clock),
     ...certificateFindings(certificates),
-    ...backupFindings(backups?.get(namespaceOfControlPlane(cluster.metadata)) ?? []),
+    ...backupFindings(backups?.(namespaceOfControlPlane(cluster.metadata)) ?? []),
     ...stackFindings(cluster, declared, stack),
   ];
   const pools = poolsOf(facts, declared, findings, shared);
   const given = parseRelease(cluster.spec?.release?.image ?? "");
-  const behind = isBehind(given.image, declared?.release) || (pools ?? []).some((pool) => pool.behind);
+  const behind = isBehind(given.image, declared?.release) || pools.some((pool) => pool.behind);
   const healthy = !findings.some(({ level }) => level === "fault");
   const nodeless = isNodeless(facts.pools);
   const version = runningVersion(facts);
@@ -137,7 +135,7 @@ export function clusterStatus(facts: Facts, declared: DeclaredCluster | undefine
     ["deleting", deletionTimestamp],
     ["paused", isPausedAt(cluster.spec?.pausedUntil, clock.now)],
     ["installing", !isInstalled(cluster) && !(nodeless && condition(cluster, "Available")?.status === "True")],
-    ["updating", upgrades || pools?.some(({ state }) => ["creating", "updating", "scaling"].includes(state))],
+    ["updating", upgrades || pools.some(({ state }) => ["creating", "updating", "scaling"].includes(state))],
     ["behind", behind],
     ["no nodes", nodeless],
   ];

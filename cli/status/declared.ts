@@ -6,6 +6,7 @@ import type { Release } from "../../components/input/release";
 export interface DeclaredPool {
   readonly name: string;
   readonly release?: Release;
+  readonly wantsNodes: boolean;
 }
 
 export interface DeclaredCluster {

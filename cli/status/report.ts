@@ -28,8 +28,7 @@ function titleOf(cluster: ClusterStatus): string {
   return key === undefined ? qualifiedName(cluster) : key === name ? key : `${key} (${name})`;
 }
 
-function nodesCell(pools: readonly PoolStatus[] | undefined): string {
-  if (!pools) return UNKNOWN;
+function nodesCell(pools: readonly PoolStatus[]): string {
   const [ready, min, max] = (["ready", "min", "max"] as const).map((count) =>
     pools.reduce((sum, { nodes }) => sum + (nodes?.[count] ?? 0), 0),
   );
@@ -49,7 +48,7 @@ function backupCell({ lastBackup }: ClusterStatus, now: number): string {
 }
 
 function rowsOf(cluster: ClusterStatus, now: number): string[][] {
-  const cells = (one: ClusterStatus | PoolStatus, pools: readonly PoolStatus[] | undefined): string[] => [
+  const cells = (one: ClusterStatus | PoolStatus, pools: readonly PoolStatus[]): string[] => [
     one.state,
     one.version ?? "-",
     one.wantedVersion ?? "-",
@@ -58,7 +57,7 @@ function rowsOf(cluster: ClusterStatus, now: number): string[][] {
   ];
   return [
     [titleOf(cluster), "", ...cells(cluster, cluster.pools), certificatesCell(cluster), backupCell(cluster, now)],
-    ...(cluster.pools ?? []).map((pool) => ["", pool.name, ...cells(pool, [pool]), "", ""]),
+    ...cluster.pools.map((pool) => ["", pool.name, ...cells(pool, [pool]), "", ""]),
   ];
 }
 

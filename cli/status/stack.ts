@@ -68,6 +68,18 @@ function ingressCertificate(ingress: unknown): DeclaredCluster["ingressCertifica
   }
 }
 
+/** A pool with no size in the file has nodes by default. */
+function wantsNodes(pool: Section): boolean {
+  const overrides = pool.under("overrides").values;
+  const sizes = [
+    poolField(overrides, "autoScaling.min"),
+    valueAt(pool.values, "autoScaling.min"),
+    poolField(overrides, "replicas"),
+    valueAt(pool.values, "replicas"),
+  ];
+  return Number(sizes.find((size) => size !== undefined && size !== null) ?? 1) > 0;
+}
+
 function declaredCluster(key: string, cluster: Section): DeclaredCluster {
   const name = clusterName(key, { name: cluster.get("name") });
   const release = releaseOf(clusterField(cluster.under("overrides").values, "release.image"), cluster.get("release"));
@@ -80,6 +92,7 @@ function declaredCluster(key: string, cluster: Section): DeclaredCluster {
     pools: pools.map(([poolKey, pool]) => ({
       name: poolName(name, poolKey, { name: pool.get("name") }),
       release: releaseOf(poolField(pool.under("overrides").values, "release.image"), pool.get("release")) ?? release,
+      wantsNodes: wantsNodes(pool),
     })),
     ingressCertificate: ingressCertificate(cluster.under("ingress").values),
   };

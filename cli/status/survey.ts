@@ -55,7 +55,7 @@ async function readClusters(reader: Reader, namespaces: readonly string[]): Prom
 }
 
 /** The pools, by their cluster's namespace and name. */
-async function readPools(reader: Reader, namespaces: readonly string[]): Promise<Map<string, LivePool[]> | undefined> {
+async function readPools(reader: Reader, namespaces: readonly string[]): Promise<Map<string, LivePool[]>> {
   try {
     const byCluster = new Map<string, LivePool[]>();
     for (const pool of await listAll<LivePool>(reader.api, NODE_POOL, namespaces)) {
@@ -65,8 +65,8 @@ async function readPools(reader: Reader, namespaces: readonly string[]): Promise
     return byCluster;
   } catch (error) {
     if (hasStatus(error, 404)) return new Map();
-    reader.couldNotRead(NODE_POOL, error);
-    return undefined;
+    // Without its pools, a cluster whose nodes are all down would pass for healthy.
+    throw unreadable(error, reader.api.server);
   }
 }
 
@@ -91,10 +91,9 @@ export async function survey(api: KubeApi, stack?: DeclaredStack, named?: string
   ]);
   const all = subjectsOf(live, stack);
   const subjects = named === undefined ? all : [subjectNamed(all, named, stack?.title ?? api.server)];
-  const poolsOf = ({ metadata }: LiveCluster): LivePool[] | undefined =>
-    poolsByCluster && (poolsByCluster.get(qualifiedName(metadata)) ?? []);
+  const poolsOf = ({ metadata }: LiveCluster): LivePool[] => poolsByCluster.get(qualifiedName(metadata)) ?? [];
   const existing = subjects.flatMap(({ cluster }) => cluster ?? []);
-  const pools = existing.flatMap((cluster) => poolsOf(cluster) ?? []);
+  const pools = existing.flatMap(poolsOf);
   const one = named === undefined ? undefined : existing[0];
   const platform = ALL_PLATFORMS.find(({ type, diagnosis }) => diagnosis && type === one?.spec?.platform?.type);
   const [holders, groups, details] = await Promise.all([

@@ -23,6 +23,8 @@ export interface Details {
 export interface Facts extends Details {
   readonly cluster: LiveCluster;
   readonly pools?: readonly LivePool[];
+  /** Whether the stack file asks for at least one node. */
+  readonly wantsNodes?: boolean;
 }
 
 /** The operator turns the dots of a cluster's name into hyphens. A stack's own clusters have none. */
@@ -39,7 +41,7 @@ export function readyNodes({ status }: LivePool): number {
   return status?.replicas ?? 0;
 }
 
-/** Whether the cluster has no node, and is meant to have none. */
+/** Whether the cluster has no node, and none of its live pools asks for one. */
 export function isNodeless(pools: readonly LivePool[] | undefined): boolean {
   return pools !== undefined && pools.every((pool) => leastNodes(pool) === 0 && readyNodes(pool) === 0);
 }

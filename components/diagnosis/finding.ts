@@ -45,6 +45,10 @@ export function finding(level: Level, subject: string, message: string): Finding
   return { level, subject: printable(subject), message: printable(message) };
 }
 
+export function firstFault(findings: readonly Finding[]): string | undefined {
+  return findings.find(({ level }) => level === "fault")?.message;
+}
+
 /** Keeps the first findings of a long list, and counts the rest. */
 export function atMost(count: number, subject: string, findings: readonly Finding[]): Finding[] {
   const rest = findings.length - count;

@@ -2,8 +2,8 @@ import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { condition, type Condition, describeCondition } from "../kubernetes/objects";
 import { leastNodes, readyNodes } from "./facts";
-import { type Finding, finding, type Level } from "./finding";
-import { type Clock, isPausedAt, overdue, specWrites } from "./time";
+import { type Finding, finding, firstFault, type Level } from "./finding";
+import { type Clock, isPausedAt, isRecent, overdue, SETTLING_MS, specWrites } from "./time";
 
 // The healthy value of each condition is that of `ExpectedNodePoolConditions` in HyperShift's support/conditions.
 
@@ -44,6 +44,17 @@ function isBroken({ reason = "" }: Condition, isChanging: boolean): boolean {
   return reason.split(",").some((one) => (NODE_IS_DOWN.test(one) ? !isChanging : MACHINE_HAS_FAILED.test(one)));
 }
 
+/** A node that has registered and is not yet Ready looks just like one that is down, so the pool must tell which it is. */
+function expectsNewNodes(pool: LivePool, now: number): boolean {
+  const isShort = readyNodes(pool) < leastNodes(pool);
+  const writes = [pool.metadata.creationTimestamp, ...specWrites(pool)];
+  if ((pool.spec?.autoScaling && !isShort) || writes.some((time) => isRecent(time, now))) return true;
+  // A pool is still growing if a machine is on its way, or if it has lacked nodes ever since it was written.
+  const { reason = "", lastTransitionTime = "" } = condition(pool, "AllNodesHealthy") ?? {};
+  const isCause = (write = ""): boolean => Math.abs(Date.parse(lastTransitionTime) - Date.parse(write)) < SETTLING_MS;
+  return isShort && (/WaitingFor|NodeProvisioning/.test(reason) || writes.some(isCause));
+}
+
 function inputLevel(pool: LivePool, { type, message = "" }: Condition): Level {
   // A new control plane takes a while to write its part of the boot configuration.
   if (/expected \d+ core ignition configs/.test(message)) return "info";
@@ -74,7 +85,7 @@ function lateness(
 }
 
 /** What is wrong with one pool, causes first. */
-export function poolFindings(pool: LivePool, cluster: LiveCluster, clock: Clock): Finding[] {
+export function poolFindings(pool: LivePool, cluster: LiveCluster | undefined, clock: Clock): Finding[] {
   const subject = `pool ${pool.metadata.name}`;
   const report = (level: Level, one: Condition): Finding => finding(level, subject, describeCondition(one));
   const { deletionTimestamp } = pool.metadata;
@@ -90,18 +101,21 @@ export function poolFindings(pool: LivePool, cluster: LiveCluster, clock: Clock)
     ...conditionsOf(pool, ["ClusterNetworkCIDRConflict"], "True").map((one) => report("warning", one)),
   ];
   // An empty pool reports for ever that it is not ready, and may report a roll that has nothing to replace.
-  if (leastNodes(pool) + readyNodes(pool) === 0) return input;
+  if (leastNodes(pool) + readyNodes(pool) === 0) {
+    const asked = pool.spec?.autoScaling ? conditionsOf(pool, MACHINES, "False") : [];
+    return [...input, ...asked.filter((one) => isBroken(one, true)).map((one) => report("fault", one))];
+  }
 
   // Running nodes do not need the payload. Its condition has an empty status when the payload cannot be built.
   const payload = condition(pool, "ValidGeneratedPayload");
   const types = Object.keys(UPDATES);
   const updates = conditionsOf(pool, types, "True");
-  const isChanging = updates.length > 0 || !pool.status?.version;
+  const isChanging = updates.length > 0 || !pool.status?.version || expectsNewNodes(pool, clock.now);
   const machines = conditionsOf(pool, MACHINES, "False").filter(
     // This stays False until a machine boots with the newest config, which matters only while a node is lacking.
     ({ type }) => type !== "ReachedIgnitionEndpoint" || condition(pool, "AllNodesHealthy")?.status === "False",
   );
-  const isPaused = [pool, cluster].some(({ spec }) => isPausedAt(spec?.pausedUntil, clock.now));
+  const isPaused = [pool, cluster].some((one) => isPausedAt(one?.spec?.pausedUntil, clock.now));
   return [
     ...input,
     ...(payload?.reason === "InvalidConfig" ? [report("warning", payload)] : []),
@@ -112,4 +126,9 @@ export function poolFindings(pool: LivePool, cluster: LiveCluster, clock: Clock)
     ...updates.map((one) => report(one.reason === "InplaceUpgradeFailed" ? "fault" : "info", one)),
     ...(isPaused ? [] : lateness(pool, updates, machines, clock)),
   ];
+}
+
+/** The first fault of a pool, leaving aside how long its work takes. */
+export function poolFault(pool: LivePool): string | undefined {
+  return firstFault(poolFindings(pool, undefined, { now: Date.now(), atOnce: true }));
 }

@@ -6,7 +6,18 @@ export type Limits = Readonly<Record<"controlPlane" | "version" | "nodes" | "del
 
 export interface Clock {
   readonly now: number;
-  readonly limits: Limits;
+  /** Without limits, no work is ever overdue. */
+  readonly limits?: Limits;
+  /** For a caller with a patience of its own, such as a soak. A fault that often passes then counts at once. */
+  readonly atOnce?: boolean;
+}
+
+/** How long a pod may take to move, a node to join, or a controller to try again. */
+export const SETTLING_MS = 10 * 60_000;
+
+/** Whether this time was only minutes ago. An unknown one was not. */
+export function isRecent(time: string | undefined, now: number): boolean {
+  return now - Date.parse(time ?? "") < SETTLING_MS;
 }
 
 /** A span of time in its largest useful unit, such as `3h` or `12d`. */
@@ -24,7 +35,7 @@ export function overdue(
 ): string | undefined {
   const times = starts.map((start) => Date.parse(start ?? "")).filter((time) => !Number.isNaN(time));
   const elapsed = now - Math.max(...times);
-  return times.length > 0 && elapsed > durationSeconds(limits[limit]) * 1000
+  return limits && times.length > 0 && elapsed > durationSeconds(limits[limit]) * 1000
     ? `for ${roughly(elapsed)}, and timeouts.${limit} is ${limits[limit]}`
     : undefined;
 }

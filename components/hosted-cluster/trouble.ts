@@ -1,7 +1,7 @@
+import { clusterFault } from "../diagnosis/cluster-conditions";
 import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { parseRelease } from "../input/release";
-import { condition, describeCondition } from "../kubernetes/objects";
-import { failing, firstFalse, type Progress } from "../management/progress";
+import { failing, type Progress } from "../management/progress";
 import type { ClusterPlatform } from "./platform";
 import { assessCluster, lastCompleted, lastStarted } from "./status";
 
@@ -10,15 +10,7 @@ export function isUpgrading(cluster: LiveCluster | undefined): boolean {
   return lastStarted(cluster)?.state === "Partial" && lastCompleted(cluster) !== undefined;
 }
 
-/** OLM's catalogs redeploy by themselves whenever their image changes, which makes a healthy cluster `Degraded`. */
-function degradation(cluster: LiveCluster): string | undefined {
-  const degraded = condition(cluster, "Degraded");
-  if (degraded?.status !== "True") return undefined;
-  const deployments = degraded.message?.match(/[\w-]+(?= deployment has \d+ unavailable replicas)/g);
-  return deployments?.every((name) => name.endsWith("-catalog")) ? undefined : describeCondition(degraded);
-}
-
-/** Judges a cluster by its own spec, whatever the stack says. */
+/** Judges a cluster by its own spec, whatever the stack says: its work must be done, and `status` must see no fault. */
 export function assessHealth(
   cluster: LiveCluster,
   hasNodes: boolean,
@@ -29,7 +21,7 @@ export function assessHealth(
   const release = parseRelease(cluster.spec?.release?.image ?? "");
   const progress = assessCluster(cluster, { release, stage: canComplete ? "completed" : "available" });
   if (progress.state !== "done") return progress;
-  const fault = degradation(cluster) ?? (canComplete && firstFalse(cluster, ["ClusterVersionSucceeding"]));
+  const fault = clusterFault(cluster, canComplete);
   return fault ? failing(fault) : progress;
 }
 

@@ -1,4 +1,5 @@
 import { boundsOf, nodeCount, type PoolSize } from "../changes/forecast";
+import { poolFault } from "../diagnosis/pool-conditions";
 import { describeTrouble } from "../hosted-cluster/trouble";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { condition, currentCondition, describeCondition } from "../kubernetes/objects";
@@ -136,5 +137,5 @@ export function poolTrouble(pool: LivePool): string | undefined {
   const progress = assessPool(pool, { size, mayBeHeldBack: true });
   // An autoscaled pool is not Ready while it adds a node, which is no fault.
   const autoscales = "min" in size && (pool.status?.replicas ?? 0) >= size.min && !isUpdating(pool);
-  return autoscales && progress.state === "waiting" ? undefined : describeTrouble(progress);
+  return (autoscales && progress.state === "waiting" ? undefined : describeTrouble(progress)) ?? poolFault(pool);
 }

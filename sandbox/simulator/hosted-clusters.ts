@@ -179,7 +179,10 @@ async function reconcile(cluster: Cluster, world: World): Promise<void> {
   const image = cluster.spec?.release?.image ?? "";
   const paused = isPaused(cluster);
   const halt: Conditions | undefined = paused
-    ? { ReconciliationActive: [false, "ReconciliationPaused"] }
+    ? {
+        ReconciliationActive: [false, "ReconciliationPaused"],
+        Progressing: [false, "Blocked", "ReconciliationActive condition is false"],
+      }
     : await obstacle(cluster, image, world);
   const wasAvailable = condition(cluster, "Available")?.status === "True";
   // The real operator keeps an earlier cluster of this name until its namespace is gone. Here the new cluster waits instead.

@@ -182,13 +182,61 @@ describe("the commands that read live clusters", () => {
 
     it("says what it may not read, and goes on", async () => {
       state.objects[0] = liveCluster("web", { spec: live.servesCertificate("web-tls") });
-      state.refused = { nodepools: 403, secrets: 403, backups: 403, pods: 403, machines: 500 };
-      assert.match(await text(["web"]), /clusters\/web \| ready \| 4\.20\.4 \| 4\.20\.4 \| \? \| - \| \? \| \?\n/);
+      state.refused = { secrets: 403, backups: 403, pods: 403, machines: 500 };
+      assert.match(await text(["web"]), /clusters\/web \| ready \| 4\.20\.4 \| 4\.20\.4 \| 2\/2 \| - \| \? \| \?\n/);
       const { healthy, notes } = await json(["web"]);
-      assert.deepEqual([healthy, notes.length], [true, 5]);
+      assert.deepEqual([healthy, notes.length], [true, 4]);
       assert.ok(
         notes.includes("Could not read the Secrets in the namespace clusters: this identity may not list them."),
       );
+    });
+
+    it("gives no verdict if it cannot read the pools", async () => {
+      for (const nodepools of [403, 500]) {
+        state.refused = { nodepools };
+        await assert.rejects(run(), /Could not read the management cluster at .*nodepools/);
+      }
+    });
+
+    it("faults a cluster that has lost its nodes, unless the stack file wants none", async () => {
+      const stateWith = async (general) =>
+        (await json([stackFile({ web: { nodePools: { general } } })])).clusters[0].state;
+      state.objects = [liveCluster("web")];
+      assert.equal(await stateWith({}), "unhealthy");
+      state.objects.push(livePool("web", { replicas: 0 }));
+      assert.equal(await stateWith({ autoScaling: { min: 1, max: 2 } }), "unhealthy");
+      for (const none of [{ replicas: 0 }, { autoScaling: { min: 0, max: 2 } }])
+        assert.equal(await stateWith(none), "no nodes");
+      const when = { ClusterVersionSucceeding: [false] };
+      state.objects = [liveCluster("web", { history: [rollout("4.20.4", "Partial")], when })];
+      assert.equal(await stateWith({}), "behind");
+    });
+
+    it("reads only the namespaces that name a certificate if it may not list all Secrets", async () => {
+      const options = (index) => ({
+        ...{ metadata: { namespace: `n${index}` }, status: { kubeconfig: { name: "admin" } } },
+        spec: index === 0 ? live.servesCertificate("tls") : {},
+      });
+      state.objects = Array.from({ length: 12 }, (_, index) => liveCluster("web", options(index)));
+      state.objects.push(liveSecret("tls", { "tls.crt": tls.cert }, "n0"));
+      state.refused = { "/api/v1/secrets": 403 };
+      assert.match(await text(), /n0\/web .* API 9d left/);
+      assert.equal(state.requests.filter((url) => /namespaces.*secrets/.test(url)).length, 1);
+    });
+
+    it("counts a backup of all namespaces, or of a pattern, unless it excludes the cluster", async () => {
+      const lastWith = async (spec) => {
+        const backups = [
+          liveBackup("own", "web", "Completed", 90),
+          { ...liveBackup("wide", "", "Completed", 5), spec },
+        ];
+        state.objects = [liveCluster("web"), ...backups];
+        return (await json([])).clusters[0].lastBackup.name;
+      };
+      for (const includedNamespaces of [undefined, [], ["*"], ["clusters-*"], ["clusters-[vw]e?"]])
+        assert.equal(await lastWith({ includedNamespaces }), "wide");
+      assert.equal(await lastWith({ includedNamespaces: ["lab-*", "[z-a]"] }), "own");
+      assert.equal(await lastWith({ excludedNamespaces: ["clusters-*"] }), "own");
     });
 
     it("serves an identity that is confined to the stack's namespace", async () => {

@@ -80,7 +80,15 @@ describe("a diagnosis", () => {
     ready: 1,
     when: { AllMachinesReady: [false, reason, "", minutes] },
   });
-  const degraded = { Degraded: [true, "UnavailableReplicas"] };
+  const having = (when) => ({ cluster: liveCluster("web", { when }) });
+  const lacking = (name, minutes) => ({
+    Degraded: [true, "UnavailableReplicas", `${name} deployment has 1 unavailable replicas`, minutes],
+  });
+  const degraded = lacking("kube-apiserver", 20);
+  const unreconciled = (minutes) => having({ ReconciliationSucceeded: [false, "ReconciliationError", "no", minutes] });
+  const notReady = (minutes, more, reason = "NodeConditionsFailed") =>
+    pool({ when: { AllNodesHealthy: [false, reason, "", minutes] }, ...more });
+  const autoscaled = (min) => ({ autoScaling: { min, max: 5 } });
   const nodeDown = { AllNodesHealthy: [false, "NodeProvisioning,NodeConditionsFailed"] };
   const deleting = (minutes) => ({
     cluster: liveCluster("web", { metadata: { deletionTimestamp: ago(minutes) }, when: { Available: [false] } }),
@@ -94,6 +102,18 @@ describe("a diagnosis", () => {
     ["a cluster that no operator has seen", false, { cluster: { ...liveCluster("web"), status: undefined } }],
     ["an upgrade that lacks replicas", true, upgrading(30, degraded)],
     ["missing replicas outside an upgrade", false, { cluster: liveCluster("web", { when: degraded }) }],
+    ["a replica that has just gone", true, having(lacking("kube-apiserver", 2))],
+    ["a catalog that redeploys", true, having(lacking("redhat-operators-catalog", 20))],
+    ["one failed reconcile", true, unreconciled(1)],
+    ["reconciles that keep failing", false, unreconciled(20)],
+    ["a pause", true, having({ ReconciliationActive: [false], Progressing: [false, "Blocked"] })],
+    ["a node that joins an autoscaled pool", true, notReady(1, { spec: autoscaled(2) })],
+    ["a node that is down below a pool's min", false, notReady(1, { spec: autoscaled(3) })],
+    ["a node that joins a pool that was just written", true, notReady(1, { metadata: written(3) })],
+    ["the last node of a pool that grows slowly", true, notReady(40, { ready: 1, metadata: written(40) })],
+    ["a node that joins ahead of another", true, notReady(5, { ready: 0 }, "NodeConditionsFailed,NodeProvisioning")],
+    ["a node that goes down after its pool has grown", false, notReady(1, { ready: 1, metadata: written(40) })],
+    ["a failed first machine", false, pool({ ...short(1, "InstanceCreateFailed"), ready: 0, spec: autoscaled(0) })],
     ["an upgrade that takes too long", false, upgrading(130)],
     ["an upgrade that fails", false, upgrading(5, { ClusterVersionSucceeding: [false] })],
     ["a cluster with no pools", true, installing([])],

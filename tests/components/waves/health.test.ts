@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { changesRelease } from "../../../components/hosted-cluster/hold";
 import { assessHealth, describeTrouble } from "../../../components/hosted-cluster/trouble";
 import { poolTrouble } from "../../../components/node-pool/status";
+import { image, liveCluster, livePool, rollout } from "../../support/live-fleet";
 
 const withConditions = (spec, status, conditions) => ({
   metadata: { generation: 1 },
@@ -34,6 +35,42 @@ describe("the health that a soak asks for", () => {
     const failing = { ClusterVersionSucceeding: ["False", "dns is degraded"] };
     assert.match(troubleWith(failing), /dns is degraded/);
     assert.equal(troubleWith(failing, false), undefined);
+  });
+
+  for (const type of ["DataPlaneConnectionAvailable", "IgnitionEndpointAvailable", "ReconciliationSucceeded"])
+    it(`counts ${type}=False at once`, () => {
+      const cluster = liveCluster("web", { when: { [type]: [false] }, status: { kubeconfig: { name: "k" } } });
+      cluster.status.version.history[0].image = cluster.spec.release.image;
+      assert.match(describeTrouble(assessHealth(cluster, true, {})) ?? "", new RegExp(`^${type}=False`));
+    });
+
+  it("overlooks a write conflict, and what a cluster lacks for want of nodes or ingress", () => {
+    const when = {
+      ReconciliationSucceeded: [
+        false,
+        "ReconciliationError",
+        "the object has been modified; please apply your changes",
+      ],
+      ClusterVersionSucceeding: [false],
+      ClusterVersionAvailable: [false],
+    };
+    const history = [{ ...rollout("4.20.4", "Partial"), image: image("4.20.4") }];
+    const cluster = liveCluster("web", { when, history, status: { kubeconfig: { name: "k" } } });
+    assert.equal(assessHealth(cluster, false, {}).state, "done");
+    assert.equal(assessHealth(cluster, true, { leftToDo: "set up ingress" }).state, "done");
+  });
+
+  it("gives a pause as the trouble, so that a backup can excuse it, and not the block that it causes", () => {
+    const paused = { Progressing: ["False"], ReconciliationActive: ["False"] };
+    const cluster = withConditions({ release: release("4.20.4") }, status, paused);
+    cluster.status.conditions[0].reason = "Blocked";
+    assert.match(describeTrouble(assessHealth(cluster, true, {})), /^ReconciliationActive=False/);
+  });
+
+  it("counts the failed machines of an autoscaled pool at its min, and not a node that joins it", () => {
+    const troubleOf = (when) => poolTrouble(livePool("web", { when, spec: { autoScaling: { min: 2, max: 5 } } }));
+    assert.match(troubleOf({ AllMachinesReady: [false, "InstanceCreateFailed"] }) ?? "", /InstanceCreateFailed/);
+    assert.equal(troubleOf({ AllNodesHealthy: [false, "NodeConditionsFailed"] }), undefined);
   });
 
   it("allows an autoscaled pool to be adding a node, and no pool to lack one", () => {
