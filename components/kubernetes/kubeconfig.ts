@@ -18,7 +18,7 @@ export interface Endpoint {
  * A run reads each object that it has written, and a new TLS connection for each read costs more than the read. An idle
  * connection is closed long before a load balancer would drop it, and never keeps the process alive.
  */
-const SHARED_CONNECTIONS = { keepAlive: true, maxSockets: 16, timeout: 2000 };
+const SHARED_CONNECTIONS = { keepAlive: true, timeout: 2000 };
 
 function pemOf(data: string | undefined, file: string | undefined): string | undefined {
   if (data) return Buffer.from(data, "base64").toString();
