@@ -108,7 +108,7 @@ describe("a cluster's keys and secrets", () => {
     stack.config.clusters.web.sshKeyFile = "id_rsa.pub";
     const { urn } = stack.resources().find((resource) => resource.urn.endsWith("-ssh-key-pair"));
     await stack.pulumi(["state", "unprotect", urn, "--yes"]);
-    assert.match(await stack.up({ flags: ["--refresh"] }), /general: nothing happens to its nodes/);
+    assert.doesNotMatch(await stack.up({ flags: ["--refresh"] }), /nodePools\.general: /);
     assert.deepEqual(await liveKeys(), [original[0], { "id_rsa.pub": original[1]["id_rsa.pub"] }]);
   });
 });
