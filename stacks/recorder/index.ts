@@ -5,7 +5,7 @@ import type { StackFile } from "../config/stack-file";
 import { useRecorder } from "./resource";
 import { SDK_MODULES, startRun } from "./sdk";
 
-// `render` runs the very code that `up` runs, and only needs to see what that code declares. Pulumi's SDK would spend ten
+// `render` runs the very code that `up` runs, and only needs to see what that code declares. Pulumi's SDK would take many
 // times as long as the product, on stack traces, protobuf and some thirty promises for each property of each resource.
 // So this folder takes the SDK's place. tests/stacks/recorder.test.ts holds it against the SDK on every example.
 
