@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { installCrds } from "../agent/crds";
 import { plainConditions } from "../agent/engine";
 import { CSV, OPERATOR_GROUP, SUBSCRIPTION } from "../agent/engine-kinds";
-import { type Kind, type KubeObject, SECRET } from "../common/kubernetes";
+import { DEPLOYMENT, type Kind, type KubeObject, SECRET } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { type Controller, ownedBy, STARTED_AT, type World } from "../simulator/world";
 import { type Application, refusalOf } from "./application";
@@ -47,12 +47,23 @@ async function makeLocations(application: Application, world: World): Promise<vo
   }
 }
 
+/** `ReconcileVeleroDeployment`. No pod runs, but each restore reads Velero's own image from this Deployment. */
+function makeDeployment(application: Application, world: World): Promise<void> {
+  const labels = { deploy: "velero" };
+  const containers = [{ name: "velero", image: "registry.example/oadp/velero:v1.18" }];
+  return world.apply({
+    ...DEPLOYMENT,
+    metadata: { name: "velero", namespace: application.metadata.namespace, ...ownedBy(APPLICATION, application) },
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
+  });
+}
+
 function isOadp(subscription: KubeObject): boolean {
   return subscription.spec?.name === PACKAGE;
 }
 
 /**
- * OADP's operator, which runs the real Velero as a process where the real operator makes a Deployment. It follows its
+ * OADP's operator, which runs the real Velero as a process in place of a pod. It follows its
  * Subscription, so a sandbox without one watches none of OADP's kinds.
  */
 export function oadpOperator(layout: Layout): Controller<KubeObject> {
@@ -75,6 +86,7 @@ export function oadpOperator(layout: Layout): Controller<KubeObject> {
       const refusal = refusalOf(application, all, await world.all({ ...SECRET, namespace, acrossNamespaces: true }));
       if (!refusal && reconciled !== `${uid} ${generation}`) {
         await makeLocations(application, world);
+        await makeDeployment(application, world);
         running ??= { uid, velero: startVelero(layout, namespace) };
         reconciled = `${uid} ${generation}`;
       }
