@@ -1,10 +1,9 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { stringify } from "yaml";
-import type { KubeApi } from "../common/kubernetes";
+import { KubeApi } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { endingOf, eventually, freePorts, startLogged } from "../processes";
-import { connectPooled } from "./pooled-api";
 
 const START_SECONDS = 120;
 
@@ -105,7 +104,9 @@ export async function startControlPlane(layout: Layout, onExit: (reason: string)
   const api = await eventually("kube-apiserver", START_SECONDS, async () => {
     const authority = readFileSync(file("certificates/apiserver.crt"), "base64");
     writeFileSync(layout.kubeconfig, kubeconfigText(server, authority, tokens.admin), { mode: 0o600 });
-    const connection = await connectPooled(file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])));
+    const connection = await KubeApi.connect({
+      kubeconfigFile: file("kubeconfig", kubeconfigText(server, authority, tokens[CONTROLLERS])),
+    });
     await confirmReady(connection);
     return connection;
   });

@@ -4,8 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { routerCertificate } from "../agent/images";
 import { confirmReady, kubeconfigText, serverEnvironment } from "../cluster/control-plane";
-import { connectPooled } from "../cluster/pooled-api";
-import { type KubeApi, toBase64 } from "../common/kubernetes";
+import { KubeApi, toBase64 } from "../common/kubernetes";
 import type { Layout } from "../layout";
 import { endingOf, freePorts, startLogged } from "../processes";
 
@@ -58,7 +57,7 @@ export class Servers {
     });
     const authority = toBase64(routerCertificate(this.layout, "crt"));
     const kubeconfig = this.file("kubeconfig", kubeconfigText(server, authority, token));
-    const api = await connectPooled(kubeconfig);
+    const api = await KubeApi.connect({ kubeconfigFile: kubeconfig });
     await this.untilReady(api);
     // The roles `admin`, `edit` and `view` are empty until they are aggregated.
     const controllers = "garbagecollector,namespace,clusterrole-aggregation";
