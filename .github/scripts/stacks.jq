@@ -19,6 +19,8 @@
     errors: [
       ($listed[] | select(test("^[A-Za-z0-9_.-]+$") | not)
         | "\(tojson) is not a stack's name. Separate names with spaces, and put approve: only at the start of a line."),
+      ($listed[] | select(ascii_downcase == "approve")
+        | "\(tojson) cannot be a stack's name. To ask for an approval, start the line with approve: and its colon."),
       ($listed | group_by(.)[] | select(length > 1) | "\(.[0]) is listed more than once. Keep one."),
       ($listed[] | select(. + "-preview" | IN($listed[]))
         | "\(.)-preview would be deployed from the environment in which \(.) is previewed. Rename that stack."),

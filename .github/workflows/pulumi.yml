@@ -52,6 +52,10 @@ jobs:
             echo "::error::The variable PULUMI_TIMEOUT_MINUTES must be a whole number, 30 or more."
             exit 1
           fi
+          if [ "$RUNNER_ENVIRONMENT" = github-hosted ] && ((MINUTES > 360)); then
+            echo "::warning::PULUMI_TIMEOUT_MINUTES is $MINUTES, but GitHub's own runners allow 360, so that is the limit."
+            MINUTES=360
+          fi
           echo "deadline=$(($(date +%s) + (MINUTES - 15) * 60))" >>"$GITHUB_OUTPUT"
 
       - id: approval
@@ -63,6 +67,21 @@ jobs:
           environment=$(gh api "repos/$GITHUB_REPOSITORY/environments/$STACK")
           if ! jq -e 'any(.protection_rules[]?; .type == "required_reviewers")' <<<"$environment" >/dev/null; then
             echo "::error::The environment $STACK has no required reviewers. Add them under Settings, Environments."
+            exit 1
+          fi
+
+      # A job keeps its commit when it is re-run, and while it waits for an approval or for its turn. A later commit may
+      # have been deployed by then, and this one would delete the clusters which that one added.
+      - id: newest
+        name: Check that this is the newest commit
+        if: inputs.action == 'up'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          newest=$(gh api "repos/$GITHUB_REPOSITORY/git/ref/${GITHUB_REF#refs/}" --jq .object.sha)
+          if [ "$newest" != "$GITHUB_SHA" ]; then
+            echo "::error::Nothing was deployed, since the branch has moved on to $newest, which this commit could undo." \
+              "Follow the run of that commit, or choose Run workflow under Actions, Deploy."
             exit 1
           fi
 
@@ -129,7 +148,8 @@ jobs:
             pulumi "${command[@]}" --refresh --stack "$STACK" --non-interactive --color never --suppress-outputs 2>&1 |
             tee "$log" || code=$?
           if ((code != 0 && $(date +%s) >= DEADLINE)); then
-            echo "error: The job ran out of time, so Pulumi was interrupted. Run the job again, and it goes on from there." \
+            echo "error: The job ran out of time, so Pulumi was interrupted." \
+              "Choose Run workflow under Actions, Deploy, and a deployment goes on from there." \
               "If the stack is locked, run pulumi cancel first. PULUMI_TIMEOUT_MINUTES sets the limit." | tee -a "$log"
           fi
           exit "$code"

@@ -1,14 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { type PlatformName, platformNamed } from "../../platforms";
 import { ownFile } from "./own-package";
+import { STACK_LIST } from "./workflows";
 
 // The texts of a new repository. What this repository has too is read from the package, so that there is one source.
 
 export const MANUAL = "node_modules/pulumi-hypershift/docs";
 
 export const PROGRAM_IMPORT = "pulumi-hypershift/program";
-
-export const STACK_LIST = ".github/stacks.txt";
 
 export const IGNORED = [
   "node_modules/",
@@ -36,19 +35,13 @@ const COPIED = [
   ...["stacks.jq", "report.ts", "read-log.ts"].map((name) => `.github/scripts/${name}`),
 ];
 
-/** A stack's line in the workflows' list. One that is named for production starts out behind an approval. */
-export function listEntry(stack: string): string {
-  return /(^|[-_.])prod(uction)?($|[-_.\d])/i.test(stack) ? `approve: ${stack}` : stack;
-}
-
 /** The files that all stacks of a repository share, by path. */
-export function sharedFiles(stack: string): Record<string, string> {
-  const explanation = ownFile(STACK_LIST).match(/^#.*\n/gm) ?? [];
+export function sharedFiles(stackList: string): Record<string, string> {
   return {
     ".gitignore": `# Installed packages, credentials and local state stay out of git. The tarball of pulumi-hypershift goes in.\n${IGNORED.join("\n")}\n`,
     "index.ts": `import { program } from "${PROGRAM_IMPORT}";\n\nexport = program;\n`,
     ...Object.fromEntries(COPIED.map((path) => [path, ownFile(path)])),
-    [STACK_LIST]: `${explanation.join("")}${listEntry(stack)}\n`,
+    [STACK_LIST]: stackList,
     "preview-role.yaml": ownFile("examples/preview-role.yaml").replaceAll("examples/preview-role", "preview-role"),
   };
 }

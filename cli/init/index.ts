@@ -7,6 +7,7 @@ import { MANUAL, PROGRAM_IMPORT, sharedFiles, stackFile } from "./files";
 import { nextSteps } from "./next-steps";
 import { ownFile, packOwn, TARBALL } from "./own-package";
 import { packagesFor } from "./packages";
+import { newList, workflowWarnings } from "./workflows";
 
 export interface InitOptions {
   readonly platform?: string;
@@ -59,6 +60,11 @@ export async function init(folder: string, { platform: given, stack }: InitOptio
       `--stack cannot be ${show(stack)}. Use at most 40 letters, digits and - _ ., and start with a letter or digit.`,
     );
   }
+  if (stack.toLowerCase() === "approve") {
+    throw new Invalid(
+      `--stack cannot be ${show(stack)}, since the workflows' list reserves that word. Choose another name.`,
+    );
+  }
   const stackPath = `Pulumi.${stack}.yaml`;
   if (isTaken(join(folder, stackPath))) {
     throw new Invalid(`Nothing was written, since ${stackPath} exists. To add another stack, name it with --stack.`);
@@ -70,7 +76,7 @@ export async function init(folder: string, { platform: given, stack }: InitOptio
   const steps = nextSteps(folder, stack, starter, packages);
   const isNew = (path: string): boolean => !isTaken(join(folder, path));
   const files: Record<string, string | Buffer> = {
-    ...sharedFiles(stack),
+    ...sharedFiles(newList(folder, stack, starter)),
     "package.json": packages.manifest ?? "",
     ...(packages.needsTarball && { [TARBALL]: isNew(TARBALL) ? await packOwn(packages.manager) : "" }),
     // It comes last, so that a run that failed halfway can be repeated.
@@ -83,5 +89,10 @@ export async function init(folder: string, { platform: given, stack }: InitOptio
   const list = (heading: string, paths: string[]): string[] =>
     paths.length > 0 ? [[heading, ...paths].join("\n  ")] : [];
   const wrote = written.map(([path]) => path);
-  return [...list("Wrote:", wrote), ...list("Left as they were:", kept), `Next:\n${steps}`].join("\n\n");
+  return [
+    ...list("Wrote:", wrote),
+    ...list("Left as they were:", kept),
+    ...workflowWarnings(folder),
+    `Next:\n${steps}`,
+  ].join("\n\n");
 }

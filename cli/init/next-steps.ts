@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readText } from "../../components/input/files";
 import type { Starter } from "../../components/platform/starter";
-import { IGNORED, listEntry, MANUAL, STACK_LIST } from "./files";
+import { IGNORED, MANUAL } from "./files";
 import type { Packages } from "./packages";
+import { gitRootOf, howToList, STACK_LIST, suitsWorkflows } from "./workflows";
 
 /** A sentence, and the lines that stand below it. */
 type Step = [text: string, lines: string[]];
-
-function isInGit(folder: string): boolean {
-  return existsSync(join(folder, ".git")) || (folder !== dirname(folder) && isInGit(dirname(folder)));
-}
 
 /** The lines of a file without its comments, or nothing if there is no such file yet. */
 function linesOf(file: string): string[] | undefined {
@@ -36,9 +33,8 @@ export function nextSteps(folder: string, stack: string, starter: Starter, packa
   const stackFile = `Pulumi.${stack}.yaml`;
 
   const steps: Step[] = [
-    ["Make the folder a repository:", isInGit(folder) ? [] : ["git init --initial-branch main"]],
+    ["Make the folder a repository:", gitRootOf(folder) ? [] : ["git init --initial-branch main"]],
     ["Keep credentials out of git:", notIgnored.length > 0 ? [append(notIgnored, ".gitignore")] : []],
-    ["Add the stack to the workflows' list:", isListed ? [] : [append([listEntry(stack)], STACK_LIST)]],
     ["Install the packages:", packages.commands],
     ["Put these files in this folder:", files.map(([name, content]) => `${name.padEnd(width)}  # ${content}`)],
     [
@@ -54,5 +50,7 @@ export function nextSteps(folder: string, stack: string, starter: Starter, packa
   const numbered = steps
     .filter(([, lines]) => lines.length > 0)
     .map(([text, lines], index) => [`${index + 1}. ${text}`, ...lines.map((line) => `     ${line}`)].join("\n"));
-  return `${numbered.join("\n")}\n\nTo deploy by pull request, commit the folder and follow ${MANUAL}/pull-requests.md.`;
+  if (!suitsWorkflows(starter)) return numbered.join("\n");
+  const listing = isListed ? "" : `${howToList(stack)}.\nThen `;
+  return `${numbered.join("\n")}\n\nTo deploy by pull request, ${listing}commit the folder and follow ${MANUAL}/pull-requests.md.`;
 }

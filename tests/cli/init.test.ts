@@ -28,6 +28,10 @@ describe("init", () => {
     it(`writes a stack for ${platform} that passes check with no warning, given the files that it asks for`, async () => {
       const folder = repository();
       const printed = await init(folder, { platform, stack: "dev" });
+      // The workflows need a kubeconfig, which a lab has only once it is built.
+      assert.equal(printed.includes("pull-requests.md"), platform !== "libvirt");
+      assert.equal(/^dev$/m.test(read(folder, ".github/stacks.txt")), platform !== "libvirt");
+      assert.doesNotMatch(printed, /Warning/);
       const inputs = Object.entries({ "clouds.yaml": CLOUDS, "id_ed25519.pub": SSH_KEY });
       writeFiles(folder, Object.fromEntries(inputs.filter(([name]) => printed.includes(`     ${name} `))));
       const text = read(folder, "Pulumi.dev.yaml");
@@ -83,12 +87,49 @@ describe("init", () => {
     assert.deepEqual({ ...after, ...before }, after);
     assert.match(printed, /Left as they were:\n {2}\.gitignore\n {2}\.github\/workflows\/drift\.yml\n/);
     assert.match(printed, /'' 'pull-secret\*\.json' .* '!pulumi-hypershift-\*\.tgz' >> \.gitignore/);
-    assert.match(printed, /'approve: prod' >> \.github\/stacks\.txt/);
+    assert.match(printed, /add prod to a line of \.github\/stacks\.txt that starts with "approve:"/);
     assert.match(
       printed,
       /npm pkg set type=commonjs\n +npm install --ignore-scripts \.\/vendor\/.*"@pulumi\/azure-native@/,
     );
     assert.doesNotMatch(printed, /git init|"tsx@|@pulumi\/openstack/);
+  });
+
+  it("keeps in a new list the stacks that the workflows deploy without one", async () => {
+    const cases = [
+      [["stage", "prod"], "lab", "stage\nlab\napprove: prod\n"],
+      [["prod", "other"], "stage", "stage\napprove: prod\n"],
+      [["stage"], "prod-eu", "stage\napprove: prod-eu\n"],
+    ];
+    for (const [present, stack, list] of cases) {
+      const folder = repository(Object.fromEntries(present.map((name) => [`Pulumi.${name}.yaml`, ""])));
+      await init(folder, { ...options, stack });
+      assert.equal(read(folder, ".github/stacks.txt").replace(/^#.*\n/gm, ""), list);
+    }
+  });
+
+  it("says where in an existing list the stack belongs, unless it is there", async () => {
+    const printedFor = (stack) =>
+      init(repository({ ".github/stacks.txt": "lab\napprove: prod\n" }), { ...options, stack });
+    const printed = await printedFor("stage");
+    assert.match(printed, /add stage to a suitable line of \.github\/stacks\.txt, above any "approve:" line/);
+    assert.doesNotMatch(printed, />> \.github/);
+    assert.doesNotMatch(await printedFor("prod"), /add prod/);
+  });
+
+  it("warns if the deploy.yml that it keeps does not read the list", async () => {
+    const path = ".github/workflows/deploy.yml";
+    assert.match(
+      await init(repository({ [path]: "jobs: {}" }), options),
+      /Warning: .*deploy\.yml does not call stacks\.yml/,
+    );
+    assert.doesNotMatch(await init(repository({ [path]: read(CHECKOUT, path) }), options), /Warning/);
+  });
+
+  it("warns in a repository's subfolder, where GitHub reads no workflow", async () => {
+    const root = repository({ ".git/HEAD": "", [`clusters/${TARBALL}`]: "packed" });
+    assert.match(await init(join(root, "clusters"), options), /Warning: GitHub reads workflows only at the top/);
+    assert.doesNotMatch(await init(root, options), /Warning/);
   });
 
   it("writes nothing when it refuses", async () => {
@@ -100,6 +141,7 @@ describe("init", () => {
       ],
       [{}, { platform: "aws" }, /--platform cannot be "aws"/],
       [{}, { stack: "../up" }, /--stack cannot be "\.\.\/up"/],
+      [{}, { stack: "Approve" }, /--stack cannot be "Approve", since/],
       [{ "Pulumi.dev.yaml": "" }, {}, /Pulumi\.dev\.yaml exists\. To add another stack, name it with --stack/],
       [{ "index.ts": "other();" }, {}, /index\.ts belongs to another program/],
       [{ "Pulumi.yaml": "runtime: python" }, {}, /Pulumi\.yaml belongs to another program/],

@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { CHECKOUT } from "../../sandbox/layout";
 import { readStackFile } from "../../stacks/config/stack-file";
-
-const workflow = (name) => parse(readFileSync(join(CHECKOUT, ".github", "workflows", `${name}.yml`), "utf8"));
+import { job, workflow } from "../e2e/support/workflow-job";
 
 describe("the shipped workflows and templates", () => {
   it("run only with a backend, and never for a pull request from a fork", () => {
@@ -22,13 +20,38 @@ describe("the shipped workflows and templates", () => {
     assert.equal(stacks.if, "github.ref == 'refs/heads/main'");
     const parser = readFileSync(join(CHECKOUT, ".github", "scripts", "stacks.jq"), "utf8");
     assert.equal(Object.keys(lines).length, Number(/^(\d+) as \$most_lines/m.exec(parser)[1]));
-    Object.values(lines).forEach((job, index) => {
-      assert.deepEqual(job.needs, index === 0 ? "stacks" : ["stacks", Object.keys(lines)[index - 1]]);
+    Object.values(lines).forEach((line, index) => {
+      assert.deepEqual(line.needs, index === 0 ? "stacks" : ["stacks", Object.keys(lines)[index - 1]]);
       // A status function here, such as always(), would deploy a line after a failure.
-      assert.equal(job.if, `fromJSON(needs.stacks.outputs.lines || '[]')[${index}]`);
-      assert.equal(job.strategy.matrix.include, `\${{ fromJSON(needs.stacks.outputs.lines)[${index}] }}`);
-      assert.equal(job.with["needs-approval"], "${{ matrix.approve }}");
+      assert.equal(line.if, `fromJSON(needs.stacks.outputs.lines || '[]')[${index}]`);
+      assert.equal(line.strategy.matrix.include, `\${{ fromJSON(needs.stacks.outputs.lines)[${index}] }}`);
+      assert.equal(line.with["needs-approval"], "${{ matrix.approve }}");
     });
+  });
+
+  it("deploy only the newest commit of the branch, since an older one would delete what was added after it", () => {
+    const { steps } = workflow("pulumi").jobs.pulumi;
+    const ids = steps.map(({ id }) => id);
+    assert.equal(steps[ids.indexOf("newest")]?.if, "inputs.action == 'up'");
+    assert.ok(ids.indexOf("newest") < ids.indexOf("pulumi"));
+    const gh = '#!/bin/sh\n[ "$*" = "api repos/team/clusters/git/ref/heads/main --jq .object.sha" ] && echo bbb\n';
+    const run = job(CHECKOUT, { PATH: process.env.PATH, GITHUB_REF: "refs/heads/main" }, [], { gh });
+    assert.equal(run.step("newest", { GITHUB_SHA: "bbb" }).status, 0);
+    const { status, output } = run.step("newest", { GITHUB_SHA: "aaa" });
+    assert.equal(status, 1);
+    assert.match(output, /::error::.*Run workflow/);
+    assert.notEqual(run.step("newest", { GITHUB_SHA: "bbb", GITHUB_REF: "refs/heads/gone" }).status, 0);
+  });
+
+  it("interrupt Pulumi within the six hours that GitHub's own runners allow", () => {
+    const minutesLeft = (MINUTES, RUNNER_ENVIRONMENT) => {
+      const run = job(CHECKOUT, { PATH: process.env.PATH });
+      assert.equal(run.step("clock", { MINUTES, RUNNER_ENVIRONMENT }).status, 0);
+      return Math.round((run.outputs().deadline - Date.now() / 1000) / 60);
+    };
+    assert.equal(minutesLeft("600", "github-hosted"), 345);
+    assert.equal(minutesLeft("60", "github-hosted"), 45);
+    assert.equal(minutesLeft("600", "self-hosted"), 585);
   });
 
   it("show the status at night, also after the drift check has failed", () => {

@@ -172,12 +172,12 @@ describe("the package, outside the checkout", () => {
       KUBECONFIG_TEXT: readFileSync(site.layout.kubeconfig, "utf8"),
       CLOUDS_YAML_TEXT: stringify({ clouds: { openstack: sandbox, sandbox } }),
     };
-    for (const id of ["install", "pulumi", "report"]) {
+    for (const id of ["install", "pulumi", "report", "status"]) {
       const { status, output } = deploy.step(id, { ...secrets, STACK: "dev", ACTION: "up" });
       assert.equal(status, 0, output);
     }
     assert.equal(deploy.outputs().pulumi, TODAY.sdk);
-    assert.match(deploy.file("summary"), /### up of dev/);
+    assert.match(deploy.file("summary"), /### up of dev[^]*### status of dev[^]*1 cluster: 1 ready\./);
 
     writeFiles(clone, { "clouds.yaml": secrets.CLOUDS_YAML_TEXT });
     const colleague = userOf(site, clone, { ...today, OS_CLIENT_CONFIG_FILE: join(clone, "clouds.yaml") });
@@ -210,6 +210,12 @@ describe("the package, outside the checkout", () => {
       run([join(folder, "node_modules/.bin/pulumi-hypershift"), "render", "Pulumi.stack-file.yaml"], folder),
       /kind: HostedCluster/,
     );
+
+    // The nightly job finds the command that npm installed, which misses the destroyed cluster.
+    const nightly = job(folder, { ...site.env, KUBECONFIG_TEXT: readFileSync(site.layout.kubeconfig, "utf8") });
+    const { status, output } = nightly.step("status", { STACK: "stack-file" });
+    assert.equal(status, 1, output);
+    assert.match(nightly.file("summary"), /1 cluster: 1 missing\./, output);
 
     // A workflow could not build the package from git, so `init` has npm take it from the repository's own tarball.
     const user = userOf(site, folder);

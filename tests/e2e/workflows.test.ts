@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, parseDocument, stringify } from "yaml";
 import { CHECKOUT } from "../../sandbox/layout";
@@ -56,6 +56,8 @@ describe("the workflows", () => {
       const refusals = {
         "stage, prod": /"stage," is not a stack's name/,
         "stage approve: prod": /"approve:" is not a stack's name/,
+        "approve prod": /"approve" cannot be a stack's name/,
+        "stage\nAPPROVE : prod": /"APPROVE" cannot be a stack's name/,
         "prod\napprove: prod": /prod is listed more than once/,
         "prod prod-preview": /prod-preview would be deployed from/,
         "a\nb\nc\nd\ne\nprod": /There are 6 lines/,
@@ -77,24 +79,6 @@ describe("the workflows", () => {
     assert.match(run.step("clock", { MINUTES: "10" }).output, /30 or more/);
     assert.notEqual(run.step("pulumi", { DEADLINE: `${Math.floor(Date.now() / 1000) + 2}` }).status, 0);
     assert.match(run.file("pulumi.log"), /^interrupted\nerror: The job ran out of time/);
-  });
-
-  it("put the status into the summary with only the kubeconfig, and fail if a cluster is unhealthy", () => {
-    const command = '#!/bin/sh\necho "$* with $(cat "$KUBECONFIG")"\nexit "$HEALTH"\n';
-    const installed = folderWith({ "package.json": "{}", "node_modules/pulumi-hypershift/package.json": "{}" });
-    mkdirSync(join(installed, "node_modules", ".bin"));
-    writeFileSync(join(installed, "node_modules", ".bin", "pulumi-hypershift"), command, { mode: 0o755 });
-    for (const health of [0, 1]) {
-      const run = job(installed, { PATH: process.env.PATH, KUBECONFIG_TEXT: "reader", HEALTH: `${health}` });
-      assert.equal(run.step("status").status, health);
-      assert.match(run.file("summary"), /status Pulumi\.prod\.yaml --markdown with reader/);
-      assert.equal(/unhealthy/.test(run.file("summary")), health === 1);
-      assert.ok(!readdirSync(run.temp).some((name) => name.startsWith("credentials")));
-    }
-    // A checkout has no built command.
-    const run = job(CHECKOUT, { PATH: process.env.PATH, KUBECONFIG_TEXT: "reader" }, [], { node: command });
-    assert.equal(run.step("status", { HEALTH: "0" }).status, 0);
-    assert.match(run.file("summary"), /--require tsx\/cjs cli\/main\.ts status Pulumi\.prod\.yaml --markdown/);
   });
 
   it("stop without credentials", () => {
@@ -148,13 +132,26 @@ describe("the workflows", () => {
       const context = { OUTCOME: status ? "failure" : "success", PULL_REQUEST: action === "preview" ? "7" : "" };
       assert.equal(run.step("report", context).status, 0);
       assert.ok(!readdirSync(run.temp).some((name) => name.startsWith("credentials")));
-      return { status, output, headline: run.file("summary").split("<details>")[0], writes: run.file("gh-writes") };
+      const headline = run.file("summary").split("<details>")[0];
+      // The comment's first block comes straight after its marker and its title.
+      const [, comment = ""] = /^<!--.*-->\n### .*\n\n<pre>\n([^]*)/.exec(run.file("report.md")) ?? [];
+      return { status, output, headline, comment, writes: run.file("gh-writes") };
+    }
+
+    /** The nightly job's last step, which has the read-only kubeconfig and no key to the state. */
+    function nightlyStatus() {
+      const run = job(project, { PATH: site.env.PATH });
+      const result = run.step("status", { KUBECONFIG_TEXT: secrets["prod-preview"].KUBECONFIG_TEXT });
+      assert.ok(!readdirSync(run.temp).some((name) => name.startsWith("credentials")));
+      return { ...result, summary: run.file("summary") };
     }
 
     before("follow docs/pull-requests.md", () => {
       project = createProject(site.layout, "prod");
       cpSync(join(CHECKOUT, "examples", "environments", "Pulumi.prod.yaml"), join(project, "Pulumi.prod.yaml"));
       cpSync(join(CHECKOUT, ".github"), join(project, ".github"), { recursive: true });
+      // Where the package is not installed, the job runs the command's source, as in a checkout.
+      symlinkSync(join(CHECKOUT, "cli"), join(project, "cli"));
       const { sandbox } = parse(readFileSync(site.layout.cloudsFile, "utf8")).clouds;
       const setUp = (input, ...args) => {
         const options = { cwd: project, env: site.env, input, encoding: "utf8", timeout: 60_000 };
@@ -180,12 +177,26 @@ describe("the workflows", () => {
       secrets = { prod: environment(site.layout.kubeconfig), "prod-preview": environment(readOnly) };
     });
 
-    it("deploy it, and find drift only once there is some", () => {
+    it("deploy it, show its status, and find drift only once there is some", () => {
       edit((document) => {
         const pool = ["config", "hypershift:clusters", "web", "nodePools", "general"];
         document.setIn(pool, { replicas: 3, flavor: "m1.xlarge" });
       });
       for (const { status, output } of [pulumi("up"), pulumi("drift")]) assert.equal(status, 0, output);
+
+      const healthy = nightlyStatus();
+      assert.equal(healthy.status, 0, healthy.output);
+      assert.match(
+        healthy.summary,
+        /^### status of prod\n\n\*\*1 cluster: 1 ready\.\*\*\n[^]*\| web-general \| ready \|/,
+      );
+      const lost = ["config", "hypershift:clusters", "lost"];
+      edit((document) => document.setIn(lost, { release: "4.20.4" }));
+      const unhealthy = nightlyStatus();
+      edit((document) => document.deleteIn(lost));
+      assert.equal(unhealthy.status, 1, unhealthy.output);
+      assert.match(unhealthy.summary, /2 clusters: 1 missing, 1 ready\.[^]*A cluster is unhealthy/);
+
       site.kubectl(["scale", "nodepool/web-general", "--namespace=clusters", "--replicas=4"]);
       const { status, output, headline, writes } = pulumi("drift");
       assert.notEqual(status, 0, output);
@@ -198,6 +209,10 @@ describe("the workflows", () => {
       edit((document) => document.setIn([...web, "nodePools", "general", "flavor"], "m1.large"));
       const first = pulumi("preview", [{ id: 1, user: { login: "someone" }, body: "<!-- pulumi preview prod -->" }]);
       assert.equal(first.status, 0, first.output);
+      assert.match(
+        first.comment,
+        /^Summary: 1 cluster: 1 changed\. Replaces 3 nodes\.\n {2}\* web: .*replaces 3 nodes.*\nEnd of summary\.\n/,
+      );
       assert.match(first.headline, /replaces 3 nodes \(flavor\)/);
       assert.match(first.writes, /^api --silent --method POST repos\/team\/clusters\/issues\/7\/comments /);
 
@@ -209,6 +224,7 @@ describe("the workflows", () => {
       });
       const second = pulumi("preview", [own(2, "stage"), own(3, "prod")]);
       assert.notEqual(second.status, 0);
+      assert.match(second.comment, /^Summary: 1 cluster: 1 refused\..*\n {2}! web: REFUSED: .*clusters\.web\.fips/);
       assert.match(second.headline, /clusters\.web\.fips: cannot change from false to true/);
       assert.match(second.writes, /^api --silent --method PATCH repos\/team\/clusters\/issues\/comments\/3 /);
     });
