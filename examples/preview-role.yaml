@@ -67,6 +67,9 @@ rules:
     resources: [baremetalhosts, provisionings]
     verbs: [get, list]
   # Backups.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, list]
   - apiGroups: [velero.io]
     resources: [backups, backupstoragelocations, restores, schedules]
     verbs: [get, list]
@@ -120,7 +123,8 @@ kind: Namespace
 metadata:
   name: clusters
 ---
-# Repeat this binding in each other namespace in which the stack keeps a Secret.
+# Repeat this binding in each other namespace in which the stack keeps a Secret. With `backup.s3`, OADP's is one:
+# openshift-adp, unless `backup.namespace` is set.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:

@@ -1,18 +1,8 @@
+import { BACKUP, hasFailed, isCompleted, type Job as Backup, namespaceMatcher } from "../../components/backup/velero";
 import { type Finding, finding } from "../../components/diagnosis/finding";
 import type { Reader } from "../../components/diagnosis/reader";
 import type { Listing } from "../../components/kubernetes/api";
-import type { Kind, KubeObject } from "../../components/kubernetes/objects";
 import { hasStatus } from "../../components/run/http";
-
-const BACKUP: Kind = { apiVersion: "velero.io/v1", kind: "Backup" };
-
-/** The phases in which Velero leaves a backup that did not succeed. */
-const FAILED = ["Failed", "PartiallyFailed", "FailedValidation"];
-
-export type Backup = KubeObject<
-  { includedNamespaces?: string[] | null; excludedNamespaces?: string[] | null },
-  { phase?: string; completionTimestamp?: string | null }
->;
 
 /** Gives the backups of a namespace that have ended, newest first. */
 export type Backups = (namespace: string) => readonly Backup[];
@@ -22,32 +12,12 @@ export function endOf({ metadata, status }: Backup): string {
   return status?.completionTimestamp ?? metadata.creationTimestamp ?? "";
 }
 
-/** Velero takes `*`, `?` and `[a-z]` in a list of namespaces. */
-function matcherOf(patterns: readonly string[]): (namespace: string) => boolean {
-  const expressions = patterns.flatMap((pattern) => {
-    if (!/[*?[]/.test(pattern)) return [];
-    try {
-      return new RegExp(`^${pattern.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);
-    } catch {
-      // Velero refuses such a pattern too.
-      return [];
-    }
-  });
-  return (namespace) => patterns.includes(namespace) || expressions.some((one) => one.test(namespace));
-}
-
 function byNamespace(backups: readonly Backup[]): Backups {
   const ended = backups
-    .filter(({ status }) => ["Completed", ...FAILED].includes(status?.phase ?? ""))
+    .filter((backup) => isCompleted(backup) || hasFailed(backup))
     .sort((a, b) => Date.parse(endOf(b)) - Date.parse(endOf(a)))
-    .map((backup) => {
-      const { includedNamespaces, excludedNamespaces } = backup.spec ?? {};
-      // A backup that names no namespace takes them all.
-      const includes = matcherOf(includedNamespaces?.length ? includedNamespaces : ["*"]);
-      return { backup, includes, excludes: matcherOf(excludedNamespaces ?? []) };
-    });
-  return (namespace) =>
-    ended.filter(({ includes, excludes }) => includes(namespace) && !excludes(namespace)).map(({ backup }) => backup);
+    .map((backup) => ({ backup, holds: namespaceMatcher(backup) }));
+  return (namespace) => ended.filter(({ holds }) => holds(namespace)).map(({ backup }) => backup);
 }
 
 /** Gives nothing if the backups cannot be read. A management cluster without Velero has none. */
@@ -62,13 +32,13 @@ export async function readBackups(reader: Reader): Promise<Backups | undefined> 
 }
 
 export function lastCompletedBackup(backups: readonly Backup[]): Backup | undefined {
-  return backups.find(({ status }) => status?.phase === "Completed");
+  return backups.find(isCompleted);
 }
 
 /** Warns if the newest of a cluster's backups has failed. */
 export function backupFindings([newest]: readonly Backup[]): Finding[] {
   const phase = newest?.status?.phase ?? "";
-  return newest && FAILED.includes(phase)
+  return newest && hasFailed(newest)
     ? [finding("warning", `backup ${newest.metadata.name}`, `is the newest, and ended as ${phase}`)]
     : [];
 }

@@ -1,11 +1,12 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import type { BackedUpClaim, BackupService, ClusterBackups } from "../hosted-cluster/backups";
 import type { Management } from "../management/management";
 import type { Operator } from "../operator/operator";
 import { CheckedComponent, type ComponentArgs, parseSettings, type Ready } from "../run/component";
 import { gate, type WaitResult } from "../run/failure";
-import { checkApplication, checkLocation, checkSnapshots } from "./checks";
+import { mergeOptions } from "../run/options";
+import { checkApplication, checkLocation } from "./checks";
 import { OneClustersBackups, type SharedBackups } from "./cluster-backups";
 import { Oadp } from "./oadp";
 import { backupSchema, takesBackups } from "./settings";
@@ -34,17 +35,14 @@ export class Backups extends CheckedComponent implements BackupService {
     opts?: pulumi.ComponentResourceOptions,
   ) {
     const settings = parseSettings(backupSchema, args, key);
-    super("Backups", name, management, operator ? pulumi.mergeOptions(opts, { dependsOn: operator.ready }) : opts);
+    super("Backups", name, management, operator ? mergeOptions(opts, { dependsOn: operator.ready }) : opts);
     const { s3 } = settings;
     const checked = { key, settings };
-    if (takesBackups(settings)) {
-      void management.inspect(key, "the volume snapshots", (live, report) => checkSnapshots(live, checked, report));
-      if (!s3) {
-        void management.inspect(key, "the storage location", (live, report) => checkLocation(live, checked, report));
-        void management.inspect(key, "OADP's plugins", (live, report) =>
-          checkApplication(live, checked, management.owner, report),
-        );
-      }
+    if (takesBackups(settings) && !s3) {
+      void management.inspect(key, "the storage location", (live, report) => checkLocation(live, checked, report));
+      void management.inspect(key, "OADP's plugins", (live, report) =>
+        checkApplication(live, checked, management.owner, report),
+      );
     }
     const plugins = this.declarations.closed.then(() => [...this.plugins].sort());
     const available: Promise<WaitResult<pulumi.Resource[]>> = s3

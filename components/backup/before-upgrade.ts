@@ -2,11 +2,22 @@ import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import { sha256 } from "../input/digest";
 import type { Release } from "../input/release";
 import { type ObjectRef, refOf } from "../kubernetes/objects";
+import { Snapshot } from "../kubernetes/snapshot";
 import { annotated } from "../management/ownership";
+import { failure } from "../run/failure";
 import { unlessMissing } from "../run/http";
+import { etcdVolumes, lackOfEtcd } from "./etcd-volumes";
 import { jobCompleted, type JobSite, startJob } from "./jobs";
 import { backupManifest, type BackupPlan } from "./manifests";
-import { CLUSTER_LABEL, clusterLabel, type ClusterName, controlPlaneOf, lastNumber, shortened } from "./names";
+import {
+  CLUSTER_LABEL,
+  clusterLabel,
+  type ClusterName,
+  controlPlaneOf,
+  ETCD_VOLUMES_ANNOTATION,
+  lastNumber,
+  shortened,
+} from "./names";
 import { BACKUP, hasEnded, isCompleted, type Job } from "./velero";
 
 /** How long a backup serves the upgrade that it was taken for, if the run that took it got no further. */
@@ -35,7 +46,7 @@ export function upgradeBackupName(
   );
   const last = backups.find(({ metadata }) => metadata.name === `${stem}-${number}`);
   const isFresh = isCompleted(last) && Date.now() - Date.parse(last?.status?.completionTimestamp ?? "") < FRESH_MS;
-  return `${stem}-${last && (isFresh || !hasEnded(last)) ? number : number + 1}`;
+  return `${stem}-${last && (!hasEnded(last) || (isFresh && !lackOfEtcd(last))) ? number : number + 1}`;
 }
 
 /** If one run both turns backups on and upgrades, the backup comes before the write that would bring the label. */
@@ -50,8 +61,13 @@ export async function backUpBefore(site: JobSite, plan: BackupPlan, upgrade: Upg
   if (!upgrade.live.metadata.labels?.[CLUSTER_LABEL]) await labelObjects(site, plan.cluster, upgrade.objects);
   const backups = await site.api.list<Job>({ ...BACKUP, namespace: plan.settings.namespace });
   const name = upgradeBackupName(plan.cluster, upgrade, backups);
-  const manifest = annotated(backupManifest(plan, name), upgrade.annotations);
+  const { length: volumes } = await etcdVolumes(new Snapshot(site.api), plan.cluster);
+  const annotations = { ...upgrade.annotations, [ETCD_VOLUMES_ANNOTATION]: String(volumes) };
+  const manifest = annotated(backupManifest(plan, name), annotations);
   await startJob(site, manifest);
   await jobCompleted(site, refOf(manifest));
+  const backup = await site.api.get<Job>(refOf(manifest));
+  const lack = backup ? lackOfEtcd(backup, volumes) : `the backup ${name} was deleted.`;
+  if (lack) throw failure(lack);
   return name;
 }

@@ -1,4 +1,4 @@
-import type { AnyObject, Kind } from "../kubernetes/objects";
+import type { AnyObject } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { ownerOf } from "../management/marks";
 import { type LiveSubscription, OPERATOR_GROUP, SUBSCRIPTION } from "../olm/subscription";
@@ -6,8 +6,6 @@ import type { Report } from "../run/scope";
 import { APPLICATION_NAME } from "./oadp-manifests";
 import { type BackupSettings, locationOf } from "./settings";
 import { APPLICATION, type Application, assessLocation, LOCATION, type Location } from "./velero";
-
-const SNAPSHOT_CLASS: Kind = { apiVersion: "snapshot.storage.k8s.io/v1", kind: "VolumeSnapshotClass" };
 
 export interface CheckedBackups {
   readonly key: string;
@@ -50,19 +48,11 @@ export async function checkApplication(
     return report.error(`${key}.s3`, `is gone, so this run would delete ${subject} and its location. Put it back.`);
   const { velero, nodeAgent } = application.spec?.configuration ?? {};
   const plugins = [...(velero?.defaultPlugins ?? []), ...(velero?.customPlugins ?? []).map(({ image = "" }) => image)];
-  const needed = ["hypershift", ...(settings.volumes === "snapshot" ? ["csi"] : [])];
+  const needed = ["hypershift", "csi"];
   for (const lacking of needed.filter((name) => !plugins.some((plugin) => plugin.includes(name))))
     report.warn(key, `${subject} lacks the plugin ${lacking}, which a restore needs. Add it to its defaultPlugins.`);
   if (!nodeAgent?.enable)
     report.warn(key, `${subject} runs no node agent, so no volume reaches the bucket. Set its nodeAgent.enable.`);
-}
-
-export async function checkSnapshots(live: Snapshot, { key, settings }: CheckedBackups, report: Report): Promise<void> {
-  if (settings.volumes !== "snapshot" || (await live.list(SNAPSHOT_CLASS)).length > 0) return;
-  report.warn(
-    `${key}.volumes`,
-    "the management cluster has no VolumeSnapshotClass, so a backup cannot hold etcd's data. Add one, or set `volumes: files`.",
-  );
 }
 
 /** The parts of OADP's installation that exist, whoever made them. */

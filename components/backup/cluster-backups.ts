@@ -12,14 +12,16 @@ import { Snapshot } from "../kubernetes/snapshot";
 import { neverSkipped } from "../management/ownership";
 import { gate, type WaitResult } from "../run/failure";
 import { appliesChanges } from "../run/operation";
+import { mergeOptions } from "../run/options";
 import { resolveInputs } from "../run/values";
 import { backUpBefore } from "./before-upgrade";
+import { checkSnapshots } from "./etcd-volumes";
 import { asWaitResult, type JobSite } from "./jobs";
 import type { BackupPlan } from "./manifests";
 import { clusterLabel, INFRA_ID_ANNOTATION, MAKER_ANNOTATION, MANAGEMENT_ANNOTATION } from "./names";
 import { pauseExcuse } from "./pause";
 import { restoreCluster, restoreOf } from "./restore";
-import { type CheckedRestore, checkRestore } from "./restore-checks";
+import { checkBackupAhead, type CheckedRestore, checkRestore } from "./restore-checks";
 import { BackupSchedule } from "./schedule";
 import { type BackupSettings, takesBackups } from "./settings";
 import { compareRestored, type Found, takenBack } from "./take-back";
@@ -97,7 +99,7 @@ export class OneClustersBackups implements ClusterBackups {
     const labels = { ...metadata.labels, ...clusterLabel(settings) };
     const manifest = { ...(props as Manifest), metadata: { ...metadata, labels } };
     this.objects.push(refOf(manifest));
-    const held = settings.restoreFrom && pulumi.mergeOptions(opts, { dependsOn: gate(this.restored, []) });
+    const held = settings.restoreFrom && mergeOptions(opts, { dependsOn: gate(this.restored, []) });
     return { props: takenBack(manifest, this.found), opts: held || opts };
   };
 
@@ -111,7 +113,18 @@ export class OneClustersBackups implements ClusterBackups {
       void claim.management.inspect(claim.key, "the backup to restore", async (live, report) => {
         const survey = await this.survey;
         if (survey?.restores && !survey.cluster) await checkRestore(live, this.restorePlanOf(cluster), report);
+        else if (survey && !survey.restores) await checkBackupAhead(live, this.restorePlanOf(cluster), report);
       });
+    }
+    if (takesBackups(shared.settings)) {
+      const storage = {
+        key: claim.key,
+        cluster: claim.settings,
+        storageClassName: cluster.settings.etcd.storageClassName,
+      };
+      void claim.management.inspect(claim.key, "the snapshots of its etcd", (live, report) =>
+        checkSnapshots(live, storage, report),
+      );
     }
     const mayWrite = this.restored.then(async (restored): Promise<WaitResult> => {
       const turn = restored.ok ? await after : restored;

@@ -36,7 +36,6 @@ function policyName(cluster: ClusterName): string {
 
 function backupSpec({ cluster, settings, platform }: BackupPlan): JsonObject {
   const others = (platform.namespaces ?? []).map(({ name }) => name);
-  const copiesFiles = settings.volumes === "files";
   return {
     includedNamespaces: [...new Set([cluster.namespace, controlPlaneOf(cluster), ...others])],
     includedResources: [...COMMON_RESOURCES, ...platform.resources],
@@ -47,8 +46,9 @@ function backupSpec({ cluster, settings, platform }: BackupPlan): JsonObject {
     datamover: "velero",
     snapshotVolumes: true,
     // A snapshot that is not moved to the bucket is lost with the management cluster's storage.
-    snapshotMoveData: !copiesFiles,
-    defaultVolumesToFsBackup: copiesFiles,
+    snapshotMoveData: true,
+    // Velero restores copied files through their pod, and HyperShift's plugin discards every pod. etcd would be empty.
+    defaultVolumesToFsBackup: false,
     ...(platform.disposableLabel && {
       labelSelector: { matchExpressions: [{ key: platform.disposableLabel, operator: "DoesNotExist" }] },
       resourcePolicy: { kind: "configmap", name: policyName(cluster) },

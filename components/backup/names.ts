@@ -16,6 +16,8 @@ export const CLUSTER_LABEL = "pulumi-hypershift/backed-up-with";
 export const INFRA_ID_ANNOTATION = "pulumi-hypershift/infra-id";
 export const MAKER_ANNOTATION = "pulumi-hypershift/cluster-made-by";
 export const MANAGEMENT_ANNOTATION = "pulumi-hypershift/management-cluster";
+/** On the Backup before an upgrade: how many volumes etcd had then. */
+export const ETCD_VOLUMES_ANNOTATION = "pulumi-hypershift/etcd-volumes";
 
 export function controlPlaneOf({ namespace, name }: ClusterName): string {
   return controlPlaneNamespace(namespace, name);

@@ -27,9 +27,18 @@ export interface OadpArgs extends CheckedBackups {
   readonly plugins: Promise<string[]>;
 }
 
+/** OADP drops the port 80 or 443 from a location's address, and so does `URL`. */
+function normalized(url: string | undefined): string | undefined {
+  return url && URL.canParse(url) ? new URL(url).href : url;
+}
+
 /** Whether a location leads to this bucket. Until OADP has passed a change on, its status is about the old one. */
 export function leadsTo({ spec }: Location, { bucket, prefix, url }: S3Settings): boolean {
-  return spec?.objectStorage?.bucket === bucket && spec.objectStorage.prefix === prefix && spec.config?.s3Url === url;
+  return (
+    spec?.objectStorage?.bucket === bucket &&
+    spec.objectStorage.prefix === prefix &&
+    normalized(spec.config?.s3Url) === normalized(url)
+  );
 }
 
 export function assessApplication(application: AnyObject | undefined, locations: Location[], s3: S3Settings): Progress {

@@ -1,7 +1,9 @@
-import { HOSTED_CLUSTER, NAMESPACE } from "../kubernetes/objects";
+import { isPaused } from "../hosted-cluster/settings";
+import { HOSTED_CLUSTER, NAMESPACE, NODE_POOL } from "../kubernetes/objects";
 import type { Snapshot } from "../kubernetes/snapshot";
 import { clusterIdentity } from "../management/steps";
 import type { Report } from "../run/scope";
+import { etcdVolumes, lackOfEtcd, volumesTaken } from "./etcd-volumes";
 import { controlPlaneOf, MAKER_ANNOTATION, MANAGEMENT_ANNOTATION } from "./names";
 import { leadsTo } from "./oadp";
 import { type Attempt, attemptOf, type RestorePlan } from "./restore-plan";
@@ -20,10 +22,11 @@ export function hasListedBucket(locations: readonly Location[], { settings: { s3
   return locations.some((location) => location.status?.lastSyncedTime && (!s3 || leadsTo(location, s3)));
 }
 
-function alternatives(backups: readonly Job[], { cluster }: RestorePlan): string {
+function alternatives(backups: readonly Job[], { cluster }: RestorePlan, etcd: number): string {
   const endOf = ({ status }: Job): string => status?.completionTimestamp ?? "";
   const names = backups
     .filter((backup) => isCompleted(backup) && holdsNamespace(backup, controlPlaneOf(cluster)))
+    .filter((backup) => !lackOfEtcd(backup, etcd))
     .sort((a, b) => endOf(b).localeCompare(endOf(a)))
     .slice(0, MOST_BACKUPS_NAMED)
     .map(({ metadata }) => metadata.name);
@@ -32,7 +35,11 @@ function alternatives(backups: readonly Job[], { cluster }: RestorePlan): string
     : "Velero knows no completed backup of this cluster. To make a new, empty cluster, remove `restoreFrom`.";
 }
 
-function backupProblem(backup: Job | undefined, { backupName, cluster, settings }: RestorePlan): string | undefined {
+function backupProblem(
+  backup: Job | undefined,
+  { backupName, cluster, settings }: RestorePlan,
+  etcd: number,
+): string | undefined {
   if (!backup)
     return `there is no Backup ${backupName} in the namespace ${settings.namespace}, where Velero lists the bucket once a minute.`;
   const lacking = [controlPlaneOf(cluster), cluster.namespace].find((namespace) => !holdsNamespace(backup, namespace));
@@ -41,17 +48,23 @@ function backupProblem(backup: Job | undefined, { backupName, cluster, settings 
     return `the backup ${backupName} lacks the namespace ${lacking}, which has ${what}.`;
   }
   return isCompleted(backup)
-    ? undefined
+    ? lackOfEtcd(backup, etcd)
     : `the backup ${backupName} is ${backup.status?.phase ?? "New"}, not Completed.`;
 }
 
-/** Checks that the named backup can bring this cluster back. */
-export async function checkBackup(live: Snapshot, plan: CheckedRestore, report: Report): Promise<void> {
+/** Checks that the named backup can bring this cluster back. `etcd` is how many volumes a live etcd has. */
+export async function checkBackup(live: Snapshot, plan: CheckedRestore, report: Report, etcd = 0): Promise<void> {
   const { key, backupName, settings, platform, madeBy } = plan;
   const backups = await live.list<Job>({ ...BACKUP, namespace: settings.namespace });
   const backup = backups.find(({ metadata }) => metadata.name === backupName);
-  const problem = backupProblem(backup, plan);
-  if (problem) return report.error(key, `${problem} ${alternatives(backups, plan)}`);
+  const problem = backupProblem(backup, plan, etcd);
+  if (problem) return report.error(key, `${problem} ${alternatives(backups, plan, etcd)}`);
+  // A Schedule is made before etcd has volumes, so its backups do not say how many to expect. The restore finds out.
+  if (backup && volumesTaken(backup) === 0)
+    report.warn(
+      key,
+      `the backup ${backupName} took no volume. If etcd had any, its data is lost and the restore stops.`,
+    );
   const { [MAKER_ANNOTATION]: maker, [MANAGEMENT_ANNOTATION]: origin } = backup?.metadata.annotations ?? {};
   if (maker && maker !== madeBy)
     report.error(key, `the stack ${maker} made the cluster in this backup. Set \`madeBy: ${maker}\` beside this key.`);
@@ -65,20 +78,56 @@ export async function checkBackup(live: Snapshot, plan: CheckedRestore, report: 
   else report.warn(key, `${fact}. That one must no longer run this cluster, and its hostnames must now lead here.`);
 }
 
+/** Checks the backup while the cluster still exists, so that nobody deletes it for a backup that cannot bring it back. */
+export async function checkBackupAhead(live: Snapshot, plan: CheckedRestore, report: Report): Promise<void> {
+  const { length: etcd } = await etcdVolumes(live, plan.cluster);
+  const warnings: Report = {
+    error: (key, message) => report.warn(key, `a restore would fail. Do not delete the cluster: ${message}`),
+    warn: (key, message) => report.warn(key, message),
+    note: (key, message) => report.note(key, message),
+  };
+  await checkBackup(live, plan, warnings, etcd);
+}
+
+/** Builds of HyperShift's plugin from before March 2026 clear `pausedUntil` in each namespace that a Restore names. */
+async function checkPauses(
+  live: Snapshot,
+  { key, cluster: { namespace } }: CheckedRestore,
+  report: Report,
+): Promise<void> {
+  const paused: string[] = [];
+  for (const kind of [HOSTED_CLUSTER, NODE_POOL])
+    for (const { metadata, spec } of await live.list({ ...kind, namespace }))
+      if (isPaused(spec?.pausedUntil)) paused.push(`${kind.kind} ${metadata.name}`);
+  if (paused.length === 0) return;
+  report.warn(
+    key,
+    `HyperShift's plugin, if it is from before March 2026, lifts the pause of these neighbours during a restore: ${paused.join(", ")}. ` +
+      "Update OADP first, or pause them again afterwards.",
+  );
+}
+
 /** Finds the attempt to go on with, and checks that nothing else has left the control plane's namespace behind. */
 export async function checkAttempt(live: Snapshot, plan: CheckedRestore, report: Report): Promise<Attempt> {
   const { key, cluster, settings, backupName } = plan;
   const name = controlPlaneOf(cluster);
   const restores = await live.list<Job>({ ...RESTORE, namespace: settings.namespace });
   const namespace = await live.find({ ...NAMESPACE, name });
-  // Velero itself waits for a namespace that is being deleted.
   const isThere = namespace !== undefined && !namespace.metadata.deletionTimestamp;
   const attempt = attemptOf(cluster, backupName, restores, isThere);
-  if (isThere && !attempt.hasControlPlane) {
+  if (namespace && !isThere) {
+    // Velero would wait for it, and give up after ten minutes.
+    report.error(
+      key,
+      `the namespace ${name} is still being deleted. Wait until it is gone. \`kubectl describe namespace ${name}\` says what holds it.`,
+    );
+  } else if (isThere && !attempt.hasControlPlane) {
     report.error(
       key,
       `the namespace ${name} is left from the old cluster or from a restore that failed, and Velero overwrites no volume. ` +
-        `If you need nothing in it, run \`kubectl delete namespace ${name}\`.`,
+        "Deleting it as it is can hang, or delete nodes that still run. If you need nothing in it, run " +
+        `\`kubectl scale deployment --all --replicas=0 --namespace ${name}\` and wait until those pods are gone, ` +
+        `clear the finalizers of its HostedControlPlane and its Cluster API objects, and then run \`kubectl delete namespace ${name}\`.`,
     );
   }
   return attempt;
@@ -89,6 +138,7 @@ export async function checkRestore(live: Snapshot, plan: CheckedRestore, report:
   const { key, backupName, settings, platform } = plan;
   report.note(key, `the cluster is gone, and is restored from the backup ${backupName}. ${platform.nodesAfterRestore}`);
   await checkAttempt(live, plan, report);
+  await checkPauses(live, plan, report);
   if (!settings.s3 && !(await live.serves(BACKUP.apiVersion)))
     return report.error(key, "the management cluster has no OADP. Install it, or name the bucket in `backup.s3`.");
   const locations = await live.list<Location>({ ...LOCATION, namespace: settings.namespace });

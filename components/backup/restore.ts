@@ -6,6 +6,7 @@ import { Snapshot } from "../kubernetes/snapshot";
 import { DONE, waiting } from "../management/progress";
 import { failure, gate } from "../run/failure";
 import type { Report } from "../run/scope";
+import { etcdVolumes, lackOfEtcd } from "./etcd-volumes";
 import { jobCompleted, type JobSite, startJob } from "./jobs";
 import { CLUSTER_LABEL, controlPlaneOf } from "./names";
 import { checkAttempt, checkBackup, type CheckedRestore, hasListedBucket } from "./restore-checks";
@@ -61,6 +62,14 @@ async function lackOf(
   return (await api.list(secrets, query)).length > 0 ? undefined : `Secret of this cluster ${label}`;
 }
 
+/** A backup holds the claims of etcd's volumes even if it skipped their data, so those that came back tell what it needed. */
+async function confirmEtcd({ api }: JobSite, { cluster, settings, backupName, key }: CheckedRestore): Promise<void> {
+  const backup = await api.get<Job>({ ...BACKUP, namespace: settings.namespace, name: backupName });
+  const { length: volumes } = await etcdVolumes(new Snapshot(api), cluster);
+  const lack = backup ? lackOfEtcd(backup, volumes) : `the backup ${backupName} was deleted.`;
+  if (lack) throw failure(`${lack} Name another in ${key}.`);
+}
+
 /** Restores a cluster, or goes on with the restore of a killed run. `objects` are those that the stack declares for it. */
 export async function restoreCluster(
   site: JobSite,
@@ -90,6 +99,7 @@ export async function restoreCluster(
     await jobCompleted(site, refOf(restore));
     const lack = await lackOf(site, plan, [part, restore], objects);
     if (lack) throw failure(`the backup ${plan.backupName} holds no ${lack}. Name another in ${plan.key}.`);
+    if (part === "control-plane") await confirmEtcd(site, plan);
   }
   await api.delete(refOf(marks));
 }

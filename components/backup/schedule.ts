@@ -68,7 +68,7 @@ export class BackupSchedule extends CheckedComponent {
       if (await live.find(refOf(manifest))) return;
       report.note(
         claim.key,
-        `its backups will hold ${controlPlaneOf(plan.cluster)} with etcd, and every Secret of the namespace ` +
+        `its backups will hold ${controlPlaneOf(plan.cluster)} with etcd and every other volume there, and every Secret of the namespace ` +
           `${plan.cluster.namespace}, also those of other clusters. Whoever reads the bucket has them all.`,
       );
     });

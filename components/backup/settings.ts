@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { certificates } from "../input/credentials";
-import { boolean, dnsLabel, matching, objectName, oneOf, secretField, text, textField, url } from "../input/fields";
+import { boolean, dnsLabel, matching, objectName, secretField, text, textField, url } from "../input/fields";
 import { Invalid, show } from "../input/invalid";
 import { fileFor, optional, required, section, withDefault } from "../input/schema";
 import { durationSeconds, formatDuration } from "../input/units";
@@ -84,11 +84,6 @@ export const backupSchema = section(
     s3: optional(
       s3Schema,
       "A bucket, in place of `storageLocation`. The stack then installs OADP and makes the location.",
-    ),
-    volumes: withDefault(
-      oneOf(["snapshot", "files"]),
-      "snapshot",
-      "How etcd's volumes are copied to the bucket: from a CSI snapshot, or file by file on storage that has no snapshots.",
     ),
     namespace: withDefault(dnsLabel, "openshift-adp", "The namespace of OADP."),
     oadp: optional(oadpSchema, "Where OADP comes from, with `s3`."),

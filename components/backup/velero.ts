@@ -2,6 +2,7 @@ import type { Kind, KubeObject } from "../kubernetes/objects";
 import { DONE, failed, failing, type Progress, waiting } from "../management/progress";
 
 // What is read of pkg/apis/velero/v1 in Velero, and of api/v1alpha1 in openshift/oadp-operator.
+// `status` reads this file too, so it must not load Pulumi.
 
 const VELERO = "velero.io/v1";
 
@@ -19,7 +20,9 @@ interface JobStatus {
   readonly validationErrors?: readonly string[];
   readonly failureReason?: string;
   readonly errors?: number;
-  readonly completionTimestamp?: string;
+  readonly completionTimestamp?: string | null;
+  readonly backupItemOperationsCompleted?: number;
+  readonly volumeSnapshotsCompleted?: number;
   readonly progress?: {
     readonly totalItems?: number;
     readonly itemsBackedUp?: number;
@@ -29,7 +32,11 @@ interface JobStatus {
 
 /** A Backup or a Restore. */
 export type Job = KubeObject<
-  { includedNamespaces?: readonly string[]; excludedNamespaces?: readonly string[]; storageLocation?: string },
+  {
+    includedNamespaces?: readonly string[] | null;
+    excludedNamespaces?: readonly string[] | null;
+    storageLocation?: string;
+  },
   JobStatus
 >;
 
@@ -54,9 +61,13 @@ export function isCompleted(job: Job | undefined): boolean {
   return job?.status?.phase === "Completed";
 }
 
+export function hasFailed({ status }: Job): boolean {
+  return ["PartiallyFailed", "Failed", "FailedValidation"].includes(status?.phase ?? "");
+}
+
 /** Whether Velero is done with it, for better or worse. */
-export function hasEnded({ status }: Job): boolean {
-  return ["Completed", "PartiallyFailed", "Failed", "FailedValidation", "Deleting"].includes(status?.phase ?? "");
+export function hasEnded(job: Job): boolean {
+  return isCompleted(job) || hasFailed(job) || job.status?.phase === "Deleting";
 }
 
 /** Whether Velero is working on it, as opposed to having it in its queue. */
@@ -64,12 +75,29 @@ export function isRunning({ status }: Job): boolean {
   return /^(InProgress|WaitingForPluginOperations|Finalizing)/.test(status?.phase ?? "");
 }
 
-/** Whether a backup was told to take a namespace. Velero takes all if none is named, and matches names as globs. */
-export function holdsNamespace({ spec }: Job, namespace: string): boolean {
-  const matches = (pattern: string): boolean =>
-    new RegExp(`^${pattern.replace(/[^-\w*]/g, ".").replaceAll("*", ".*")}$`).test(namespace);
-  const { includedNamespaces = [], excludedNamespaces = [] } = spec ?? {};
-  return (includedNamespaces.length === 0 || includedNamespaces.some(matches)) && !excludedNamespaces.some(matches);
+/** Velero takes `*`, `?` and `[a-z]` in a list of namespaces. */
+function matcherOf(patterns: readonly string[]): (namespace: string) => boolean {
+  const expressions = patterns.flatMap((pattern) => {
+    if (!/[*?[]/.test(pattern)) return [];
+    try {
+      return new RegExp(`^${pattern.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);
+    } catch {
+      // Velero refuses such a pattern too.
+      return [];
+    }
+  });
+  return (namespace) => patterns.includes(namespace) || expressions.some((one) => one.test(namespace));
+}
+
+/** Tells which namespaces a backup was told to take. One that names none takes them all. */
+export function namespaceMatcher({ spec }: Job): (namespace: string) => boolean {
+  const includes = matcherOf(spec?.includedNamespaces?.length ? spec.includedNamespaces : ["*"]);
+  const excludes = matcherOf(spec?.excludedNamespaces ?? []);
+  return (namespace) => includes(namespace) && !excludes(namespace);
+}
+
+export function holdsNamespace(backup: Job, namespace: string): boolean {
+  return namespaceMatcher(backup)(namespace);
 }
 
 export function assessJob(verb: "backup" | "restore", job: Job): Progress {

@@ -58,6 +58,7 @@ export interface BackedUpCluster {
     readonly infraID: Promise<string>;
   };
   readonly resourceName: string;
+  readonly settings: { readonly etcd: { readonly storageClassName?: string } };
   readonly platform: { readonly backup?: PlatformBackup };
   readonly operator?: Operator;
   readonly release: Release;

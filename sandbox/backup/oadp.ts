@@ -38,11 +38,18 @@ async function install(subscription: KubeObject, world: World, layout: Layout): 
   await world.api.mergePatch({ ...SUBSCRIPTION, ...subscription.metadata }, { status: installed }, "status");
 }
 
+/** `StripDefaultPorts`. */
+function withoutDefaultPort(url: string): string {
+  return url.replace(/^(http:\/\/[^/]+):80(?=\/|$)/, "$1").replace(/^(https:\/\/[^/]+):443(?=\/|$)/, "$1");
+}
+
 /** `ReconcileBackupStorageLocations`. OADP turns off the checksums that S3 services other than Amazon's refuse. */
 async function makeLocations(application: Application, world: World): Promise<void> {
   const { name: owner, namespace } = application.metadata;
   for (const [at, { name = `${owner}-${at + 1}`, velero }] of (application.spec?.backupLocations ?? []).entries()) {
-    const spec = { ...velero, config: { checksumAlgorithm: "", ...velero?.config } };
+    const s3Url = velero?.config?.s3Url;
+    const config = { checksumAlgorithm: "", ...velero?.config, ...(s3Url && { s3Url: withoutDefaultPort(s3Url) }) };
+    const spec = { ...velero, config };
     await world.apply({ ...LOCATION, metadata: { name, namespace, ...ownedBy(APPLICATION, application) }, spec });
   }
 }

@@ -28,6 +28,16 @@ describe("backups, with the real Velero and a real S3 server", () => {
   const setAccess = (accessMode) =>
     site.api.mergePatch(inOadp("BackupStorageLocation", "default"), { spec: { accessMode } });
 
+  /** The shipped role, with the binding that docs/backups.md asks for. */
+  let readOnlyEnv;
+  function readOnly() {
+    if (readOnlyEnv) return readOnlyEnv;
+    const grant = ["--clusterrole", "pulumi-preview-secrets", "--serviceaccount", "pulumi-preview:pulumi-preview"];
+    readOnlyEnv = site.signInReadOnly();
+    site.kubectl(["create", "rolebinding", "pulumi-preview-secrets", "--namespace", OADP, ...grant]);
+    return readOnlyEnv;
+  }
+
   /** All that makes web the same cluster. */
   async function identity() {
     const { infraID, clusterID } = (await get(clusterRef("web"))).spec;
@@ -99,10 +109,21 @@ describe("backups, with the real Velero and a real S3 server", () => {
     assert.equal((await namesOf("Backup")).length, 3);
   });
 
-  it("refuses another cluster's backup, and names this cluster's", async () => {
+  it("refuses another cluster's backup, and names this cluster's, and refuses an etcd that has no snapshots", async () => {
     await deleteByHand("web");
     Object.assign(stack.config.clusters.web, { release: "4.20.4", restoreFrom: scheduled });
-    const output = await stack.preview({ fails: true });
+    const volume = { apiVersion: "v1", kind: "PersistentVolumeClaim", namespace: "clusters-shop", name: "data-etcd-0" };
+    const { apiVersion, kind, ...metadata } = volume;
+    const spec = {
+      storageClassName: "standard",
+      accessModes: ["ReadWriteOnce"],
+      resources: { requests: { storage: "8Gi" } },
+    };
+    await site.api.apply(volume, JSON.stringify({ apiVersion, kind, metadata, spec }), "test");
+    const output = await stack.preview({ fails: true, env: readOnly() });
+    assert.match(output, /clusters\.shop: no backup can hold its etcd.* StorageClass standard/);
+    await site.api.delete(volume);
+    if (await get(volume)) await site.api.mergePatch(volume, { metadata: { finalizers: null } });
     assert.match(output, new RegExp(`restoreFrom: .* lacks the namespace clusters-web.*: ${beforeUpgrade}\\.`));
   });
 
@@ -128,7 +149,8 @@ describe("backups, with the real Velero and a real S3 server", () => {
     const parts = (await namesOf("Restore")).map((name) => name.replace(/^clusters-web-\w+-/, ""));
     assert.deepEqual(parts, ["1-cluster", "1-control-plane", "1-keys"]);
     assert.deepEqual(versions(await neighbour()), untouched);
-    await stack.expectNoChanges({ flags: ["--refresh"] });
+    const preview = await stack.expectNoChanges({ flags: ["--refresh"], env: readOnly() });
+    assert.doesNotMatch(preview, /may not read it/);
     stack.assertNeverShown(S3_KEY.secretAccessKey, original.key);
   });
 

@@ -16,10 +16,20 @@ export function inOadp(kind, name, { spec, status, ...metadata } = {}) {
   return { kind, metadata: { name, namespace: "openshift-adp", ...metadata }, spec, status };
 }
 
-export function backup(name, { phase = "Completed", of = "web", at, ...metadata } = {}) {
+export function backup(name, { phase = "Completed", of = "web", at, volumes = 3, ...metadata } = {}) {
   const spec = { includedNamespaces: ["clusters", `clusters-${of}`] };
-  return inOadp("Backup", name, { ...metadata, spec, status: { phase, completionTimestamp: at } });
+  return inOadp("Backup", name, {
+    ...metadata,
+    spec,
+    status: { phase, completionTimestamp: at, backupItemOperationsCompleted: volumes },
+  });
 }
+
+export const etcdVolume = (member = 0, storageClassName = "fast") => ({
+  kind: "PersistentVolumeClaim",
+  metadata: { name: `data-etcd-${member}`, namespace: "clusters-web" },
+  spec: { storageClassName },
+});
 
 export const location = (status = {}, spec = {}) =>
   inOadp("BackupStorageLocation", "default", {

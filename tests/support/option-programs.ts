@@ -44,6 +44,11 @@ export const COMPONENTS = {
     const platform = { spec: () => ({ platform: { type: "None" } }), rules: [] };
     return new hs.HostedCluster(n, { ...CLUSTER, management, platform }, o);
   },
+  Backups: (management, n, o) => {
+    const s3 = { bucket: "backups", region: "eu-west-1", accessKeyId: "id", secretAccessKey: "key" };
+    const operator = COMPONENTS.HyperShiftOperator(management, `${n}-o`);
+    return new hs.Backups(n, { management, operator, s3 }, o);
+  },
   NodePool: (m, n, o) => pool(COMPONENTS.HostedCluster(m, `${n}-c`), n, o),
   DnsRecords: (scope, n, o) => {
     const records = { api: { name: `${n}.example.com`, type: "A", values: ["192.0.2.1"] } };

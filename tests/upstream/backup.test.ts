@@ -54,7 +54,7 @@ describe("backups, against upstream", function () {
 
   it("have Backups and Restores that Velero's CRDs accept", () => {
     for (const own of [KUBEVIRT_BACKUP, agentBackup({ namespace: "hosts", shared: true })]) {
-      const plan = planOf({ volumes: "files" }, { platform: own });
+      const plan = planOf({}, { platform: own });
       assertAccepted(backupManifest(plan, "x"));
       for (const [, restore] of restoreManifests(plan, "x")) assertAccepted(restore);
     }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { checkApplication, checkLocation, checkSnapshots, surveyOadp } from "../../../components/backup/checks";
-import { assessApplication } from "../../../components/backup/oadp";
-import { checkRestore } from "../../../components/backup/restore-checks";
+import { checkApplication, checkLocation, surveyOadp } from "../../../components/backup/checks";
+import { checkSnapshots } from "../../../components/backup/etcd-volumes";
+import { assessApplication, leadsTo } from "../../../components/backup/oadp";
+import { checkBackupAhead, checkRestore } from "../../../components/backup/restore-checks";
 import { backupSchema } from "../../../components/backup/settings";
 import { KUBEVIRT_BACKUP } from "../../../platforms/kubevirt/backup";
-import { backup, BUCKET, inOadp, location, planOf, said } from "../../support/backups";
+import { backup, BUCKET, etcdVolume, inOadp, location, planOf, said, WEB } from "../../support/backups";
 
 const checked = (settings = {}) => ({ key: "backup", settings: backupSchema.parse(settings) });
 
@@ -23,18 +24,49 @@ describe("the checks of backups", () => {
     assert.match(await ofLocation([location({}, { accessMode: "ReadOnly" })]), /^error .* is read-only/);
   });
 
-  it("warn of an OADP or a storage that would leave etcd out", async () => {
+  it("warn of an OADP that would leave etcd out", async () => {
     const of = (configuration) =>
       said([inOadp("DataProtectionApplication", "dpa", { spec: { configuration } })], (live, report) =>
         checkApplication(live, checked(), "mine", report),
       );
     assert.equal(await of({ nodeAgent: { enable: true }, velero: { defaultPlugins: ["csi", "hypershift"] } }), "");
     assert.match(await of({ velero: { defaultPlugins: ["csi"] } }), /^warn .* plugin hypershift.*\nwarn .* node agent/);
-    const snapshots = (objects, settings) =>
-      said(objects, (live, report) => checkSnapshots(live, checked(settings), report));
-    assert.match(await snapshots([]), /^warn backup\.volumes: .* no VolumeSnapshotClass/);
-    assert.equal(await snapshots([], { volumes: "files" }), "");
-    assert.equal(await snapshots([{ kind: "VolumeSnapshotClass", metadata: { name: "csi" } }]), "");
+  });
+
+  it("need a snapshot class that Velero would pick for the driver of etcd's own storage", async () => {
+    const isDefault = { "storageclass.kubernetes.io/is-default-class": "true" };
+    const classes = [
+      { kind: "StorageClass", metadata: { name: "fast" }, provisioner: "lvm" },
+      { kind: "StorageClass", metadata: { name: "usual", annotations: isDefault }, provisioner: "ceph" },
+    ];
+    const of = (driver, name = driver, more = {}) => ({
+      kind: "VolumeSnapshotClass",
+      metadata: { name, ...more },
+      driver,
+    });
+    const check = (objects, storageClassName) =>
+      said([...classes, ...objects], (live, report) =>
+        checkSnapshots(live, { key: "web", cluster: WEB, storageClassName }, report),
+      );
+    assert.equal(await check([of("ceph")]), "");
+    assert.match(await check([of("ceph")], "fast"), /^warn web: .*StorageClass fast.* lvm/);
+    assert.match(await check([of("ceph"), etcdVolume()]), /^error web: .*StorageClass fast.* lvm/);
+    assert.equal(await check([of("lvm"), etcdVolume()]), "");
+    assert.match(await check([of("ceph"), of("ceph", "b")]), /^warn/);
+    const labels = { "velero.io/csi-volumesnapshot-class": "true" };
+    assert.equal(await check([of("ceph"), of("ceph", "b", { labels })]), "");
+  });
+
+  it("know their location after OADP has dropped a default port", () => {
+    const leads = (url, s3Url) =>
+      leadsTo(
+        { spec: { objectStorage: { bucket: "b", prefix: "p" }, config: { s3Url } } },
+        { bucket: "b", prefix: "p", url },
+      );
+    assert.ok(leads("https://s3.example:443", "https://s3.example"));
+    assert.ok(leads("http://s3.example:80/a", "http://s3.example/a"));
+    assert.ok(!leads("https://s3.example:80", "https://s3.example"));
+    assert.ok(!leads(undefined, "https://s3.example"));
   });
 
   it("refuse a location that this very run would delete", async () => {
@@ -108,8 +140,42 @@ describe("the checks of restoreFrom", () => {
       backup("web-1"),
       { kind: "Namespace", metadata: { name: "clusters-web", ...more } },
     ];
-    assert.match(await check(withNamespace()), /^error .* `kubectl delete namespace clusters-web`/);
-    assert.equal(await check(withNamespace({ deletionTimestamp: "now" })), "");
+    assert.match(
+      await check(withNamespace()),
+      /^error .* --replicas=0.* finalizers.* `kubectl delete namespace clusters-web`/,
+    );
+    assert.match(await check(withNamespace({ deletionTimestamp: "now" })), /^error .* is still being deleted/);
+  });
+
+  it("refuse a backup that is known to lack etcd's volumes, and warn of one that took none", async () => {
+    const annotations = { "pulumi-hypershift/etcd-volumes": "3" };
+    const others = [location(), backup("good"), backup("empty", { volumes: 0, annotations })];
+    assert.match(
+      await check([...others, backup("web-1", { volumes: 1, annotations })]),
+      /^error .* etcd has 3.*: good\.$/,
+    );
+    assert.equal(await check([location(), backup("web-1", { annotations })]), "");
+    assert.match(await check([location(), backup("web-1", { volumes: 0 })]), /^warn .* took no volume/);
+  });
+
+  it("warn of a neighbour's pause, which an older plugin would lift", async () => {
+    const paused = (kind, name, spec) => ({ kind, metadata: { name, namespace: "clusters" }, spec });
+    const neighbours = [
+      paused("HostedCluster", "shop", { pausedUntil: "true" }),
+      paused("HostedCluster", "blog", { pausedUntil: "2020-01-01T00:00:00Z" }),
+      paused("NodePool", "blog-a", { pausedUntil: "true" }),
+    ];
+    assert.match(
+      await check([location(), backup("web-1"), ...neighbours]),
+      /^warn .*: HostedCluster shop, NodePool blog-a\./,
+    );
+  });
+
+  it("only warn of the backup while the cluster exists", async () => {
+    const ahead = (objects) => said(objects, (live, report) => checkBackupAhead(live, planOf(), report));
+    assert.equal(await ahead([backup("web-1"), etcdVolume()]), "");
+    assert.match(await ahead([]), /^warn .* Do not delete the cluster: there is no Backup web-1/);
+    assert.match(await ahead([backup("web-1", { volumes: 0 }), etcdVolume()]), /^warn .* Do not delete .* etcd has 1/);
   });
 
   it("keep to the management cluster and the maker of the backup", async () => {

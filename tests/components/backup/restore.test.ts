@@ -4,7 +4,7 @@ import { attemptOf, restoreManifests } from "../../../components/backup/restore-
 import { compareRestored } from "../../../components/backup/take-back";
 import { parseRelease } from "../../../components/input/release";
 import { agentBackup } from "../../../platforms/agent/backup";
-import { backup, inOadp, location, managementWith, planOf, WEB } from "../../support/backups";
+import { backup, etcdVolume, inOadp, location, managementWith, planOf, WEB } from "../../support/backups";
 
 const OWN = { matchLabels: { "pulumi-hypershift/backed-up-with": "clusters-web" } };
 const STEM = attemptOf(WEB, "web-1", [], false).name.replace(/-1$/, "");
@@ -94,6 +94,14 @@ describe("a restore", () => {
     const { error, made } = await run([begun[0], restore("1-control-plane", "PartiallyFailed"), NAMESPACE]);
     assert.deepEqual(made, []);
     assert.match(error, /kubectl delete namespace clusters-web/);
+  });
+
+  it("does not bring the HostedCluster back over volumes of etcd that the backup did not take", async () => {
+    const volumes = (count) => Array.from({ length: count }, (_, member) => etcdVolume(member));
+    assert.equal((await run(volumes(3))).error, undefined);
+    const { error, made } = await run(volumes(4));
+    assert.deepEqual(made, ["1-keys", "1-control-plane"]);
+    assert.match(error, /took 3 volumes, and etcd has 4/);
   });
 
   it("stops at the first part that fails or that the backup lacks", async () => {

@@ -37,6 +37,10 @@ describe("the key backup", () => {
       assert.match(problems({ schedule }), cause);
   });
 
+  it("has no mode that copies files, which HyperShift's plugin would restore as an empty etcd", () => {
+    assert.match(problems({ volumes: "files" }), /^backup\.volumes: /);
+  });
+
   it("refuses keys that exclude each other", () => {
     assert.match(problems({ storageLocation: "default", s3: BUCKET }), /^backup\.storageLocation: .* Keep one/);
     assert.match(problems({ oadp: { channel: "stable" } }), /^backup\.oadp: has no effect without `s3`/);

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { backUpBefore, upgradeBackupName } from "../../../components/backup/before-upgrade";
+import { OneClustersBackups } from "../../../components/backup/cluster-backups";
 import { pauseExcuse } from "../../../components/backup/pause";
+import { holdsNamespace } from "../../../components/backup/velero";
 import { untilObject } from "../../../components/changes/until-object";
 import { parseRelease } from "../../../components/input/release";
 import { failing } from "../../../components/management/progress";
-import { backup, managementWith, planOf, WEB } from "../../support/backups";
+import { backup, etcdVolume, managementWith, planOf, WEB } from "../../support/backups";
 
 describe("the backup before an upgrade", () => {
   const upgrade = { live: { metadata: { name: "web", uid: "1" } }, release: parseRelease("4.20.5") };
@@ -23,6 +26,41 @@ describe("the backup before an upgrade", () => {
       assert.equal(next(details), first.replace(/1$/, "2"));
     for (const changes of [{ release: parseRelease("4.20.6") }, { live: { metadata: { uid: "2" } } }])
       assert.notEqual(next({ at: minutesAgo(1) }, changes), first);
+  });
+
+  it("fails if it completes without etcd's volumes, and is then not used again", async () => {
+    const objects = [etcdVolume()];
+    const status = { phase: "Completed", completionTimestamp: minutesAgo(1) };
+    const { site } = managementWith(objects, { onCreate: (made) => (made.status = { ...status }) });
+    const take = () => backUpBefore(site, planOf(), { ...upgrade, objects: [], annotations: {} });
+    await assert.rejects(take(), /took 0 volumes, and etcd has 1/);
+    status.backupItemOperationsCompleted = 1;
+    assert.equal(await take(), first.replace(/1$/, "2"));
+  });
+
+  it("is taken only once the cluster's turn has come", async () => {
+    for (const ok of [true, false]) {
+      const { site, live, writes } = managementWith([], { onCreate: (made) => (made.status = { phase: "Completed" }) });
+      const report = { error() {}, warn() {}, note() {} };
+      const management = { ...site.management, identity: "one", inspect: (_key, _what, run) => run(live, report) };
+      const { settings } = planOf({ schedule: "none", beforeUpgrade: false });
+      const shared = { key: "backup", settings, available: Promise.resolve({ ok: true }), needPlugins() {} };
+      const { image } = parseRelease("4.20.4");
+      const history = [{ state: "Completed", version: "4.20.4", image }];
+      const object = { ...upgrade.live, spec: { release: { image } }, status: { version: { history } } };
+      const component = { urn: "urn", infraID: "web-1", before: Promise.resolve({ object }) };
+      const cluster = { component, platform: {}, release: upgrade.release, settings: { etcd: {} } };
+      let giveTurn;
+      const backups = new OneClustersBackups({ management, key: "web", madeBy: "me", settings: WEB }, shared);
+      const mayWrite = backups.beforeWriting(cluster, new Promise((resolve) => (giveTurn = resolve)));
+      // Had this been set from the start, a component would have been declared, which needs an engine.
+      settings.beforeUpgrade = true;
+      await sleep(20);
+      assert.deepEqual(writes, []);
+      giveTurn({ ok });
+      assert.equal((await mayWrite).ok, ok);
+      assert.deepEqual(writes, ok ? [`create ${first}`] : []);
+    }
   });
 
   it("first labels a cluster that has had no backups yet", async () => {
@@ -76,5 +114,14 @@ describe("a pause by OADP's plugin", () => {
       await stateOf([backup("b", { phase: "InProgress" })], { fault: "ValidReleaseImage=False" }),
       "failing",
     );
+  });
+});
+
+describe("the namespaces of a backup", () => {
+  it("are matched as Velero matches them", () => {
+    const holds = (spec) => holdsNamespace({ spec }, "clusters-web");
+    assert.ok(holds({ includedNamespaces: null, excludedNamespaces: null }));
+    assert.ok(holds({ includedNamespaces: ["clusters-[u-z]e?"] }));
+    assert.ok(!holds({ includedNamespaces: ["*"], excludedNamespaces: ["clusters-[u-z]*"] }));
   });
 });
