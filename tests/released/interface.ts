@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { exports as entryPoints } from "../../package.json";
 import { PLATFORM_NAMES } from "../../platforms";
 import { CHECKOUT } from "../../sandbox/layout";
@@ -9,9 +9,14 @@ import { cli } from "../support/cli";
 import { exampleFile, graphOf } from "../support/graph";
 
 /** From the text of the entry point, since types are promised too and leave nothing at run time. */
-function exportedNames() {
-  const lists = readFileSync(join(CHECKOUT, "library.ts"), "utf8").matchAll(/^export (?:type )?\{([^}]*)\}/gm);
-  return [...lists].flatMap(([, list]) => list.split(",").flatMap((entry) => entry.match(/\w+(?=\s*$)/) ?? []));
+function exportedNames(file = join(CHECKOUT, "library.ts")) {
+  const text = readFileSync(file, "utf8");
+  const lists = [...text.matchAll(/^export (?:type )?\{([^}]*)\}/gm)];
+  const wholeFiles = [...text.matchAll(/^export (?:type )?\* from "(.*)"/gm)];
+  return [
+    ...lists.flatMap(([, list]) => list.split(",").flatMap((entry) => entry.match(/\w+(?=\s*$)/) ?? [])),
+    ...wholeFiles.flatMap(([, path]) => exportedNames(join(dirname(file), `${path}.ts`))),
+  ];
 }
 
 async function commandsAndFlags() {
@@ -27,7 +32,7 @@ async function commandsAndFlags() {
 
 async function outputs() {
   const lines = [];
-  for (const example of ["openstack", "agent-powervs", "azure", "libvirt-hosted"])
+  for (const example of ["openstack", "agent-powervs", "azure", "libvirt-hosted", "kubevirt"])
     lines.push(...(await graphOf(exampleFile(example), "--outputs")).map((name) => `output ${example} ${name}`));
   return lines;
 }
