@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { AGENT } from "../../platforms/agent/kinds";
 import { bastionRoot, eventLog } from "../../sandbox/agent/machines";
 import { CHECKOUT } from "../../sandbox/layout";
 import { eventually } from "../../sandbox/processes";
@@ -11,7 +12,7 @@ import { ENGINES, TODAY } from "../../sandbox/tools/versions";
 import { azureOf } from "./support/azure";
 import { clusterRef, poolRef } from "./support/configs";
 import { useKvmHost } from "./support/libvirt/kvm-host";
-import { liveObjects, openStackItems, rerun, restore, restoreAzure, stepsOf } from "./support/released";
+import { guestObjects, liveObjects, openStackItems, rerun, restore, restoreAzure, stepsOf } from "./support/released";
 import { useSite } from "./support/site";
 import { Stack } from "./support/stack";
 
@@ -39,7 +40,17 @@ const AROUND_DESTROY = {
 
   kubevirt: (_, destroy) => destroy(),
 
-  async azure({ site, stack, resources }, destroy) {
+  async production({ site, resources, guest }, destroy) {
+    const inside = guestObjects(resources);
+    assert.ok(inside.length > 10);
+    assert.equal((await liveObjects({ api: guest }, inside)).length, inside.length);
+    assert.deepEqual(await liveObjects(site, inside), []);
+    await eventually("both hosts' Agents", 30, async () => (await site.api.list(AGENT)).length === 2);
+    await destroy();
+    assert.deepEqual(await site.api.list(AGENT), []);
+  },
+
+  async azure({ site, stack, resources, version }, destroy) {
     const untouched = await azureOf(site).all();
     await restoreAzure(site, resources);
     assert.ok((await azureOf(site).all()).length > untouched.length + 50);
@@ -47,6 +58,7 @@ const AROUND_DESTROY = {
     // docs/azure.md names.
     const { code, output } = await stack.start(["destroy", "--yes", "--skip-preview"]).done;
     if (code !== 0) {
+      assert.equal(version, "0.1.0", output);
       assert.match(output, /CannotDeleteResource/);
       await sleep(LINK_LINGERS_MS);
       await destroy();
@@ -81,14 +93,13 @@ const AROUND_DESTROY = {
   },
 };
 
-function describeState(version, example, sharedSite) {
+function describeState({ version, example }, { site: sharedSite, host } = {}) {
   describe(`the ${example} stack that ${version} wrote`, () => {
     const site = sharedSite ?? useSite("released");
-    const host = example === "libvirt" ? useKvmHost(site) : undefined;
-    let stack, resources;
+    let stack, resources, guest;
 
     it("opens with nothing replaced, deleted or rolled", async () => {
-      ({ stack, resources } = await restore(site, join(RELEASED, version, example), example));
+      ({ stack, resources, guest } = await restore(site, join(RELEASED, version, example), example));
       assert.deepEqual(await harmOf(stack), []);
     });
 
@@ -110,13 +121,17 @@ function describeState(version, example, sharedSite) {
     }
 
     it("is destroyed by today's steps, which leave only the clusters' namespace", async () => {
-      await AROUND_DESTROY[example]({ site, stack, resources, host }, () => stack.destroy());
+      await AROUND_DESTROY[example]({ site, stack, resources, host, guest, version }, () => stack.destroy());
       assert.deepEqual(await liveObjects(site, resources), host ? [] : ["Namespace clusters"]);
       assert.deepEqual(stack.resources(), []);
     });
 
-    // A later state has the same stack's name.
-    after(() => sharedSite && stack?.pulumi(["stack", "rm", "--yes", "--force"]));
+    // A later state has the same stack's name, and with it the same folder.
+    after(async () => {
+      if (!sharedSite || !stack) return;
+      await stack.pulumi(["stack", "rm", "--yes", "--force"]);
+      rmSync(stack.folder, { recursive: true });
+    });
   });
 }
 
@@ -124,14 +139,21 @@ const STATES = readdirSync(RELEASED)
   .filter((name) => /^\d/.test(name))
   .flatMap((version) => readdirSync(join(RELEASED, version)).map((example) => ({ version, example })));
 
-/** These leave nothing that the next one would meet. The multicluster engine leaves its operator, and a lab needs a host. */
-const sharesSandbox = ({ example }) => ["azure", "openstack"].includes(example);
+const statesOf = (...examples) => STATES.filter(({ example }) => examples.includes(example));
+const [LABS, CLOUDS] = [statesOf("libvirt"), statesOf("azure", "openstack")];
 
-for (const { version, example } of STATES.filter((state) => !sharesSandbox(state))) describeState(version, example);
+// Labs and clouds leave nothing that the next state would meet. The multicluster engine does, so its states share no sandbox.
+for (const state of STATES.filter((one) => ![...LABS, ...CLOUDS].includes(one))) describeState(state);
+
+describe("on one KVM host,", () => {
+  const site = useSite("released");
+  const host = useKvmHost(site);
+  for (const state of LABS) describeState(state, { site, host });
+});
 
 describe("in one sandbox,", () => {
   const site = useSite("released");
-  for (const { version, example } of STATES.filter(sharesSandbox)) describeState(version, example, site);
+  for (const state of CLOUDS) describeState(state, { site });
 
   // It comes last, since it installs the operator's CRDs.
   describe("the first up over the openstack stack that 0.1.0 wrote, on today's engine, Node and SDK", () => {

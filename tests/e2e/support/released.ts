@@ -1,9 +1,12 @@
+import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "yaml";
-import { apiPath, refOf } from "../../../components/kubernetes/objects";
+import { claimRef } from "../../../components/hosted-cluster/claim-problems";
+import { KubeApi } from "../../../components/kubernetes/api";
+import { apiPath, refOf, SECRET, secretText } from "../../../components/kubernetes/objects";
 import { clusterIdentity } from "../../../components/management/steps";
 import { unlessMissing } from "../../../components/run/http";
 import { schemalessCrd } from "../../../sandbox/cluster/crds";
@@ -23,14 +26,51 @@ export async function restore(site, folder, example) {
     const made = await callOpenStack(site, "POST", OPENSTACK_PATHS[type](inputs), inputs);
     text = text.replaceAll(id.split("/").at(-1), made.id);
   }
-  writeFileSync(join(stack.folder, "state.json"), text);
-  await stack.pulumi(["stack", "import", "--file", "state.json"]);
+  await importState(stack, text);
   await stack.pulumi(["stack", "export", "--show-secrets", "--file", "revealed.json"]);
   const revealed = (_, value) => (value?.plaintext === undefined ? value : JSON.parse(value.plaintext));
   const { resources } = JSON.parse(readFileSync(join(stack.folder, "revealed.json"), "utf8"), revealed).deployment;
   await restoreInstances(stack, resources);
-  await restoreObjects(site, resources);
-  return { stack, resources };
+  await restoreObjects(site.api, managementObjects(resources));
+  await rerun(stack, claimSteps(resources));
+  const guest = guestObjects(resources).length > 0 ? await restoreGuest(stack, resources, text) : undefined;
+  return { stack, resources, guest };
+}
+
+function importState(stack, text) {
+  writeFileSync(join(stack.folder, "state.json"), text);
+  return stack.pulumi(["stack", "import", "--file", "state.json"]);
+}
+
+const isOfGuest = ({ urn }) => urn.includes(":GuestCluster$");
+
+/**
+ * Fills the guest that this sandbox starts for the state's one cluster, and gives its API. The recorded kubeconfig
+ * names a port of the sandbox that recorded it, where anything may listen now. So the guest's provider gets the new
+ * kubeconfig here, before any command that starts a provider.
+ */
+async function restoreGuest(stack, resources, text) {
+  const { name, namespace } = resources.find(({ type }) => /^kubernetes:.*:HostedCluster$/.test(type)).inputs.metadata;
+  const published = { ...SECRET, namespace, name: `${name}-admin-kubeconfig` };
+  const kubeconfig = await eventually(published.name, 60, async () =>
+    secretText(await stack.site.api.get(published), "kubeconfig"),
+  );
+  const state = JSON.parse(text);
+  const providers = state.deployment.resources.filter((one) => isOfGuest(one) && one.inputs?.kubeconfig);
+  assert.equal(providers.length, 1, "only a state with one guest can be restored");
+  for (const { kubeconfig: secret } of [providers[0].inputs, providers[0].outputs]) {
+    delete secret.ciphertext;
+    secret.plaintext = JSON.stringify(kubeconfig);
+  }
+  await importState(stack, JSON.stringify(state));
+
+  const api = await KubeApi.connect({ kubeconfig });
+  const objects = guestObjects(resources);
+  // An operator made some of these namespaces, so the state does not have them all.
+  for (const name of new Set(objects.flatMap((one) => manifestOf(one).metadata.namespace ?? [])))
+    await apply(api, { apiVersion: "v1", kind: "Namespace", metadata: { name } }, "test");
+  await restoreObjects(api, objects);
+  return api;
 }
 
 const OPENSTACK_PATHS = {
@@ -84,26 +124,43 @@ function restoreInstances(stack, resources) {
   );
 }
 
-/** Puts the state's Kubernetes objects on the cluster, so that the checks and the provider compare with them. */
-async function restoreObjects({ api }, resources) {
-  const apply = (object, manager) => api.apply(refOf(object), JSON.stringify(object), manager).then(() => true);
-  for (const { inputs, outputs } of objectsIn(resources)) {
-    const { apiVersion, kind, metadata } = inputs;
+/** The provider puts a kind that it does not know yet in the namespace `default`. Only the server's answer has the true one. */
+function manifestOf({ inputs, outputs }) {
+  return { ...inputs, metadata: { ...inputs.metadata, namespace: outputs.metadata.namespace } };
+}
+
+function apply(api, object, manager) {
+  return api.apply(refOf(object), JSON.stringify(object), manager).then(() => true);
+}
+
+/** Puts a state's Kubernetes objects on a cluster, so that the checks and the provider compare with them. */
+async function restoreObjects(api, objects) {
+  for (const { inputs, outputs } of objects) {
+    const manifest = manifestOf({ inputs, outputs });
+    const { apiVersion, kind, metadata } = manifest;
     if (!(await unlessMissing(api.request(apiPath({ apiVersion, kind })))))
-      await apply(schemalessCrd({ apiVersion, kind }, { namespaced: Boolean(metadata.namespace) }), "test");
+      await apply(api, schemalessCrd({ apiVersion, kind }, { namespaced: Boolean(metadata.namespace) }), "test");
     await eventually(`${kind} ${metadata.name}`, 30, () =>
-      apply(inputs, outputs.__fieldManager ?? "pulumi-kubernetes"),
+      apply(api, manifest, outputs.__fieldManager ?? "pulumi-kubernetes"),
     );
   }
 }
 
-function objectsIn(resources) {
-  return resources.filter(({ type }) => type.startsWith("kubernetes:"));
+const objectsIn = (resources) => resources.filter(({ type }) => type.startsWith("kubernetes:"));
+const managementObjects = (resources) => objectsIn(resources).filter((one) => !isOfGuest(one));
+const claimSteps = (resources) => stepsOf(resources, /^cluster-claim$/);
+
+export function guestObjects(resources) {
+  return objectsIn(resources).filter(isOfGuest);
 }
 
-/** Those of the state's Kubernetes objects that the cluster has, as `Kind name`. */
+/** Those of the state's Kubernetes objects and claims that a cluster has, as `Kind name`. */
 export async function liveObjects({ api }, resources) {
-  const found = await Promise.all(objectsIn(resources).map(({ inputs }) => api.get(refOf(inputs))));
+  const refs = [
+    ...objectsIn(resources).map((one) => refOf(manifestOf(one))),
+    ...claimSteps(resources).map(({ inputs }) => claimRef(JSON.parse(inputs.stdin).args)),
+  ];
+  const found = await Promise.all(refs.map((ref) => api.get(ref)));
   return found.filter(Boolean).map(({ kind, metadata }) => `${kind} ${metadata.name}`);
 }
 
