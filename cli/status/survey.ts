@@ -1,4 +1,5 @@
 import { Reader } from "../../components/diagnosis/reader";
+import { CLUSTER_API } from "../../components/hypershift/cluster-api";
 import type { LiveCluster } from "../../components/hypershift/hosted-cluster-api";
 import type { LivePool } from "../../components/hypershift/node-pool-api";
 import type { KubeApi, Listing } from "../../components/kubernetes/api";
@@ -10,7 +11,7 @@ import {
   qualifiedName,
 } from "../../components/kubernetes/objects";
 import { timeoutsSchema } from "../../components/management/settings";
-import { CLUSTER_API, type MachineGroup } from "../../components/node-pool/machines";
+import { type MachineGroup } from "../../components/node-pool/machines";
 import { hasStatus } from "../../components/run/http";
 import { ALL_PLATFORMS } from "../../platforms";
 import { unreadable } from "../connect";

@@ -1,20 +1,8 @@
+import { machinesOfPool } from "../hypershift/cluster-api";
 import type { LivePool } from "../hypershift/node-pool-api";
-import {
-  type AnyObject,
-  type Condition,
-  describeCondition,
-  type Kind,
-  type KubeObject,
-  qualifiedName,
-} from "../kubernetes/objects";
+import { type AnyObject, type Condition, describeCondition, type KubeObject } from "../kubernetes/objects";
 import { atMost, type Finding, finding } from "./finding";
 import { roughly } from "./time";
-
-/** Every released operator serves this version. It has the conditions of v1beta2 too, in a field of that name. */
-export const MACHINE: Kind = { apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine" };
-
-/** The operator puts the pool's namespace and name on each of its Machines. */
-const POOL_ANNOTATION = "hypershift.openshift.io/nodePool";
 
 const MOST_MACHINES = 5;
 
@@ -29,6 +17,7 @@ const LEAVING = [
 /** The steps by which a machine becomes a node. */
 const COMING = ["BootstrapReady", "BootstrapConfigReady", "InfrastructureReady", "NodeHealthy"];
 
+/** Version v1beta1 has the conditions of v1beta2 too, in a field of that name. */
 type Machine = KubeObject<
   unknown,
   {
@@ -66,8 +55,7 @@ function problemOf(machine: Machine, now: number): string | undefined {
 
 /** The machines of a pool that do not come, do not drain, or have lost their node. The oldest come first. */
 export function machineFindings(objects: readonly AnyObject[], pool: LivePool, now: number): Finding[] {
-  const findings = (objects as readonly Machine[])
-    .filter(({ metadata }) => metadata.annotations?.[POOL_ANNOTATION] === qualifiedName(pool.metadata))
+  const findings = machinesOfPool(objects as readonly Machine[], pool.metadata)
     .sort((a, b) => (a.metadata.creationTimestamp ?? "").localeCompare(b.metadata.creationTimestamp ?? ""))
     .flatMap((machine) => {
       const problem = problemOf(machine, now);

@@ -1,3 +1,4 @@
+import { MACHINE } from "../hypershift/cluster-api";
 import type { LiveCluster } from "../hypershift/hosted-cluster-api";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { messageOf } from "../input/invalid";
@@ -6,7 +7,6 @@ import { type AnyObject, type Collection, type KubeObject, POD } from "../kubern
 import { hasStatus } from "../run/http";
 import { type Details, namespaceOfControlPlane, type PlatformDiagnosis } from "./facts";
 import { printable } from "./finding";
-import { MACHINE } from "./machines";
 
 /** Reads what a diagnosis can do without. It never fails, and keeps a note of each thing that it could not read. */
 export class Reader {

@@ -1,7 +1,6 @@
+import { MACHINE } from "../hypershift/cluster-api";
 import type { KubeApi } from "../kubernetes/api";
-import type { AnyObject, Kind } from "../kubernetes/objects";
-
-export const MACHINE: Kind = { apiVersion: "cluster.x-k8s.io/v1beta1", kind: "Machine" };
+import type { AnyObject } from "../kubernetes/objects";
 
 /** When a pool shrinks, Cluster API first deletes the Machines that have this annotation, whatever its value is. */
 export const DELETE_MACHINE = "cluster.x-k8s.io/delete-machine";

@@ -1,9 +1,10 @@
+import { machinesOfPool } from "../hypershift/cluster-api";
 import type { LivePool } from "../hypershift/node-pool-api";
 import type { KubeApi } from "../kubernetes/api";
 import type { Collection, ObjectRef } from "../kubernetes/objects";
 import { unlessMissing } from "../run/http";
 import { DELETE_MACHINE, hasOurDeleteMark, setDeleteMark } from "./delete-mark";
-import { isStaying, type Machine, machinesOfPool } from "./leaving";
+import { isStaying, type Machine } from "./leaving";
 
 /**
  * A NodePool has this annotation from before its first Machine is marked until after the last mark is gone. So the run

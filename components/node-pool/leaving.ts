@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { type Cause, keysOf, nodeCount } from "../changes/forecast";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { minorsBetween } from "../input/release";
-import { condition, type KubeObject, qualifiedName } from "../kubernetes/objects";
+import { condition, type KubeObject } from "../kubernetes/objects";
 import { DONE, failing, type Progress, waiting } from "../management/progress";
 import { DELETE_MACHINE, hasOurDeleteMark } from "./delete-mark";
 
@@ -15,7 +15,6 @@ export type Machine = KubeObject<
   { nodeRef?: { name?: string }; failureReason?: string; failureMessage?: string }
 >;
 
-const POOL_ANNOTATION = "hypershift.openshift.io/nodePool";
 const MACHINE_SET_LABEL = "cluster.x-k8s.io/set-name";
 
 /**
@@ -37,10 +36,6 @@ export interface Shrinking {
   readonly isReplacing: boolean;
   readonly paused: boolean;
   readonly controlPlaneVersion?: string;
-}
-
-export function machinesOfPool(machines: readonly Machine[], pool: { namespace?: string; name: string }): Machine[] {
-  return machines.filter(({ metadata }) => metadata.annotations?.[POOL_ANNOTATION] === qualifiedName(pool));
 }
 
 /** A Machine whose node never joined goes by its own name. */

@@ -1,4 +1,5 @@
 import { nodeCount } from "../changes/forecast";
+import { CLUSTER_API } from "../hypershift/cluster-api";
 import { controlPlaneNamespace } from "../hypershift/names";
 import type { LivePool } from "../hypershift/node-pool-api";
 import { messageOf } from "../input/invalid";
@@ -11,9 +12,6 @@ import type { PoolPlan } from "./manifest";
 import { CURRENT_CONFIG } from "./status";
 
 // A pool's conditions miss some rolls altogether. Cluster API's objects show them all.
-
-/** Every released operator serves and reads this version. The newer ones also serve v1beta2. */
-export const CLUSTER_API = "cluster.x-k8s.io/v1beta1";
 
 const TARGET_CONFIG = "hypershift.openshift.io/nodePoolTargetConfigVersion";
 const UPDATE_PROGRESS = "hypershift.openshift.io/nodePoolUpgradeInProgressTrue";

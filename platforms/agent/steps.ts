@@ -1,10 +1,11 @@
+import { MACHINE } from "../../components/hypershift/cluster-api";
 import { valueAt } from "../../components/input/json";
 import { durationSeconds } from "../../components/input/units";
 import { type ClusterAccess, KubeApi } from "../../components/kubernetes/api";
 import { HOSTED_CLUSTER, qualifiedName } from "../../components/kubernetes/objects";
 import { ownerOf } from "../../components/management/marks";
 import { connectToSame, type KnownCluster } from "../../components/management/steps";
-import { hasOurDeleteMark, MACHINE, setDeleteMark } from "../../components/node-pool/delete-mark";
+import { hasOurDeleteMark, setDeleteMark } from "../../components/node-pool/delete-mark";
 import { hasStatus } from "../../components/run/http";
 import { RESOURCE_ANNOTATION, STACK_LABEL } from "../../components/run/mark";
 import { poll } from "../../components/run/poll";

@@ -5,6 +5,7 @@ import { API_KEY } from "../../sandbox/agent/environment";
 import { TOKEN_START } from "../../sandbox/agent/images";
 import { eventually } from "../../sandbox/processes";
 import { AGENT_KINDS, macOf, useAgentSite } from "./support/agent-site";
+import { assertHeldWhole } from "./support/held";
 import { secure } from "./support/stack";
 
 // Longer than the provider goes on trying a kind that the cluster does not know.
@@ -90,6 +91,9 @@ describe("examples/agent-powervs", () => {
     await stack.expectNoChanges({ flags: ["--refresh"] });
     stack.assertNeverShown(API_KEY, TOKEN_START, lab.bastion.config.privateKey.split("\n")[3]);
   });
+
+  it("stays whole while a rollout holds it back", () =>
+    assertHeldWhole(lab.site, stack, { baseDomain: "example.com", apiServerAddress: "192.0.2.9" }, lab.simulate));
 
   it("goes away in the engine's order, with nothing left", async () => {
     await stack.destroy();

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { AGENT_KINDS, useAgentSite } from "./support/agent-site";
 import { guestOf } from "./support/guest";
+import { assertHeldWhole } from "./support/held";
 
 describe("examples/production", () => {
   const lab = useAgentSite("example-production");
@@ -38,6 +39,9 @@ describe("examples/production", () => {
       /pay\.ingress\.address: \S+ is that of the Agent/,
     );
   });
+
+  it("stays whole while a rollout holds it back", () =>
+    assertHeldWhole(lab.site, stack, { baseDomain: "example.com", apiServerAddress: "192.0.2.9" }, lab.simulate));
 
   it("is destroyed with nothing left", async () => {
     await stack.destroy();

@@ -3,6 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { MACHINE_DEPLOYMENT } from "../../sandbox/simulator/cluster-api";
 import { hasReference, reference } from "../support/reference";
 import { clusterRef } from "./support/configs";
+import { assertHeldWhole } from "./support/held";
 import { useSite } from "./support/site";
 import { secure } from "./support/stack";
 
@@ -189,6 +190,8 @@ describe("examples/kubevirt", () => {
       /kubeconfig: cannot change from the server/,
     );
   });
+
+  it("keeps its clusters whole while a rollout holds them back", () => assertHeldWhole(site, stack, {}));
 
   it("is destroyed with nothing left", async () => {
     await stack.destroy();

@@ -104,16 +104,13 @@ describe("status, with the read-only role", () => {
     await site.simulate({ ...fault, "web.hold-start": "yes" });
     const run = stack.up({ fails: true });
     await Promise.race([run.then(assert.fail), eventually("the cluster", 240, () => site.api.get(clusterRef("web")))]);
-    await install(live.liveMachine("kind"));
     await create({ kind: "Namespace", metadata: { name: "clusters-web" } });
     await create({ kind: "ServiceAccount", metadata: { name: "default", namespace: "clusters-web" } });
     const containers = [{ name: "etcd", image: "registry.example/etcd" }];
     await create({ ...live.livePod("etcd-2", live.UNSCHEDULABLE), spec: { containers } });
-    const unmet = live.conditions({ InfrastructureReady: [false, "InstanceCreateFailed", "Quota exceeded"] });
-    await create(live.liveMachine("web-general-x1", { phase: "Provisioning", conditions: unmet }));
     await site.simulate(fault);
     const causes =
-      /pod etcd-2: is pending \(Unschedulable\)[^]*pool web-general: AllMachinesReady=False[^]*machine web-general-x1: has had no node/;
+      /pod etcd-2: is pending \(Unschedulable\)[^]*pool web-general: AllMachinesReady=False[^]*machine web-general-\w+: has had no node/;
     const output = await run;
     assert.match(output, /pool web-general of cluster web: not done after 3s: [^]*The diagnosis/);
     assert.match(output, causes);
