@@ -1,4 +1,4 @@
-import { Backups } from "../components/backup/backups";
+import type { Backups } from "../components/backup/backups";
 import { NO_SCHEDULE } from "../components/backup/settings";
 import type { Management } from "../components/management/management";
 import type { Operator } from "../components/operator/operator";
@@ -18,6 +18,8 @@ export function declareBackups(
   const needs = ({ restoreFrom }: ClusterConfig): boolean => Boolean(backup ?? restoreFrom);
   if (!backup && !Object.values(clusters).some(needs)) return () => undefined;
   const settings = backup ?? { schedule: NO_SCHEDULE, beforeUpgrade: false };
-  const backups = new Backups(nameOf("backup"), { ...settings, management, operator, configKey: "backup" }, opts);
+  // A stack with no backups does not load their code.
+  const code = require("../components/backup/backups") as typeof import("../components/backup/backups");
+  const backups = new code.Backups(nameOf("backup"), { ...settings, management, operator, configKey: "backup" }, opts);
   return (cluster) => (needs(cluster) ? backups : undefined);
 }

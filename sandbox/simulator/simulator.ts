@@ -13,6 +13,10 @@ import { type Controller, World } from "./world";
 
 const ROUND_MS = 200;
 
+/** After this long with no activity, rounds are needed only to notice a change in DNS, a cloud or a guest. */
+const QUIET_AFTER_MS = 4000;
+const QUIET_ROUND_MS = 1000;
+
 const CONTROLLERS: Controller[] = [deployments, hostedClusters, nodePools, ignitionServer, ...clusterApi];
 
 async function round(world: World, controllers: Controller[]): Promise<void> {
@@ -40,8 +44,18 @@ async function installClusterApi(api: KubeApi): Promise<void> {
 /** Writes the status that the real controllers would. No pod or machine runs. */
 export function startSimulator(api: KubeApi, inClouds: Controller[] = []): void {
   const world = new World(api);
+  let lastActivity = Date.now();
+  let wake: (() => void) | undefined;
+  world.onActivity(() => {
+    lastActivity = Date.now();
+    wake?.();
+  });
   void (async () => {
     await installClusterApi(api);
-    for (;;) await Promise.all([round(world, [...inClouds, ...CONTROLLERS]), sleep(ROUND_MS)]);
+    for (;;) {
+      await Promise.all([round(world, [...inClouds, ...CONTROLLERS]), sleep(ROUND_MS)]);
+      if (Date.now() - lastActivity > QUIET_AFTER_MS)
+        await new Promise<void>((resolve) => setTimeout((wake = resolve), QUIET_ROUND_MS - ROUND_MS));
+    }
   })();
 }

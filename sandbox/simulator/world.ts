@@ -55,7 +55,9 @@ export class World {
   private readonly watches: Watches;
   private readonly clocks = new Map<string, number>();
   private readonly imposed = new Map<string, string | undefined>();
+  private readonly followed = new Set<unknown>();
   private controls: Record<string, string> = {};
+  private noteActivity = (): void => undefined;
 
   constructor(readonly api: KubeApi) {
     this.watches = new Watches(api);
@@ -63,7 +65,19 @@ export class World {
 
   async all<T extends AnyObject = KubeObject>(collection: Collection): Promise<T[]> {
     if (!(await this.isServed(collection))) return [];
-    return (await this.watches.covering(collection)).select(collection) as T[];
+    return (await this.watch(collection)).select(collection) as T[];
+  }
+
+  /** Calls the listener whenever a watched object changes, or a stage is found to need more time. */
+  onActivity(listener: () => void): void {
+    this.noteActivity = listener;
+  }
+
+  private async watch(collection: Collection): ReturnType<Watches["covering"]> {
+    const watch = await this.watches.covering(collection);
+    if (!this.followed.has(watch)) watch.subscribe({ ...collection, name: undefined }, () => this.noteActivity());
+    this.followed.add(watch);
+    return watch;
   }
 
   /**
@@ -73,7 +87,7 @@ export class World {
   private async isServed({ apiVersion }: Collection): Promise<boolean> {
     const [group, version] = apiVersion.split("/");
     if (!version) return true;
-    const services = await this.watches.covering(API_SERVICE);
+    const services = await this.watch(API_SERVICE);
     return services.select({ ...API_SERVICE, name: `${version}.${group}` }).length > 0;
   }
 
@@ -99,7 +113,10 @@ export class World {
   elapsed({ metadata }: AnyObject, stage: string, share = 1): boolean {
     const key = `${metadata.uid} ${stage}`;
     if (!this.clocks.has(key)) this.clocks.set(key, Date.now());
-    return Date.now() - (this.clocks.get(key) ?? 0) >= Number(this.controls.seconds ?? DEFAULT_SECONDS) * share * 1000;
+    const length = Number(this.controls.seconds ?? DEFAULT_SECONDS) * share * 1000;
+    const isOver = Date.now() - (this.clocks.get(key) ?? 0) >= length;
+    if (!isOver) this.noteActivity();
+    return isOver;
   }
 
   /** Fails on a stale copy, which the next round then sees afresh. */
