@@ -8,8 +8,8 @@ import { clusterRef } from "./configs";
 export async function assertHeldWhole(site, stack, canary, simulate = (faults) => site.simulate(faults)) {
   const names = Object.keys(stack.config.clusters);
   const [{ clusters: before }, urns] = [await stack.outputs(), stack.resources().map(({ urn }) => urn)];
-  for (const name of names) stack.config.clusters[name].release = "4.20.5";
-  stack.config.clusters.canary = { release: "4.20.5", ...canary };
+  for (const name of names) stack.config.clusters[name].release = "4.20.9";
+  stack.config.clusters.canary = { release: "4.20.9", ...canary };
   stack.config.rollout = { waves: [["canary"]] };
   await simulate({ "canary.upgrade": "blocked" });
   assert.match(await stack.up({ fails: true }), new RegExp(`held back ${names.toSorted().join(", ")}, since canary`));
@@ -17,7 +17,7 @@ export async function assertHeldWhole(site, stack, canary, simulate = (faults) =
   const { clusters: after } = await stack.outputs();
   for (const name of names) {
     assert.deepEqual(after[name], { ...before[name], held: true, reason: after[name].reason });
-    assert.match((await site.api.get(clusterRef(name))).spec.release.image, /:4\.20\.4/);
+    assert.ok((await site.api.get(clusterRef(name))).spec.release.image.includes(before[name].version));
   }
   const kept = new Set(stack.resources().map(({ urn }) => urn));
   assert.deepEqual(
