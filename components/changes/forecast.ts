@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { counted } from "../input/counted";
 import { minorsBetween } from "../input/release";
 import type { ChangeRule } from "./rule";
 
@@ -37,7 +38,7 @@ export interface PoolChange {
 }
 
 export function nodeCount(count: number): string {
-  return count === 1 ? "1 node" : `${count} nodes`;
+  return counted(count, "node");
 }
 
 export function boundsOf(size: PoolSize): [min: number, max: number] {

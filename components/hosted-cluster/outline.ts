@@ -1,10 +1,11 @@
 import type { Resource } from "@pulumi/pulumi";
 import { objectsOf, standingOf } from "../changes/confirm-written";
 import { nodeCount, nodeEffects, type NodeEffects, type PoolChange } from "../changes/forecast";
+import { counted } from "../input/counted";
 import { isSameRelease, type Release } from "../input/release";
 import { HOSTED_CLUSTER, type ObjectRef, qualifiedName } from "../kubernetes/objects";
 import type { SummarySource } from "../management/summary";
-import { type ClusterOutline, counted } from "../management/summary-text";
+import type { ClusterOutline } from "../management/summary-text";
 import type { WaitResult } from "../run/failure";
 import type { ClusterBefore } from "./live-cluster";
 import type { Member } from "./member";

@@ -1,3 +1,4 @@
+import { counted } from "../input/counted";
 import type { Problem } from "../input/invalid";
 
 /** What a run does to one declared cluster. */
@@ -31,10 +32,6 @@ export interface RunOutline {
   readonly errors: readonly Problem[];
   /** The lines of a rollout's plan. */
   readonly plan: readonly string[];
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** What the summary calls a cluster: its key in the stack file, or its resource's name in a program. */

@@ -1,7 +1,7 @@
 import { durationSeconds } from "../input/units";
 import type { KubeApi } from "../kubernetes/api";
 import type { Management } from "../management/management";
-import { namesOf, type WaveMember } from "./member";
+import { listClusters, type WaveMember } from "./member";
 import { isChanging, RolloutRecord } from "./record";
 import type { RolloutSettings } from "./settings";
 import { Soak, type Soaking } from "./soak";
@@ -35,7 +35,7 @@ export class Conductor {
       const due = wave.filter(({ isDisruptive }) => isDisruptive);
       const obstacle = due.length > 0 && (await this.waitForEarlierWaves());
       if (obstacle) return obstacle;
-      if (due.length > 0) announce(`wave ${index + 1} begins: ${namesOf(due)}`);
+      if (due.length > 0) announce(`wave ${index + 1} begins: ${listClusters(due)}`);
       const halt = await this.runWave(wave, index === waves.length - 1);
       if (halt) return halt;
     }

@@ -38,6 +38,6 @@ export interface Participant extends PendingWork {
   readonly member: WaveMember;
 }
 
-export function namesOf(participants: readonly Participant[]): string {
+export function listClusters(participants: readonly Participant[]): string {
   return participants.map(({ member }) => member.name).join(", ");
 }

@@ -1,5 +1,5 @@
 import { durationSeconds } from "../input/units";
-import { namesOf, type Participant } from "./member";
+import { listClusters, type Participant } from "./member";
 import { owesSoak } from "./record";
 import type { RolloutSettings } from "./settings";
 
@@ -26,6 +26,6 @@ export function describePlan(waves: readonly Participant[][], { soak, maxParalle
       ? `, after a soak of ${soakTime}`
       : earlier.length > 0 && ", if the waves before it are healthy";
     const limit = maxParallel && due.length > maxParallel && ` (${maxParallel} at a time)`;
-    return [`wave ${index + 1}${start || ""}: ${namesOf(due)}${limit || ""}`];
+    return [`wave ${index + 1}${start || ""}: ${listClusters(due)}${limit || ""}`];
   });
 }
